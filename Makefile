@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0
+# The only entry point. A "##" comment after a target is its line in "make help".
+
+LINUX ?= /usr/src/linux-source-6.12.tar.xz
+BUILD ?= build
+JOBS ?= $(shell nproc)
+HOST_ARCH := $(subst aarch64,arm64,$(shell uname -m))
+ARCH ?= $(HOST_ARCH)
+
+override BUILD := $(abspath $(BUILD))
+TREE := $(BUILD)/linux
+export BUILD LINUX JOBS
+
+ifneq ($(words $(CURDIR) $(BUILD)),2)
+$(error The kernel can't be built in a path that has a space)
+endif
+
+# Kbuild and perf give these names other meanings.
+MAKEOVERRIDES :=
+unexport ARCH CONFIG DESTDIR PREFIX
+MAKEFLAGS += --no-print-directory
+SHELL := /bin/bash
+.SHELLFLAGS := -eo pipefail -c
+.DELETE_ON_ERROR:
+.NOTPARALLEL:
+
+# Relative paths let clones, and the stock and patched trees, share the cache.
+export CCACHE_BASEDIR := $(BUILD)
+export CCACHE_NOHASHDIR := 1
+
+TRIPLET_x86_64 := x86_64-linux-gnu
+TRIPLET_arm64 := aarch64-linux-gnu
+cross = $(if $(filter $(HOST_ARCH),$(1)),,$(TRIPLET_$(1))-)
+
+ifeq ($(TRIPLET_$(ARCH)),)
+$(error ARCH is x86_64 or arm64, not "$(ARCH)")
+endif
+
+.PHONY: all deps deps-all tree stock-tree refresh clean help
+all: perf ## build build/bin/perf (the default)
+
+deps: ## install the Debian packages that the build and "make test" need
+	@scripts/deps build vm test
+
+deps-all: ## also install those for arm64, the linters and the slow suites
+	@scripts/deps build vm test arm64 all
+
+tree: ## assemble build/linux from LINUX= (a 6.12.y tree or tarball) and the series
+	@scripts/deps build $(filter arm64,$(ARCH))
+	@scripts/tree "$(LINUX)"
+
+stock-tree: tree
+	@[ -e $(BUILD)/stock/linux/Makefile ] || { \
+		rm -rf $(BUILD)/stock/unpacking; mkdir -p $(BUILD)/stock/unpacking; \
+		git -C $(TREE) archive base | tar -C $(BUILD)/stock/unpacking -xm; \
+		mv $(BUILD)/stock/unpacking $(BUILD)/stock/linux; }
+
+refresh: ## carry edits in build/linux back to their patches [PATCH=name FILES=paths]
+	@scripts/refresh "$(PATCH)" $(FILES)
+
+clean: ## remove everything that was built
+	rm -rf $(BUILD)
+
+help: ## list the targets
+	@grep -h '^[a-z-]*:.* ## ' $(MAKEFILE_LIST) | sort | \
+		awk '{ sub(/:.* ## /, "\t"); split($$0, f, "\t"); printf "%-14s %s\n", f[1], f[2] }'
+
+include $(sort $(wildcard scripts/mk/*.mk))

@@ -1,0 +1,27 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What every script needs: where the project and its build are, and how to stop.
+
+set -euo pipefail
+shopt -s inherit_errexit
+
+ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+BUILD=$(realpath -m "${BUILD:-$ROOT/build}")
+
+say()
+{
+	printf '%s\n' "$*" >&2
+}
+
+die()
+{
+	say "${0##*/}: $*"
+	exit "${DIE_STATUS:-1}"
+}
+
+# Sets $scratch to a folder that is removed on exit.
+make_scratch()
+{
+	scratch=$(mktemp -d)
+	trap 'rm -rf "$scratch"' EXIT
+}

@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0
+# Guest kernels, and the kselftests that run under them.
+
+.PHONY: kernel debug-kernel stock-kernel selftests userland
+
+guest_configs = kernel/configs/perf-guest.config kernel/configs/perf-guest-$(ARCH).config
+build_kernel = CROSS_COMPILE=$(call cross,$(ARCH)) scripts/kernel $(ARCH)
+
+kernel: tree ## build build/<arch>/vmlinuz [ARCH=x86_64|arm64]
+	@$(build_kernel) $(TREE) $(BUILD)/$(ARCH) $(guest_configs) \
+		kernel/configs/perf-phys.config
+
+debug-kernel: tree
+	@$(build_kernel) $(TREE) $(BUILD)/$(ARCH)-debug $(guest_configs) \
+		kernel/configs/perf-phys.config kernel/configs/perf-guest-debug.config
+
+stock-kernel: stock-tree ## build the unpatched build/stock/<arch>/vmlinuz [ARCH=]
+	@$(build_kernel) $(BUILD)/stock/linux $(BUILD)/stock/$(ARCH) $(guest_configs)
+
+selftests: tree ## build the kselftests into build/<arch>/selftests [ARCH=]
+	@mkdir -p $(BUILD)/$(ARCH)/selftests/perf_events
+	@$(MAKE) -s -j$(JOBS) -C $(TREE) O=$(BUILD)/$(ARCH)/headers ARCH=$(ARCH) headers
+	@$(MAKE) -s -j$(JOBS) -C $(TREE)/tools/testing/selftests/perf_events \
+		OUTPUT=$(BUILD)/$(ARCH)/selftests/perf_events ARCH=$(ARCH) \
+		CC="$(call cross,$(ARCH))gcc" \
+		KHDR_INCLUDES="-isystem $(BUILD)/$(ARCH)/headers/usr/include"
+
+userland:
+	@$(if $(call cross,$(ARCH)),scripts/userland $(ARCH),:)

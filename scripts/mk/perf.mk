@@ -1,0 +1,43 @@
+# SPDX-License-Identifier: GPL-2.0
+# The perf tool: patched, unpatched for comparison, and for the other guest.
+
+.PHONY: perf stock-perf sanitized-perf guest-perf
+
+# Whatever else the machine has installed stays out, so every build is the same.
+PERF_OPTIONS := NO_LIBLLVM=1 NO_LIBPYTHON=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBBPF=1 \
+	BUILD_BPF_SKEL=0 NO_LIBAUDIT=1 NO_LIBCRYPTO=1 NO_LIBBABELTRACE=1 NO_CAPSTONE=1 \
+	NO_LIBPFM4=1 NO_LIBDEBUGINFOD=1 NO_SDT=1 NO_SHELLCHECK=1 NO_PERF_READ_VDSO32=1 \
+	NO_PERF_READ_VDSOX32=1 WERROR=1 PYTHON=python3
+PERF_LIBRARIES := libelf libdw libunwind libslang libtraceevent libnuma libzstd
+
+# $(call build_perf,source tree,output folder,more options)
+define build_perf
+	@mkdir -p $(2)/perf $(2)/bin
+	@$(MAKE) -j$(JOBS) -C $(1)/tools/perf -f Makefile.perf O=$(2)/perf $(PERF_OPTIONS) \
+		CC="ccache gcc" HOSTCC="ccache gcc" $(3) $(2)/perf/perf | \
+		scripts/progress $(patsubst $(CURDIR)/%,%,$(2))/bin/perf
+	@ln -f $(2)/perf/perf $(2)/bin/perf
+endef
+
+perf: tree
+	$(call build_perf,$(TREE),$(BUILD))
+	@needed=$$(readelf -d $(BUILD)/bin/perf); for library in $(PERF_LIBRARIES); do \
+		grep -q "NEEDED.*\[$$library[.-]" <<<"$$needed" || { \
+			rm -rf $(BUILD)/bin/perf $(BUILD)/perf/{perf,FEATURE-DUMP,feature}; \
+			echo "perf was built without $$library: run 'make deps'" >&2; exit 1; }; \
+	done
+
+# The one change to stock perf: it does not compile without this header.
+stock-perf: stock-tree ## build the unpatched build/stock/bin/perf
+	$(call build_perf,$(BUILD)/stock/linux,$(BUILD)/stock,\
+		CFLAGS_jitdump.o="-include linux/string.h")
+
+sanitized-perf: tree
+	$(call build_perf,$(TREE),$(BUILD)/sanitized,WERROR=0 DEBUG=1 NO_JEVENTS=1 \
+		EXTRA_CFLAGS="-O1 -g1 -fsanitize=address -fsanitize=undefined -fno-sanitize=alignment")
+
+guest-perf: tree userland ## cross-build build/<arch>/bin/perf [ARCH=arm64]
+	$(if $(call cross,$(ARCH)),,$(error ARCH=$(ARCH) is this machine's: use "make"))
+	$(call build_perf,$(TREE),$(BUILD)/$(ARCH),ARCH=$(ARCH) CROSS_COMPILE=$(call cross,$(ARCH)) \
+		CC="ccache $(call cross,$(ARCH))gcc --sysroot=$(BUILD)/$(ARCH)/userland" \
+		NO_JEVENTS=1 NO_LIBTRACEEVENT=1 NO_LIBUNWIND=1 NO_SLANG=1 NO_LIBCAP=1 NO_DEMANGLE=1)

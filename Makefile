@@ -27,6 +27,8 @@ SHELL := /bin/bash
 # Relative paths let clones, and the stock and patched trees, share the cache.
 export CCACHE_BASEDIR := $(BUILD)
 export CCACHE_NOHASHDIR := 1
+# A miss then runs the compiler once, without a preprocessor pass first.
+export CCACHE_DEPEND := 1
 
 TRIPLET_x86_64 := x86_64-linux-gnu
 TRIPLET_arm64 := aarch64-linux-gnu

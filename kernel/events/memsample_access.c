@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * From a tick to a sampled access.
+ *
+ * A tick mostly lands after the instruction that was stalled, when its operands
+ * may be gone. So the tick only picks an instruction, and the sample is taken
+ * when the task is next about to execute it. The sample is decoded afresh from
+ * the code and registers of that moment: a bad pick can lose a sample, but it
+ * can't make a false one.
+ */
+#define pr_fmt(fmt) "memsample: " fmt
+
+#include <linux/sizes.h>
+#include <linux/uaccess.h>
+
+#include <asm/memsample.h>
+
+#include "memsample.h"
+
+/* Arming is slow in a virtual machine, and a task can switch very often. */
+#define MAX_SLICES_PER_PICK	4
+
+static const enum memsample_stat skip_stats[] = {
+	[MEMSAMPLE_SKIP_NO_ACCESS]	= MEMSAMPLE_STAT_NO_ACCESS,
+	[MEMSAMPLE_SKIP_HINT]		= MEMSAMPLE_STAT_SKIP_HINT,
+	[MEMSAMPLE_SKIP_VECTOR]		= MEMSAMPLE_STAT_SKIP_VECTOR,
+	[MEMSAMPLE_SKIP_MASKED]		= MEMSAMPLE_STAT_SKIP_MASKED,
+	[MEMSAMPLE_SKIP_FORM]		= MEMSAMPLE_STAT_SKIP_FORM,
+	[MEMSAMPLE_SKIP_UNKNOWN]	= MEMSAMPLE_STAT_SKIP_UNKNOWN,
+};
+
+static bool read_code(void *to, u64 from, size_t size)
+{
+	return from < TASK_SIZE_MAX && !copy_from_user_nofault(to, u64_to_user_ptr(from), size);
+}
+
+static enum memsample_skip decode_at(struct memsample_insn *insn, u64 ip)
+{
+	u8 code[MEMSAMPLE_INSN_MAX];
+	size_t size = min_t(size_t, sizeof(code), SZ_4K - ip % SZ_4K);
+
+	if (!read_code(code, ip, size))
+		return MEMSAMPLE_SKIP_UNKNOWN;
+
+	/* The instruction may well end before a page that can't be read. */
+	if (size < sizeof(code) && read_code(code + size, ip + size, sizeof(code) - size))
+		size = sizeof(code);
+
+	return memsample_decode(insn, code, size);
+}
+
+static u64 data_source(unsigned int op)
+{
+	u64 source = PERF_MEM_NA & ~(PERF_MEM_S(OP, NA) | PERF_MEM_S(LOCK, NA));
+
+	if (op & MEMSAMPLE_LOAD)
+		source |= PERF_MEM_S(OP, LOAD);
+	if (op & MEMSAMPLE_STORE)
+		source |= PERF_MEM_S(OP, STORE);
+	if (op & MEMSAMPLE_LOCK)
+		source |= PERF_MEM_S(LOCK, LOCKED);
+	return source;
+}
+
+static void output_sample(struct perf_event *event, const struct memsample_access *access,
+			  struct pt_regs *regs, u64 period)
+{
+	struct perf_sample_data data;
+	bool stop;
+
+	perf_sample_data_init(&data, access->addr, period);
+	data.data_src.val = data_source(access->op);
+	data.sample_flags |= PERF_SAMPLE_DATA_SRC;
+
+	arch_memsample_mark_exact(regs, true);
+	stop = perf_event_overflow(event, &data, regs);
+	arch_memsample_mark_exact(regs, false);
+
+	if (stop)
+		event->pmu->stop(event, PERF_EF_UPDATE);
+}
+
+/* Returns what became of the tick. */
+static enum memsample_stat find_access(struct memsample_event *ms,
+				       const struct memsample_regs *values,
+				       struct memsample_access *access)
+{
+	struct memsample_insn insn;
+	enum memsample_skip skip;
+
+	skip = decode_at(&insn, values->reg[MEMSAMPLE_REG_IP]);
+	if (!skip)
+		skip = memsample_resolve(&insn, values, ms->want, ms->turn++, access);
+	if (skip)
+		return skip_stats[skip];
+
+	/* Nothing has checked the address yet: the task could aim it at the kernel. */
+	access->addr = untagged_addr(access->addr);
+	return access->addr < TASK_SIZE_MAX ? MEMSAMPLE_STAT_SAMPLES : MEMSAMPLE_STAT_BAD_ADDRESS;
+}
+
+/* Samples the instruction that current is about to execute. */
+static void sample_here(struct memsample_event *ms, const struct memsample_regs *values,
+			struct pt_regs *regs, u64 period)
+{
+	struct memsample_access access;
+	enum memsample_stat outcome = find_access(ms, values, &access);
+
+	memsample_count(outcome);
+	if (outcome == MEMSAMPLE_STAT_SAMPLES)
+		output_sample(ms->event, &access, regs, period);
+}
+
+/* An event can serve many tasks, and the core swaps those of related tasks. */
+static bool pick_is_for_current(struct memsample_event *ms)
+{
+	return ms->pick.task == current && ms->pick.mm == current->mm;
+}
+
+static void end_pick(struct memsample_event *ms)
+{
+	ms->pick.task = NULL;
+	memsample_pick_done(&ms->picker);
+}
+
+static void pick_reached(struct memsample_breakpoint *bp, struct pt_regs *regs)
+{
+	struct memsample_event *ms = container_of(bp, struct memsample_event, breakpoint);
+	bool expected = pick_is_for_current(ms) && user_mode(regs) &&
+			instruction_pointer(regs) == ms->pick.addr;
+	struct memsample_regs values;
+
+	memsample_count(MEMSAMPLE_STAT_TRAPS);
+	end_pick(ms);
+
+	if (!expected)
+		memsample_count(MEMSAMPLE_STAT_NOT_REACHED);
+	else if (!memsample_read_regs(&values, regs))
+		memsample_count(MEMSAMPLE_STAT_COMPAT);
+	else
+		sample_here(ms, &values, regs, ms->pick.period);
+}
+
+/* Gives up waiting, if the event was. */
+void memsample_abandon_pick(struct memsample_event *ms)
+{
+	if (!ms->pick.task)
+		return;
+
+	memsample_count(MEMSAMPLE_STAT_NOT_REACHED);
+	ms->pick.task = NULL;
+
+	/* The picker avoids what was not reached, but only if it had its chance. */
+	if (memsample_breakpoint_is_armed(&ms->breakpoint))
+		memsample_breakpoint_disarm(&ms->breakpoint);
+	else
+		memsample_pick_done(&ms->picker);
+}
+
+/*
+ * A pick outlasts a context switch. Otherwise a server that sleeps between
+ * requests would be sampled in its loops alone.
+ */
+void memsample_resume_pick(struct memsample_event *ms)
+{
+	if (!pick_is_for_current(ms)) {
+		memsample_breakpoint_disarm(&ms->breakpoint);
+		return;
+	}
+	if (memsample_breakpoint_is_armed(&ms->breakpoint))
+		return;
+
+	if (ms->pick.slices++ == MAX_SLICES_PER_PICK) {
+		memsample_abandon_pick(ms);
+	} else if (arch_memsample_is_stepping(current)) {
+		memsample_count(MEMSAMPLE_STAT_STEPPING);
+		end_pick(ms);
+	} else if (!memsample_breakpoint_arm(&ms->breakpoint, ms->pick.addr)) {
+		memsample_count(MEMSAMPLE_STAT_NO_REGISTER);
+		end_pick(ms);
+		/* Deferred, as the scheduler may be the caller. */
+		DO_ONCE_LITE(printk_deferred, KERN_NOTICE
+			     pr_fmt("losing samples while every debug register is in use\n"));
+	}
+}
+
+/* @regs is what the timer interrupted, and @period the time that it stands for. */
+void memsample_tick(struct memsample_event *ms, struct pt_regs *regs, u64 period)
+{
+	struct memsample_regs values;
+	enum memsample_skip skip;
+	u64 addr;
+
+	memsample_count(MEMSAMPLE_STAT_TICKS);
+	if (!regs || !user_mode(regs)) {
+		memsample_count(MEMSAMPLE_STAT_KERNEL_MODE);
+		return;
+	}
+	if (!memsample_read_regs(&values, regs)) {
+		memsample_count(MEMSAMPLE_STAT_COMPAT);
+		return;
+	}
+
+	memsample_abandon_pick(ms);
+	skip = memsample_pick(&ms->picker, &values, ms->want, &addr);
+	if (skip) {
+		memsample_count(skip_stats[skip]);
+		return;
+	}
+
+	if (addr == instruction_pointer(regs)) {
+		end_pick(ms);
+		sample_here(ms, &values, regs, period);
+		return;
+	}
+
+	ms->pick.addr = addr;
+	ms->pick.period = period;
+	ms->pick.slices = 0;
+	ms->pick.task = current;
+	ms->pick.mm = current->mm;
+	memsample_resume_pick(ms);
+}
+
+void memsample_access_init(struct memsample_event *ms)
+{
+	ms->picker.read = read_code;
+	ms->breakpoint.hit = pick_reached;
+}

@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The one reader of the "perf mem" reports: a recording in, accesses out.
+ *
+ *	mem_report_opts__parse(&opts, argc, argv, options, usage);
+ *	reader = mem_reader__new(&opts);
+ *	err = mem_reader__run(reader, count_access, &report);
+ *	if (!err)
+ *		err = print(&report);
+ *	return mem_reader__close(reader, err);
+ */
+#ifndef __PERF_MEM_READER_H
+#define __PERF_MEM_READER_H
+
+#include <stdio.h>
+#include <subcmd/parse-options.h>
+#include "util/debug.h"
+#include "util/mem-options.h"
+#include "access.h"
+
+struct mem_json;
+struct mem_reader;
+struct perf_session;
+
+struct mem_report_opts {
+	struct mem_options mem;	/* start from a copy of those before the subcommand */
+	const char *pids, *time;
+	bool stdio, all, csv, json;
+	/* Set by the report, before mem_reader__new(). */
+	bool need_paddr;	/* fail, naming --phys-data, if no event records it */
+	bool all_samples;	/* also deliver samples that have no data address */
+};
+
+#define MEM_INPUT_OPTIONS(o)								\
+	OPT_STRING('i', "input", &(o)->mem.input_name, "file", "input file name"),	\
+	OPT_BOOLEAN('f', "force", &(o)->mem.force, "don't complain, do it"),		\
+	OPT_INCR('v', "verbose", &verbose, "be more verbose"),				\
+	OPT_STRING(0, "pid", &(o)->pids, "pid[,pid...]", "only consider these pids"),	\
+	OPT_STRING('C', "cpu", &(o)->mem.cpu_list, "cpu", "only consider these CPUs"),	\
+	OPT_STRING(0, "time", &(o)->time, "str", "time span of interest (start,stop)"),	\
+	OPT_CALLBACK('t', "type", &(o)->mem.operation, "type",				\
+		     "only consider these operations (load,store)", mem_options__parse_type)
+
+#define MEM_OUTPUT_OPTIONS(o)								\
+	OPT_BOOLEAN(0, "stdio", &(o)->stdio, "print a table, even on a terminal"),	\
+	OPT_BOOLEAN(0, "all", &(o)->all, "print all rows, not only the top ones"),	\
+	OPT_BOOLEAN(0, "csv", &(o)->csv, "print all rows as CSV"),			\
+	OPT_BOOLEAN(0, "json", &(o)->json, "print all rows as JSON")
+
+/* Exits with the usage after a stray argument or options that conflict. */
+void mem_report_opts__parse(struct mem_report_opts *opts, int argc, const char **argv,
+			    const struct option *options, const char * const *usage);
+
+struct mem_totals {
+	u64 samples;			/* all that the file holds */
+	u64 lost;			/* and those that it doesn't */
+	u64 with_paddr;			/* of those delivered */
+	u64 sources[MEM_SOURCE_MAX];	/* likewise */
+	u64 first_time, last_time;	/* likewise */
+	/* A report adds to these, so that its rows and they sum to samples. */
+	u64 excluded[MEM_REASON_MAX];
+};
+
+/* Returns 0, or a negative errno value to stop. */
+typedef int (*mem_access_fn)(const struct mem_access *access, void *priv);
+
+/* Returns NULL after saying why. */
+struct mem_reader *mem_reader__new(const struct mem_report_opts *opts);
+
+/*
+ * Calls @fn for each access, in time order. Returns 0 if there is something to
+ * report, as there is for a truncated file: mem_reader__close() fails then.
+ */
+int mem_reader__run(struct mem_reader *reader, mem_access_fn fn, void *priv);
+
+/*
+ * Frees the reader and returns the command's status.
+ * Explains an @err of -ENOMEM or -E2BIG; any other must have had its message.
+ */
+int mem_reader__close(struct mem_reader *reader, int err);
+
+/* From a pipe, the header is complete only once the first access has come. */
+struct perf_session *mem_reader__session(struct mem_reader *reader);
+struct mem_totals *mem_reader__totals(struct mem_reader *reader);
+struct mem_thread *mem_reader__thread(struct mem_reader *reader, u32 id);
+struct mem_process *mem_reader__process(struct mem_reader *reader, u32 id);
+struct mem_mapping *mem_reader__mapping(struct mem_reader *reader, u32 id);
+
+/* "# ..." lines on first-touch and lost samples; nothing if there are none. */
+void mem_totals__print_notes(const struct mem_totals *totals, FILE *out);
+/* "# ..." lines that count what was left out, by reason. */
+void mem_totals__print_excluded(const struct mem_totals *totals, FILE *out);
+/* The members "samples", "lost", "sources", "first_touch" and "excluded". */
+void mem_totals__json(const struct mem_totals *totals, struct mem_json *json);
+
+#endif /* __PERF_MEM_READER_H */

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Names for addresses. These read files, so call them for rows, not samples. */
+#ifndef __PERF_MEM_SYMBOLS_H
+#define __PERF_MEM_SYMBOLS_H
+
+#include "access.h"
+
+struct mem_reader;
+
+/* The mapping that holds the instruction of @access. Cheap; for the callback. */
+struct mem_mapping *mem_reader__code(struct mem_reader *reader, const struct mem_access *access);
+
+/* These return NULL if there is no name. */
+const char *mem_symbols__function(struct mem_reader *reader, struct mem_mapping *code, u64 ip);
+const char *mem_symbols__srcline(struct mem_reader *reader, struct mem_mapping *code, u64 ip);
+/* Sets @offset to that of @vaddr in the variable. */
+const char *mem_symbols__variable(struct mem_reader *reader, struct mem_mapping *mapping,
+				  u64 vaddr, u64 *offset);
+/* Whether @vaddr is in the kernel's image or a module, rather than allocated. */
+bool mem_symbols__is_static(struct mem_reader *reader, u64 vaddr);
+
+void mem_binary__delete(struct mem_binary *binary);
+
+#endif /* __PERF_MEM_SYMBOLS_H */

@@ -7,7 +7,7 @@
 
 workload=$BUILD/$(uname -m | sed s/aarch64/arm64/)/memsample-workload
 record=(perf record -q -N -B --no-bpf-event -d -F 2000)
-event=memsample/mem-accesses/
+event=memsample/accesses/
 
 result()
 {
@@ -29,11 +29,11 @@ chains()
 plain=$(result "$workload" 0)
 
 equal "a sampled program has the same output and status" "$plain" \
-	"$(result "${record[@]}" -e "{memsample/mem-loads/P,memsample/mem-stores/pp}" -W -g \
+	"$(result "${record[@]}" -e "{memsample/loads/P,memsample/stores/pp}" -W -g \
 		"$workload" 200)"
 samples=$(script -G -F event,addr,sym,data_src)
-matches "mem-loads gives loads" 'mem-loads/P: +[0-9a-f]+ table .*OP LOAD' "$samples"
-matches "mem-stores gives stores" 'mem-stores/pp: +[0-9a-f]+ table .*OP (LOAD.)?STORE' "$samples"
+matches "loads gives loads" 'loads/P: +[0-9a-f]+ table .*OP LOAD' "$samples"
+matches "stores gives stores" 'stores/pp: +[0-9a-f]+ table .*OP (LOAD.)?STORE' "$samples"
 matches "call chains follow frame pointers" '^inner outer main ' "$(chains)"
 
 "${record[@]}" -e "$event" --call-graph dwarf,1024 "$workload" 30 >/dev/null

@@ -10,6 +10,7 @@
 
 #include <linux/hrtimer.h>
 #include <linux/prandom.h>
+#include <linux/random.h>
 #include <linux/sched/clock.h>
 #include <linux/slab.h>
 
@@ -77,8 +78,10 @@ static void memsample_start(struct perf_event *event, int flags)
 	if (!(hwc->state & PERF_HES_STOPPED))
 		return;
 
-	hwc->state = 0;
 	local64_set(&hwc->prev_count, local_clock());
+	/* An NMI can read the event, for a BPF program or a group's leader. */
+	barrier();
+	hwc->state = 0;
 	hrtimer_start(&hwc->hrtimer, local64_read(&hwc->period_left) ?: next_interval(event),
 		      HRTIMER_MODE_REL_PINNED_HARD);
 
@@ -189,14 +192,15 @@ static void memsample_destroy(struct perf_event *event)
 static int memsample_event_init(struct perf_event *event)
 {
 	struct hw_perf_event *hwc = &event->hw;
-	struct memsample_event *ms;
+	struct memsample_event *parent, *ms;
 	int err;
 
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
 
 	/* Refusing an inherited event would fail the fork(). */
-	err = event->parent ? 0 : check_request(event);
+	parent = event->parent ? event->parent->pmu_private : NULL;
+	err = parent ? 0 : check_request(event);
 	if (err)
 		return err;
 
@@ -204,6 +208,7 @@ static int memsample_event_init(struct perf_event *event)
 	if (!ms)
 		return -ENOMEM;
 
+	event->pmu_private = ms;
 	ms->event = event;
 	ms->want = wanted_accesses(event->attr.config);
 	memsample_access_init(ms);
@@ -212,20 +217,19 @@ static int memsample_event_init(struct perf_event *event)
 	 * A timer keeps a frequency by itself. The core's feedback would raise
 	 * the rate, and so the overhead, to make up for ticks without a sample.
 	 */
-	if (event->parent)
-		ms->by_frequency = ((struct memsample_event *)event->parent->pmu_private)->by_frequency;
-	else
-		ms->by_frequency = event->attr.freq;
+	ms->by_frequency = parent ? parent->by_frequency : event->attr.freq;
 	event->attr.freq = 0;
 	hwc->sample_period = event->attr.sample_period;
-	local64_set(&hwc->period_left, 0);
+
+	/* A random phase gives a task that lives for less than a period its share. */
+	local64_set(&hwc->period_left,
+		    mul_u64_u32_shr(tick_period(event), get_random_u32(), 32) + 1);
 
 	hrtimer_init(&hwc->hrtimer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
 	hwc->hrtimer.function = memsample_timer;
 	hwc->state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 
 	event->attach_state |= PERF_ATTACH_SCHED_CB;
-	event->pmu_private = ms;
 	event->destroy = memsample_destroy;
 	return 0;
 }

@@ -37,15 +37,16 @@ static ssize_t stat_show(struct device *dev, struct device_attribute *attr, char
 #define STAT_ATTR(name, stat)	PMU_EVENT_ATTR_ID(name, stat_show, MEMSAMPLE_STAT_##stat)
 
 static struct attribute *format_attrs[] = {
-	TEXT_ATTR(loads, "config:" __stringify(MEMSAMPLE_CONFIG_LOADS)),
-	TEXT_ATTR(stores, "config:" __stringify(MEMSAMPLE_CONFIG_STORES)),
+	TEXT_ATTR(load, "config:" __stringify(MEMSAMPLE_CONFIG_LOADS)),
+	TEXT_ATTR(store, "config:" __stringify(MEMSAMPLE_CONFIG_STORES)),
 	NULL
 };
 
+/* Not "mem-loads": perf opens a bare name on every PMU that has it, as Intel's does. */
 static struct attribute *event_attrs[] = {
-	TEXT_ATTR(mem-loads, "loads=1"),
-	TEXT_ATTR(mem-stores, "stores=1"),
-	TEXT_ATTR(mem-accesses, "loads=1,stores=1"),
+	TEXT_ATTR(loads, "load=1"),
+	TEXT_ATTR(stores, "store=1"),
+	TEXT_ATTR(accesses, "load=1,store=1"),
 	NULL
 };
 

@@ -16,6 +16,7 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/mem-sample.h"
+#include "util/sample.h"
 #include "util/session.h"
 #include "util/symbol.h"
 #include "util/tool.h"

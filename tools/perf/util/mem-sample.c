@@ -6,6 +6,7 @@
 #include "evlist.h"
 #include "evsel.h"
 #include "mem-sample.h"
+#include "pmu.h"
 #include "sample.h"
 
 static const struct {
@@ -59,6 +60,13 @@ enum mem_unknown sample__page_size_unknown(const struct perf_sample *sample, str
 	if (evsel->core.attr.type == PERF_TYPE_HARDWARE && evlist__has_spe(evsel->evlist))
 		return MEM_UNKNOWN_SPE;
 	return why_zero(sample, evsel, PERF_SAMPLE_DATA_PAGE_SIZE);
+}
+
+bool evsel__is_memsample(const struct evsel *evsel)
+{
+	const struct perf_pmu *pmu = evsel__find_pmu(evsel);
+
+	return pmu && !strcmp(pmu->name, MEMSAMPLE_PMU_NAME);
 }
 
 bool evsel__is_fault(const struct evsel *evsel)

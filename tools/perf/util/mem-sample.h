@@ -36,6 +36,11 @@ enum mem_unknown sample__page_size_unknown(const struct perf_sample *sample, str
 const char *mem_unknown__name(enum mem_unknown why);
 const char *mem_unknown__reason(enum mem_unknown why);
 
+#define MEMSAMPLE_PMU_NAME "memsample"
+
+/* For an event of this machine, not of a recording. */
+bool evsel__is_memsample(const struct evsel *evsel);
+
 bool evsel__is_fault(const struct evsel *evsel);
 bool evlist__has_faults(struct evlist *evlist);
 bool evlist__has_spe(struct evlist *evlist);

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_MEM_REFUSAL_H
+#define __PERF_MEM_REFUSAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct evlist;
+struct evsel;
+
+#define PHYS_ADDR_CURE \
+	"--phys-data needs CAP_PERFMON (or root), or kernel.perf_event_paranoid at 1 or lower"
+
+bool phys_addr__is_refused(void);
+
+/* Like evsel__open_strerror(). Returns 0 if memory sampling is not the cause. */
+int evsel__mem_open_strerror(struct evsel *evsel, int err, char *msg, size_t size);
+
+/* Call before and after a recording, to warn of ticks that memsample had to refuse. */
+void memsample__watch_losses(struct evlist *evlist);
+void memsample__warn_of_losses(void);
+
+#endif /* __PERF_MEM_REFUSAL_H */

@@ -182,12 +182,14 @@ static const struct insn_class {
 	{ 0xbe000000, 0x0c000000, structures },
 	{ 0xffffffe0, 0xd50b7420, zero_block },
 	{ 0xffffff00, 0xd50b7400, .skip = MEMSAMPLE_SKIP_FORM },	/* dc gva, dc gzva */
-	{ 0xfffff000, 0xd50b7000, .skip = MEMSAMPLE_SKIP_HINT },	/* dc, ic */
+	{ 0xfffff800, 0xd50b7800, .skip = MEMSAMPLE_SKIP_HINT },	/* dc */
+	{ 0xffffffe0, 0xd50b7520, .skip = MEMSAMPLE_SKIP_HINT },	/* ic */
 	{ 0xff200400, 0xf8200400, .skip = MEMSAMPLE_SKIP_FORM },	/* ldraa, ldrab */
 	{ 0xff200000, 0xd9200000, .skip = MEMSAMPLE_SKIP_FORM },	/* memory tags */
 	{ 0x3b200c00, 0x19000400, .skip = MEMSAMPLE_SKIP_FORM },	/* cpy, set */
 	{ 0x9e000000, 0x84000000, .skip = MEMSAMPLE_SKIP_MASKED },	/* SVE */
-	{ 0xbe000000, 0xa0000000, .skip = MEMSAMPLE_SKIP_MASKED },	/* SME */
+	{ 0xfe000000, 0xe0000000, .skip = MEMSAMPLE_SKIP_MASKED },	/* SME */
+	{ 0xfe800000, 0xa0000000, .skip = MEMSAMPLE_SKIP_MASKED },	/* SME2 */
 	{ 0x0a000000, 0x08000000, .skip = MEMSAMPLE_SKIP_UNKNOWN },	/* newer loads and stores */
 };
 

@@ -79,6 +79,33 @@ static bool parse_legacy_prefixes(struct fields *f)
 	       f->raw.kaddr[f->raw.prefixes.nbytes - 1] == 0x65;
 }
 
+/*
+ * insn_decode() takes an opcode that it does not know to have no operands. It
+ * also fails to know one whose SIMD prefix is not the last prefix.
+ */
+static bool has_sound_length(const struct fields *f)
+{
+	switch (f->opcode.map) {
+	case X86_MAP_BASE:
+		return true;
+	case X86_MAP_0F3A:
+		return f->raw.modrm.nbytes && f->raw.immediate.nbytes;
+	case X86_MAP_0F38:
+		return f->raw.modrm.nbytes;
+	}
+
+	switch (f->opcode.byte) {
+	case 0x05 ... 0x0b: case 0x0e: case 0x30 ... 0x37: case 0x77: case 0x80 ... 0x8f:
+	case 0xa0 ... 0xa2: case 0xa8 ... 0xaa: case 0xc8 ... 0xcf:
+		return !f->raw.modrm.nbytes;
+	case 0x20 ... 0x27:	/* mov to a control register ignores ModRM.mod */
+	case 0x78:		/* extrq has two immediates */
+		return false;
+	default:
+		return f->raw.modrm.nbytes;
+	}
+}
+
 static bool parse_legacy_opcode(struct fields *f)
 {
 	const struct insn_field *opcode = &f->raw.opcode;
@@ -99,7 +126,9 @@ static bool parse_legacy_opcode(struct fields *f)
 		f->operand16 = false;
 
 	/* XOP hides behind pop. */
-	return f->opcode.map != X86_MAP_BASE || f->opcode.byte != 0x8f || !f->opcode.group;
+	if (f->opcode.map == X86_MAP_BASE && f->opcode.byte == 0x8f && f->opcode.group)
+		return false;
+	return has_sound_length(f);
 }
 
 static bool parse_vex_opcode(struct fields *f)
@@ -293,9 +322,9 @@ static enum memsample_flow flow(const struct x86_opcode *opcode)
 		return MEMSAMPLE_FLOW_JUMP;
 	case 0xe8:
 		return MEMSAMPLE_FLOW_CALL;
-	case OP_FF(2):
+	case OP_FF(2) ... OP_FF(3):
 		return MEMSAMPLE_FLOW_CALL_INDIRECT;
-	case 0xc2 ... 0xc3: case 0xca ... 0xcb: case 0xcf: case OP_FF(3) ... OP_FF(5):
+	case 0xc2 ... 0xc3: case 0xca ... 0xcb: case 0xcf: case OP_FF(4) ... OP_FF(5):
 	case 0xcc: case 0xf4: case OP_0F(0x0b):		/* int3, hlt, ud2 */
 		return MEMSAMPLE_FLOW_END;
 	default:

@@ -88,10 +88,11 @@ static const struct rule base_map[] = {
 static const struct rule integer_0f[] = {
 	{ 0xb6, 0xb7, ANY, LOAD },			/* movzx */
 	{ 0xbc, 0xbf, ANY, LOAD },			/* bsf, bsr, movsx */
-	{ 0x19, 0x1f, ANY, UNUSED },			/* nop */
+	{ 0x18, 0x18, ANY, HINT, GROUP(0, 3) },		/* prefetch */
+	{ 0x1c, 0x1c, NP, HINT, GROUP(0, 0) },		/* cldemote */
+	{ 0x18, 0x1f, ANY, UNUSED },			/* nop */
 	{ 0x00, 0x03, ANY, INEXACT },			/* descriptor tables */
 	{ 0x0d, 0x0d, ANY, HINT },			/* prefetchw */
-	{ 0x18, 0x18, ANY, HINT },			/* prefetch */
 	{ 0x40, 0x4f, ANY, LOAD },			/* cmov loads even if false */
 	{ 0x90, 0x9f, ANY, STORE },			/* setcc */
 	{ 0xa3, 0xa3, ANY, INEXACT },			/* bt: a register moves the address */
@@ -144,7 +145,8 @@ static const struct rule sse_0f[] = {
 	{ 0xc4, 0xc6, NP | P66, LOAD },			/* pinsrw, shufps */
 	{ 0xd6, 0xd6, P66, STORE },			/* movq */
 	{ 0xe7, 0xe7, NP | P66, STORE },		/* movntdq */
-	{ 0xd0, 0xfe, ANY, LOAD },
+	{ 0xd0, 0xf6, ANY, LOAD },
+	{ 0xf8, 0xfe, ANY, LOAD },
 };
 
 static const struct rule sse_0f38[] = {
@@ -177,6 +179,7 @@ static const struct rule vex_0f38[] = {
 	{ 0x8c, 0x8e, P66, MASKED },			/* vpmaskmov */
 	{ 0x90, 0x93, P66, VSIB },			/* gathers */
 	{ 0x96, 0xbf, P66, LOAD },			/* FMA */
+	{ 0xe0, 0xef, P66, LOCKED },			/* cmpccxadd */
 	{ 0xf2, 0xf7, ANY, LOAD },			/* BMI */
 };
 
@@ -201,7 +204,8 @@ static const struct rule evex_0f[] = {
 	{ 0x29, 0x2b, NP | P66, STORE, FULL },		/* vmovaps, vmovntps */
 	{ 0x2a, 0x2a, PF3 | PF2, LOAD, DWORD_W },	/* vcvtsi2ss */
 	{ 0x2c, 0x2d, PF3 | PF2, LOAD, FLOAT },		/* vcvtss2si */
-	{ 0x2e, 0x2f, NP | P66, LOAD, DWORD_W },	/* vcomiss */
+	{ 0x2e, 0x2f, NP, LOAD, 4 },			/* vcomiss */
+	{ 0x2e, 0x2f, P66, LOAD, 8 },			/* vcomisd */
 	{ 0x5a, 0x5a, NP, LOAD, HALF },			/* vcvtps2pd */
 	{ 0x5b, 0x5b, NP | P66 | PF3, LOAD, FULL },	/* vcvtdq2ps */
 	{ 0x51, 0x5f, ANY, LOAD, FLOAT },		/* arithmetic */
@@ -213,18 +217,19 @@ static const struct rule evex_0f[] = {
 	{ 0x7a, 0x7a, PF2, LOAD, FULL },		/* vcvtudq2ps */
 	{ 0x7b, 0x7b, PF3 | PF2, LOAD, DWORD_W },	/* vcvtusi2ss */
 	{ 0x7e, 0x7e, P66, STORE, DWORD_W },		/* vmovd */
-	{ 0x7e, 0x7e, PF3, LOAD, 8 },			/* vmovq */
+	{ 0x7e, 0x7e, PF3, LOAD, DWORD_W },		/* vmovq */
 	{ 0x7f, 0x7f, P66 | PF3 | PF2, STORE, FULL },	/* vmovdqu */
 	{ 0xc4, 0xc4, P66, LOAD, 2 },			/* vpinsrw */
 	{ 0xc2, 0xc6, ANY, LOAD, FLOAT },		/* vcmpps, vshufps */
 	{ 0xd1, 0xd3, P66, LOAD, 16 },			/* shifts by a count in memory */
 	{ 0xe1, 0xe2, P66, LOAD, 16 },
 	{ 0xf1, 0xf3, P66, LOAD, 16 },
-	{ 0xd6, 0xd6, P66, STORE, 8 },			/* vmovq */
+	{ 0xd6, 0xd6, P66, STORE, DWORD_W },		/* vmovq */
 	{ 0xe6, 0xe6, PF3, LOAD, WIDEN },		/* vcvtdq2pd */
 	{ 0xe6, 0xe6, PF2, LOAD, FULL },		/* vcvtpd2dq */
 	{ 0xe7, 0xe7, P66, STORE, FULL },		/* vmovntdq */
-	{ 0xd4, 0xfe, P66, LOAD, FULL },		/* integer arithmetic */
+	{ 0xd4, 0xf6, P66, LOAD, FULL },		/* integer arithmetic */
+	{ 0xf8, 0xfe, P66, LOAD, FULL },
 };
 
 /* Between bytes, words, dwords and qwords: bw, bd, bq, wd, wq and dq. */
@@ -259,6 +264,7 @@ static const struct rule evex_0f38[] = {
 	{ 0x63, 0x63, P66, STORE, BYTE_W },		/* vpcompressb */
 	{ 0x88, 0x89, P66, LOAD, DWORD_W },		/* vexpand */
 	{ 0x8a, 0x8b, P66, STORE, DWORD_W },		/* vcompress */
+	{ 0x49, 0x4b, ANY, INEXACT },			/* tiles */
 	{ 0x90, 0x93, P66, VSIB },			/* gathers */
 	{ 0xa0, 0xa3, P66, VSIB },			/* scatters */
 	{ 0xc6, 0xc7, P66, HINT },			/* their prefetches */
@@ -296,7 +302,15 @@ static const struct rule evex_0f3a[] = {
 	SCALAR(0x0a), SCALAR(0x0b), SCALAR(0x22), SCALAR(0x27),
 	/* vrangess, vfixupimmss, vreducess, vfpclassss */
 	SCALAR(0x51), SCALAR(0x55), SCALAR(0x57), SCALAR(0x67),
-	{ 0x00, 0x73, P66, LOAD, FULL },
+	/* The gaps are for newer instructions, whose operands may have any size. */
+	{ 0x00, 0x09, P66, LOAD, FULL },
+	{ 0x0f, 0x0f, P66, LOAD, FULL },
+	{ 0x1e, 0x26, P66, LOAD, FULL },
+	{ 0x3e, 0x44, P66, LOAD, FULL },
+	{ 0x50, 0x50, P66, LOAD, FULL },
+	{ 0x54, 0x56, P66, LOAD, FULL },
+	{ 0x66, 0x66, P66, LOAD, FULL },
+	{ 0x70, 0x73, P66, LOAD, FULL },
 	{ 0xce, 0xcf, P66, LOAD, FULL },		/* GFNI */
 };
 

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A tour of an architecture's opcodes, valid or not, with random operands. */
+#ifndef TESTS_DECODE_ENCODINGS_H
+#define TESTS_DECODE_ENCODINGS_H
+
+#include <linux/types.h>
+
+#define ENCODING_MAX	32
+
+extern const unsigned int nr_encodings;
+
+/*
+ * Writes the instruction, and any padding that brings a disassembler back into
+ * step. Returns their size, which is 0 for a gap in the numbering.
+ */
+size_t write_encoding(u8 code[ENCODING_MAX], unsigned int number);
+
+#endif /* TESTS_DECODE_ENCODINGS_H */

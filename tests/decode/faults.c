@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * usage: faults SEED
+ *
+ * Lets this x86-64 CPU judge the decoder. Each instruction of the tour that is
+ * decoded exactly is run against memory that forbids its access, and the page
+ * fault has to have the decoded address and direction.
+ *
+ * Prints the disagreements, and then a line for each encoding: its name and the
+ * numbers of faults, of faults at the first byte, and of disagreements.
+ */
+#include <asm/prctl.h>
+#include <err.h>
+#include <inttypes.h>
+#include <linux/kernel.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "encodings.h"
+#include "random.h"
+
+#define PAGE		4096
+#define TRAP_PAGE_FAULT	14
+#define FAULT_WRITE	0x2
+#define FLAGS_TRAP	0x100
+/* The registers are small enough that any sum of them is a user address. */
+#define REGISTER_MASK	0xffffffffc0ULL
+#define TEXT_ADDRESS	0x200000000000UL
+
+enum { LEGACY, VEX, EVEX };
+
+static struct {
+	const char *name;
+	unsigned long faults, first_byte, disagreements;
+} totals[] = { { "legacy" }, { "VEX" }, { "EVEX" } };
+
+static struct memsample_regs regs;
+static sigjmp_buf finished;
+static mcontext_t outcome;
+
+/* Returning from this signal enters the instruction, with all of its registers. */
+static void enter(int signal, siginfo_t *info, void *context)
+{
+	static const int order[] = {
+		REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
+		REG_R8, REG_R9, REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15,
+	};
+	greg_t *gregs = ((ucontext_t *)context)->uc_mcontext.gregs;
+
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
+		gregs[order[i]] = regs.reg[i];
+	gregs[REG_RIP] = regs.reg[MEMSAMPLE_REG_IP];
+	/* If it does not fault, nothing after it may run. */
+	gregs[REG_EFL] |= FLAGS_TRAP;
+}
+
+static void leave(int signal, siginfo_t *info, void *context)
+{
+	outcome = ((ucontext_t *)context)->uc_mcontext;
+	siglongjmp(finished, 1);
+}
+
+static void run(void)
+{
+	if (!sigsetjmp(finished, 0))
+		raise(SIGUSR1);
+}
+
+static void catch_signals(void)
+{
+	static const int endings[] = { SIGSEGV, SIGILL, SIGBUS, SIGFPE, SIGTRAP };
+	static char stack[1 << 16];
+	struct sigaction action = { .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER };
+
+	if (sigaltstack(&(stack_t) { .ss_sp = stack, .ss_size = sizeof(stack) }, NULL))
+		err(2, "sigaltstack");
+	action.sa_sigaction = enter;
+	sigaction(SIGUSR1, &action, NULL);
+	action.sa_sigaction = leave;
+	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
+		sigaction(endings[i], &action, NULL);
+}
+
+static void *map_page(u64 addr, int protection)
+{
+	return mmap((void *)round_down(addr, PAGE), PAGE, protection,
+		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+}
+
+/* That is where the program's own memory is. */
+static bool may_be_mapped(u64 addr)
+{
+	return addr >> 46 || addr - TEXT_ADDRESS < PAGE;
+}
+
+static int encoding_of(const u8 *code)
+{
+	code += strspn((const char *)code, "\x67\x64\x65\x2e\x3e");
+	if (*code == 0x62)
+		return EVEX;
+	return *code == 0xc4 || *code == 0xc5 ? VEX : LEGACY;
+}
+
+/* A CPU may start anywhere in a wide operand: fxsave's has 512 bytes, and a vector 64. */
+static bool explains_fault(const struct memsample_access *access, int encoding)
+{
+	bool write = outcome.gregs[REG_ERR] & FAULT_WRITE;
+
+	return outcome.gregs[REG_CR2] - access->addr < (encoding == LEGACY ? 512 : 64) &&
+	       write == !!(access->op & MEMSAMPLE_STORE);
+}
+
+/* Some CPUs fault on the read of a read-modify-write. Then let it read. */
+static void run_to_write(const struct memsample_access *access)
+{
+	void *page = map_page(access->addr, PROT_READ);
+
+	if (page == MAP_FAILED)
+		return;
+	run();
+	munmap(page, PAGE);
+}
+
+static void check(const u8 *code, const struct memsample_insn *insn)
+{
+	const struct memsample_access *match = NULL;
+	struct memsample_access access[2];
+	int encoding = encoding_of(code);
+
+	for (int i = 0; i < 2; i++) {
+		if (memsample_resolve(insn, &regs, MEMSAMPLE_MODIFY, i, &access[i]) ||
+		    may_be_mapped(access[i].addr) || access[i].addr < 16 * PAGE)
+			return;
+	}
+
+	run();
+	if (outcome.gregs[REG_TRAPNO] == TRAP_PAGE_FAULT && !explains_fault(access, encoding) &&
+	    (access->op & MEMSAMPLE_MODIFY) == MEMSAMPLE_MODIFY)
+		run_to_write(access);
+	/* The CPU lacks the instruction, or wants it aligned. */
+	if (outcome.gregs[REG_TRAPNO] != TRAP_PAGE_FAULT &&
+	    outcome.gregs[REG_RIP] == TEXT_ADDRESS)
+		return;
+
+	for (int i = 0; i < 2 && outcome.gregs[REG_RIP] == TEXT_ADDRESS; i++) {
+		if (explains_fault(&access[i], encoding) &&
+		    (!match || access[i].addr == outcome.gregs[REG_CR2]))
+			match = &access[i];
+	}
+	totals[encoding].faults++;
+	if (match) {
+		totals[encoding].first_byte += match->addr == outcome.gregs[REG_CR2];
+		return;
+	}
+
+	totals[encoding].disagreements++;
+	for (int i = 0; i < insn->length; i++)
+		printf("%02x ", code[i]);
+	printf("decoded as %d at %#" PRIx64 ", but trap %lld with code %#llx at %#llx\n",
+	       access->op, access->addr, outcome.gregs[REG_TRAPNO], outcome.gregs[REG_ERR],
+	       outcome.gregs[REG_CR2]);
+}
+
+int main(int argc, char **argv)
+{
+	u8 *code = map_page(TEXT_ADDRESS, PROT_READ | PROT_WRITE | PROT_EXEC);
+	unsigned long disagreements = 0;
+
+	if (argc != 2)
+		errx(2, "usage: faults SEED");
+	if (code == MAP_FAILED)
+		err(2, "mmap");
+	srandom(atoi(argv[1]));
+	catch_signals();
+
+	regs.reg[MEMSAMPLE_REG_IP] = TEXT_ADDRESS;
+	regs.reg[MEMSAMPLE_REG_GS_BASE] = random_u64() & REGISTER_MASK;
+	if (syscall(SYS_arch_prctl, ARCH_GET_FS, &regs.reg[MEMSAMPLE_REG_FS_BASE]) ||
+	    syscall(SYS_arch_prctl, ARCH_SET_GS, regs.reg[MEMSAMPLE_REG_GS_BASE]))
+		err(2, "arch_prctl");
+
+	for (unsigned int number = 0; number < nr_encodings; number++) {
+		size_t size = write_encoding(code, number);
+		struct memsample_insn insn;
+
+		if (memsample_decode(&insn, code, size))
+			continue;
+		for (int i = 0; i < 16; i++)
+			regs.reg[i] = random_u64() & REGISTER_MASK;
+		check(code, &insn);
+	}
+
+	for (size_t i = 0; i < ARRAY_SIZE(totals); i++) {
+		printf("%s %lu %lu %lu\n", totals[i].name, totals[i].faults, totals[i].first_byte,
+		       totals[i].disagreements);
+		disagreements += totals[i].disagreements;
+	}
+	return disagreements != 0;
+}

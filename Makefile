@@ -3,6 +3,7 @@
 
 LINUX ?= /usr/src/linux-source-6.12.tar.xz
 BUILD ?= build
+PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 HOST_ARCH := $(subst aarch64,arm64,$(shell uname -m))
 ARCH ?= $(HOST_ARCH)
@@ -45,7 +46,7 @@ deps: ## install the Debian packages that the build and "make test" need
 	@scripts/deps build vm test
 
 deps-all: ## also install those for arm64, the linters and the slow suites
-	@scripts/deps build vm test arm64 all
+	@scripts/deps build vm test arm64 package all
 
 tree: ## assemble build/linux from LINUX= (a 6.12.y tree or tarball) and the series
 	@scripts/deps build $(filter arm64,$(ARCH))

@@ -25,3 +25,11 @@ make_scratch()
 	scratch=$(mktemp -d)
 	trap 'rm -rf "$scratch"' EXIT
 }
+
+# sender name|email: whoever runs the build answers for its mails and packages.
+sender()
+{
+	local -A unset=([name]=perf-phys [email]=perf-phys@localhost)
+
+	git -C "$ROOT" config --default "${unset[$1]}" "user.$1"
+}

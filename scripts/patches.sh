@@ -9,7 +9,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
 TREE=$BUILD/linux
-OUR_FOLDERS=(Documentation Kconfig MAINTAINERS arch drivers include kernel tools)
+OUR_FOLDERS=(Documentation Kconfig arch drivers include kernel tools)
 
 # The user's git settings must not change a patch, and no identity is needed.
 tree_git()
@@ -97,12 +97,15 @@ replay_hunks()
 		die "patches/$1 does not apply to this base"
 }
 
-maintainers_with_our_entry()
+# Puts ENTRY into the base's MAINTAINERS, at its place in the alphabet.
+replay_maintainers()
 {
-	tree_git show base:MAINTAINERS |
-		ENTRY=$(<"$ROOT/MAINTAINERS") awk '
-			$0 == "PERFORMANCE EVENTS SUBSYSTEM" { print ENVIRON["ENTRY"] "\n" }
-			{ print }'
+	local blob
+
+	blob=$(tree_git show base:MAINTAINERS | ENTRY=$1 awk '
+		$0 == "PERFORMANCE EVENTS SUBSYSTEM" { print ENVIRON["ENTRY"] "\n" }
+		{ print }' | tree_git hash-object -w --stdin)
+	replay_git update-index --cacheinfo "100644,$blob,MAINTAINERS"
 }
 
 # Adds our files, named on standard input, to the replay.
@@ -114,8 +117,6 @@ replay_files()
 	[ "${#files[@]}" -gt 0 ] || return 0
 	mapfile -t blobs < <(tree_git hash-object -w --no-filters "${files[@]/#/$ROOT/}")
 	for i in "${!files[@]}"; do
-		[ "${files[i]}" != MAINTAINERS ] ||
-			blobs[i]=$(maintainers_with_our_entry | tree_git hash-object -w --stdin)
 		[ -x "$ROOT/${files[i]}" ] && mode=100755 || mode=100644
 		printf '%s %s\t' "$mode" "${blobs[i]}"
 		kernel_path "${files[i]}"
@@ -134,6 +135,7 @@ series_tree()
 		replay_hunks "$patch"
 	done
 	our_files | replay_files
+	replay_maintainers "$(<"$ROOT/MAINTAINERS")"
 	replay_git diff-index --cached --binary "$start" >"$scratch/whole.diff"
 	replay_git read-tree base
 	replay_git apply --cached --allow-empty --whitespace=nowarn "$scratch/whole.diff"

@@ -36,7 +36,7 @@ fail()
 {
 	echo "not ok $((++tests_run)) - $1"
 	tests_failed=$((tests_failed + 1))
-	printf '%s\n' "${@:2}" | head -n 40 | sed 's/^/# /'
+	printf '%s\n' "${@:2}" | head -n 200 | sed 's/^/# /'
 }
 
 # skip NAME REASON

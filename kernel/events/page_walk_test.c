@@ -6,6 +6,7 @@
 
 #include <kunit/test.h>
 #include <linux/execmem.h>
+#include <linux/kthread.h>
 #include <linux/perf_page_walk.h>
 #include <linux/perf_page_walk_test.h>
 #include <linux/sched/task_stack.h>
@@ -96,6 +97,65 @@ static void test_huge_vmalloc(struct kunit *test)
 		kunit_skip(test, "vmalloc used small pages");
 
 	expect_page(test, (unsigned long)addr, vmalloc_phys(addr), PMD_SIZE);
+}
+
+#define CHURN_AREAS	64
+
+struct churn {
+	/* Odd while the area at @addr is mapped to @phys */
+	unsigned int generation;
+	unsigned long addr;
+	u64 phys;
+};
+
+/* A huge mapping frees the table that a small one has left at its address. */
+static int churn_vmalloc(void *arg)
+{
+	struct churn *churn = arg;
+
+	for (unsigned int i = 0; !kthread_should_stop(); i++) {
+		void *area = i % 2 ? vmalloc_huge(PMD_SIZE, GFP_KERNEL) : vmalloc(PMD_SIZE);
+
+		if (!area)
+			continue;
+		WRITE_ONCE(churn->addr, (unsigned long)area + PMD_SIZE - OFFSET);
+		WRITE_ONCE(churn->phys, vmalloc_phys(area + PMD_SIZE - OFFSET));
+		/* Pairs with the acquire in the test. */
+		smp_store_release(&churn->generation, churn->generation + 1);
+		schedule_timeout_interruptible(1);
+		/* Pairs with the smp_rmb() in the test. */
+		smp_store_mb(churn->generation, churn->generation + 1);
+		vfree(area);
+		vm_unmap_aliases();
+	}
+	return 0;
+}
+
+static void test_vmalloc_areas_come_and_go(struct kunit *test)
+{
+	unsigned int generation = 0, checked = 0, wrong = 0;
+	struct churn churn = {};
+	struct task_struct *thread = kthread_run(churn_vmalloc, &churn, "perf_vmalloc");
+
+	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, thread);
+	while (generation < 2 * CHURN_AREAS || !checked) {
+		struct perf_sample_data data;
+		u64 phys;
+
+		/* Pairs with the release in churn_vmalloc(). */
+		generation = smp_load_acquire(&churn.generation);
+		phys = READ_ONCE(churn.phys);
+		sample(test, &data, READ_ONCE(churn.addr));
+		/* Pairs with the smp_store_mb() before the area is freed. */
+		smp_rmb();
+		if (generation % 2 && generation == READ_ONCE(churn.generation)) {
+			checked++;
+			wrong += data.phys_addr != phys;
+		}
+		cond_resched();
+	}
+	kthread_stop(thread);
+	KUNIT_EXPECT_EQ_MSG(test, wrong, 0, "of %u", checked);
 }
 
 static void test_kernel_stack(struct kunit *test)
@@ -231,6 +291,7 @@ static struct kunit_case page_walk_test_cases[] = {
 	KUNIT_CASE(test_kernel_image),
 	KUNIT_CASE(test_vmalloc),
 	KUNIT_CASE(test_huge_vmalloc),
+	KUNIT_CASE_SLOW(test_vmalloc_areas_come_and_go),
 	KUNIT_CASE(test_kernel_stack),
 	KUNIT_CASE(test_per_cpu),
 	KUNIT_CASE(test_module_memory),

@@ -3,16 +3,17 @@
 
 .PHONY: kernel debug-kernel stock-kernel selftests userland
 
+KERNEL_OUTPUT := $(BUILD)/$(ARCH)
+SERIES_CONFIG := kernel/configs/perf-phys.config
 guest_configs = kernel/configs/perf-guest.config kernel/configs/perf-guest-$(ARCH).config
 build_kernel = CROSS_COMPILE=$(call cross,$(ARCH)) scripts/kernel $(ARCH)
 
 kernel: tree ## build build/<arch>/vmlinuz [ARCH=x86_64|arm64]
-	@$(build_kernel) $(TREE) $(BUILD)/$(ARCH) $(guest_configs) \
-		kernel/configs/perf-phys.config
+	@$(build_kernel) $(TREE) $(KERNEL_OUTPUT) $(guest_configs) $(SERIES_CONFIG)
 
 debug-kernel: tree
 	@$(build_kernel) $(TREE) $(BUILD)/$(ARCH)-debug $(guest_configs) \
-		kernel/configs/perf-phys.config kernel/configs/perf-guest-debug.config
+		$(SERIES_CONFIG) kernel/configs/perf-guest-debug.config
 
 stock-kernel: stock-tree ## build the unpatched build/stock/<arch>/vmlinuz [ARCH=]
 	@$(build_kernel) $(BUILD)/stock/linux $(BUILD)/stock/$(ARCH) $(guest_configs)

@@ -1,31 +1,37 @@
 # SPDX-License-Identifier: GPL-2.0
 # The perf tool: patched, unpatched for comparison, and for the other guest.
 
-.PHONY: perf stock-perf sanitized-perf guest-perf
+.PHONY: perf stock-perf sanitized-perf unoptimized-perf guest-perf
 
 # Whatever else the machine has installed stays out, so every build is the same.
 PERF_OPTIONS := NO_LIBLLVM=1 NO_LIBPYTHON=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBBPF=1 \
 	BUILD_BPF_SKEL=0 NO_LIBAUDIT=1 NO_LIBCRYPTO=1 NO_LIBBABELTRACE=1 NO_CAPSTONE=1 \
 	NO_LIBPFM4=1 NO_LIBDEBUGINFOD=1 NO_SDT=1 NO_SHELLCHECK=1 NO_PERF_READ_VDSO32=1 \
 	NO_PERF_READ_VDSOX32=1 WERROR=1 PYTHON=python3
-PERF_LIBRARIES := libelf libdw libunwind libslang libtraceevent libnuma libzstd
+# Where an installed perf looks for its own files, apart from the distribution's
+PERF_OPTIONS += prefix="$(PREFIX)" perfexecdir=lib/perf-phys mandir=lib/perf-phys/man \
+	tipdir=lib/perf-phys
 
-# $(call build_perf,source tree,output folder,more options)
-define build_perf
+# $(call compile_perf,source tree,output folder,more options)
+define compile_perf
 	@mkdir -p $(2)/perf $(2)/bin
 	@$(MAKE) -j$(JOBS) -C $(1)/tools/perf -f Makefile.perf O=$(2)/perf $(PERF_OPTIONS) \
 		CC="ccache gcc" HOSTCC="ccache gcc" $(3) $(2)/perf/perf | \
 		scripts/progress $(patsubst $(CURDIR)/%,%,$(2))/bin/perf
+endef
+
+define build_perf
+	$(call compile_perf,$(1),$(2),$(3))
 	@ln -f $(2)/perf/perf $(2)/bin/perf
 endef
 
+# perf remembers what it has found, so a failure also makes it look again next time.
+check_perf_libraries = scripts/check-libraries $(BUILD)/perf/perf || \
+	{ rm -rf $(BUILD)/bin/perf $(BUILD)/perf/{perf,FEATURE-DUMP,feature}; exit 1; }
+
 perf: tree
 	$(call build_perf,$(TREE),$(BUILD))
-	@needed=$$(readelf -d $(BUILD)/bin/perf); for library in $(PERF_LIBRARIES); do \
-		grep -q "NEEDED.*\[$$library[.-]" <<<"$$needed" || { \
-			rm -rf $(BUILD)/bin/perf $(BUILD)/perf/{perf,FEATURE-DUMP,feature}; \
-			echo "perf was built without $$library: run 'make deps'" >&2; exit 1; }; \
-	done
+	@$(check_perf_libraries)
 
 # The one change to stock perf: it does not compile without this header.
 stock-perf: stock-tree ## build the unpatched build/stock/bin/perf
@@ -35,6 +41,9 @@ stock-perf: stock-tree ## build the unpatched build/stock/bin/perf
 sanitized-perf: tree
 	$(call build_perf,$(TREE),$(BUILD)/sanitized,WERROR=0 DEBUG=1 NO_JEVENTS=1 \
 		EXTRA_CFLAGS="-O1 -g1 -fsanitize=address -fsanitize=undefined -fno-sanitize=alignment")
+
+unoptimized-perf: tree
+	$(call build_perf,$(TREE),$(BUILD)/unoptimized,DEBUG=1 NO_JEVENTS=1 EXTRA_CFLAGS="-O0 -g0")
 
 guest-perf: tree userland ## cross-build build/<arch>/bin/perf [ARCH=arm64]
 	$(if $(call cross,$(ARCH)),,$(error ARCH=$(ARCH) is this machine's: use "make"))

@@ -10,5 +10,6 @@ test: deps perf kernel selftests test-programs ## run the x86-64 guest and perf 
 	@scripts/run-tests quick "$(SUITE)"
 
 test-all: deps-all test stock-perf ## also test arm64, lint and run the slow suites [SUITE=glob]
+	@$(MAKE) ARCH=x86_64 debug-kernel
 	@$(MAKE) ARCH=arm64 kernel selftests guest-perf
 	@scripts/run-tests full "$(SUITE)"

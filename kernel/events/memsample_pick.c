@@ -206,16 +206,16 @@ struct behind {
  */
 static bool sweep(struct search *s, u64 addr, struct behind *behind)
 {
+	u64 own_page = round_down(s->ip, READ_BOUNDARY);
 	struct step step;
 
 	*behind = (struct behind) {};
-	while (addr < s->ip) {
+	while ((s64)(s->ip - addr) > 0) {
 		if (!step_to(s, addr, &step)) {
-			if (!s->window_size)
-				addr = round_down(s->ip, READ_BOUNDARY) > addr ?
-				       round_down(s->ip, READ_BOUNDARY) : s->ip;
-			else
+			if (s->window_size)
 				addr += memsample_insn_align;
+			else
+				addr = addr < own_page ? own_page : s->ip;
 			*behind = (struct behind) {};
 			continue;
 		}

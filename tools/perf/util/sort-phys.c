@@ -32,6 +32,7 @@ static int paddr_snprintf(struct hist_entry *he, char *bf, size_t size, unsigned
 struct sort_entry sort_mem_paddr = {
 	.se_header	= "Data Physical Addr",
 	.se_cmp		= paddr_cmp,
+	.se_linear	= true,
 	.se_snprintf	= paddr_snprintf,
 	.se_width_idx	= HISTC_MEM_PADDR,
 	.se_min_width	= 18,
@@ -60,6 +61,7 @@ static int page_size_snprintf(struct hist_entry *he, char *bf, size_t size, unsi
 struct sort_entry sort_mem_page_size = {
 	.se_header	= "Data Page Size",
 	.se_cmp		= page_size_cmp,
+	.se_linear	= true,
 	.se_snprintf	= page_size_snprintf,
 	.se_width_idx	= HISTC_MEM_PAGE_SIZE,
 	.se_min_width	= 14,

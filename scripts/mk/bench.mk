@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0
+# Benchmarks against unpatched perf and the unpatched kernel.
+
+.PHONY: bench bench-reports bench-generate
+
+$(BUILD)/tests/bench-generate: $(addprefix tests/bench/,generate.c workload.c workload.h) \
+		$(wildcard tests/mkdata/*.h) $(addprefix tests/mkdata/,recording.c records.c features.c)
+	$(link_with_mkdata)
+
+bench-generate: $(BUILD)/tests/bench-generate
+test-programs: bench-generate
+
+bench-reports: perf stock-perf bench-generate ## time the reports [SAMPLES= BUFFERS= ROWS= RUNS= MEMORY=]
+	@scripts/deps bench
+	@SAMPLES="$(SAMPLES)" BUFFERS="$(BUFFERS)" ROWS="$(ROWS)" RUNS="$(RUNS)" \
+		MEMORY="$(MEMORY)" tests/bench/run
+
+# Other fragments add the kernel's benchmarks.
+bench: bench-reports ## run all the benchmarks, with the settings of bench-reports

@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Storage for histograms in which most samples make a new entry, as they do
+ * when a data address is among the sort keys. A tree then misses the cache at
+ * each of its twenty levels, where an open-addressed table misses it once.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <linux/hash.h>
+#include <linux/kernel.h>
+#include <linux/sizes.h>
+#include <linux/zalloc.h>
+#include "hist.h"
+#include "hist-sort.h"
+#include "hist-table.h"
+#include "sort-hash.h"
+#include "symbol_conf.h"
+
+#define HUGE_PAGE_SIZE	SZ_2M
+#define CHUNK_SIZE	SZ_16M
+#define MIN_INDEX_BITS	10
+#define MAX_INDEX_BITS	31
+
+struct slot {
+	u32 hash;
+	u32 number;	/* of the entry, from 1; 0 in an empty slot */
+};
+
+struct hist_table {
+	void		**chunks;
+	size_t		nr_chunks;
+	size_t		entry_size;
+	u32		entries_per_chunk;
+	u32		nr_entries;
+	struct slot	*slots;
+	unsigned int	index_bits;
+};
+
+/* Whether every sort key has a total order and a hash that agrees with it. */
+static bool hists__can_hash(struct hists *hists)
+{
+	struct perf_hpp_fmt *fmt;
+
+	hists__for_each_sort_list(hists, fmt) {
+		if ((!fmt->linear && !fmt->hash) || fmt->init)
+			return false;
+		/* Symbols then go by object and bare addresses don't: not transitive. */
+		if (fmt->hash == sort__sym_hash && !hists__has(hists, dso))
+			return false;
+	}
+	return true;
+}
+
+/* Whether the histogram that starts with @first is better off in a table. */
+bool hists__wants_table(struct hists *hists, struct hist_entry *first)
+{
+	return hists__has(hists, sort_once) && first->mem_info &&
+	       !symbol_conf.report_hierarchy && !symbol_conf.cumulate_callchain &&
+	       hists__can_hash(hists);
+}
+
+/* Small pages would cost a fault for every ten entries, and a TLB miss for each. */
+static void *alloc_huge(size_t size)
+{
+	void *memory;
+
+	if (size < HUGE_PAGE_SIZE)
+		return malloc(size);
+	if (posix_memalign(&memory, HUGE_PAGE_SIZE, size))
+		return NULL;
+	madvise(memory, size, MADV_HUGEPAGE);
+	return memory;
+}
+
+static size_t nr_slots(const struct hist_table *table)
+{
+	return table->slots ? 1UL << table->index_bits : 0;
+}
+
+/* The top bits choose, so that growing the index reads and writes it in order. */
+static struct slot *first_slot(const struct hist_table *table, u32 hash)
+{
+	return &table->slots[hash >> (32 - table->index_bits)];
+}
+
+static struct slot *next_slot(const struct hist_table *table, struct slot *slot)
+{
+	return ++slot == table->slots + nr_slots(table) ? table->slots : slot;
+}
+
+static void fill_slot(struct hist_table *table, struct slot value)
+{
+	struct slot *slot = first_slot(table, value.hash);
+
+	while (slot->number)
+		slot = next_slot(table, slot);
+	*slot = value;
+}
+
+static bool grow_index(struct hist_table *table)
+{
+	unsigned int bits = table->slots ? table->index_bits + 1 : MIN_INDEX_BITS;
+	struct slot *old = table->slots, *slots;
+	size_t nr_old = nr_slots(table);
+
+	slots = bits <= MAX_INDEX_BITS ? alloc_huge(sizeof(*slots) << bits) : NULL;
+	if (!slots)
+		return false;
+
+	table->slots = memset(slots, 0, sizeof(*slots) << bits);
+	table->index_bits = bits;
+	for (size_t i = 0; i < nr_old; i++) {
+		if (old[i].number)
+			fill_slot(table, old[i]);
+	}
+	free(old);
+	return true;
+}
+
+static bool add_chunk(struct hist_table *table)
+{
+	void **chunks = realloc(table->chunks, (table->nr_chunks + 1) * sizeof(*chunks));
+
+	if (!chunks)
+		return false;
+	table->chunks = chunks;
+
+	chunks[table->nr_chunks] = alloc_huge(CHUNK_SIZE);
+	if (!chunks[table->nr_chunks])
+		return false;
+	table->nr_chunks++;
+	return true;
+}
+
+struct hist_table *hist_table__new(size_t entry_size)
+{
+	struct hist_table *table = zalloc(sizeof(*table));
+
+	if (table) {
+		table->entry_size = entry_size;
+		table->entries_per_chunk = CHUNK_SIZE / entry_size;
+	}
+	return table;
+}
+
+/* What the entries refer to is the caller's to release first. */
+void hist_table__delete(struct hist_table *table)
+{
+	if (!table)
+		return;
+
+	for (size_t i = 0; i < table->nr_chunks; i++)
+		free(table->chunks[i]);
+	free(table->chunks);
+	free(table->slots);
+	free(table);
+}
+
+size_t hist_table__nr_entries(const struct hist_table *table)
+{
+	return table->nr_entries;
+}
+
+struct hist_entry *hist_table__entry(const struct hist_table *table, size_t index)
+{
+	u32 chunk = (u32)index / table->entries_per_chunk;
+	u32 within = (u32)index % table->entries_per_chunk;
+
+	return table->chunks[chunk] + within * table->entry_size;
+}
+
+/* The value of a linear key is its distance from that of @origin. */
+static u32 hash_entry(struct hist_entry *he, struct hist_entry *origin)
+{
+	struct perf_hpp_fmt *fmt;
+	u64 hash = 0;
+
+	hists__for_each_sort_list(he->hists, fmt) {
+		hash ^= hash >> 32;
+		hash += fmt->linear ? (u64)fmt->cmp(fmt, he, origin) : fmt->hash(he);
+		hash *= GOLDEN_RATIO_64;
+	}
+	/* One multiplication leaves addresses with a regular stride in clusters. */
+	return hash_64(hash ^ hash >> 32, 32);
+}
+
+/* Returns the entry that equals @key, or NULL and the @hash to add it with. */
+struct hist_entry *hist_table__find(struct hist_table *table, struct hist_entry *key, u32 *hash)
+{
+	struct slot *slot;
+
+	*hash = hash_entry(key, table->nr_entries ? table->chunks[0] : key);
+	if (!table->nr_entries)
+		return NULL;
+
+	for (slot = first_slot(table, *hash); slot->number; slot = next_slot(table, slot)) {
+		struct hist_entry *he;
+
+		if (slot->hash != *hash)
+			continue;
+		he = hist_table__entry(table, slot->number - 1);
+		if (!hist_entry__cmp(he, key))
+			return he;
+	}
+	return NULL;
+}
+
+/* Returns memory for hist_entry__init(). It counts once hist_table__add() is called. */
+struct hist_entry *hist_table__reserve(struct hist_table *table)
+{
+	void *entry;
+
+	if (table->nr_entries >= nr_slots(table) / 4 * 3 && !grow_index(table))
+		return NULL;
+	if (table->nr_entries == table->nr_chunks * table->entries_per_chunk && !add_chunk(table))
+		return NULL;
+
+	entry = hist_table__entry(table, table->nr_entries);
+	memset(entry + HIST_ENTRY_FLAT_SIZE, 0, table->entry_size - HIST_ENTRY_FLAT_SIZE);
+	return entry;
+}
+
+void hist_table__add(struct hist_table *table, u32 hash)
+{
+	fill_slot(table, (struct slot){ .hash = hash, .number = ++table->nr_entries });
+}
+
+/* Collapsing entries, and pairing those of a group, are done in the tree. */
+static bool hists__needs_input_tree(struct hists *hists)
+{
+	return hists__has(hists, need_collapse) ||
+	       evsel__is_group_event(evsel__leader(hists_to_evsel(hists)));
+}
+
+/* Passes the entries on to hists->rows or hists->entries_in. No more can be added. */
+int hists__close_table(struct hists *hists)
+{
+	struct hist_table *table = hists->table;
+	struct hist_row *rows;
+
+	zfree(&table->slots);
+	rows = alloc_huge(table->nr_entries * sizeof(*rows));
+	if (!rows)
+		return -ENOMEM;
+	for (size_t i = 0; i < table->nr_entries; i++)
+		rows[i].he = hist_table__entry(table, i);
+
+	if (hists__needs_input_tree(hists)) {
+		hist_rows__sort_into_tree(rows, table->nr_entries, hists, HIST_ORDER__INPUT);
+		hists->table_linked = true;
+		free(rows);
+	} else {
+		hists->rows = rows;
+		hists->nr_rows = table->nr_entries;
+	}
+	return 0;
+}
+
+/* Whether hists->rows lists the entries, after taking those of @tree if that pays. */
+bool hists__gather_rows(struct hists *hists, struct rb_root_cached *tree)
+{
+	struct rb_node *node, *first = rb_first_cached(tree);
+	size_t nr = 0;
+
+	/* The leader of a group may have nothing but dummy entries, and no table. */
+	if (hists->rows || !first ||
+	    !hists__wants_table(hists, rb_entry(first, struct hist_entry, rb_node_in)))
+		return hists->rows;
+
+	for (node = first; node; node = rb_next(node))
+		nr++;
+	hists->rows = alloc_huge(nr * sizeof(*hists->rows));
+	for (node = first; node && hists->rows; node = rb_next(node))
+		hists->rows[hists->nr_rows++].he = rb_entry(node, struct hist_entry, rb_node_in);
+	return hists->rows;
+}

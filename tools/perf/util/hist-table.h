@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_HIST_TABLE_H
+#define __PERF_HIST_TABLE_H
+
+#include <linux/types.h>
+
+struct hist_entry;
+struct hists;
+struct rb_root_cached;
+
+/*
+ * Holds the entries of a histogram in the order that they came, and finds them
+ * by hash. An entry never moves, and its memory lasts as long as the table.
+ */
+struct hist_table;
+
+bool hists__wants_table(struct hists *hists, struct hist_entry *first);
+int hists__close_table(struct hists *hists);
+bool hists__gather_rows(struct hists *hists, struct rb_root_cached *tree);
+
+struct hist_table *hist_table__new(size_t entry_size);
+void hist_table__delete(struct hist_table *table);
+
+struct hist_entry *hist_table__find(struct hist_table *table, struct hist_entry *key, u32 *hash);
+struct hist_entry *hist_table__reserve(struct hist_table *table);
+void hist_table__add(struct hist_table *table, u32 hash);
+
+size_t hist_table__nr_entries(const struct hist_table *table);
+struct hist_entry *hist_table__entry(const struct hist_table *table, size_t index);
+
+#endif /* __PERF_HIST_TABLE_H */

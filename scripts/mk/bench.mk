@@ -15,5 +15,4 @@ bench-reports: perf stock-perf bench-generate ## time the reports [SAMPLES= BUFF
 	@SAMPLES="$(SAMPLES)" BUFFERS="$(BUFFERS)" ROWS="$(ROWS)" RUNS="$(RUNS)" \
 		MEMORY="$(MEMORY)" tests/bench/run
 
-# Other fragments add the kernel's benchmarks.
-bench: bench-reports ## run all the benchmarks, with the settings of bench-reports
+bench: bench-reports $(if $(filter 0,$(BENCH_KERNEL)),,bench-kernel) ## run bench-reports, then bench-kernel [BENCH_KERNEL=0]

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+# The first command that a new user runs.
+
+.PHONY: demo demo-deps
+
+DEMO_PROGRAMS := $(BUILD)/demo/packed $(BUILD)/demo/padded
+
+# The variables have to stay in the order that the source gives them.
+$(DEMO_PROGRAMS): scripts/demo/counters.c
+	@mkdir -p $(@D)
+	@gcc -O2 -g -Wall -Werror -fPIE -pie -fno-toplevel-reorder \
+		$(if $(filter %/padded,$@),-DPADDED) -o $@ $<
+
+demo-deps:
+	@scripts/deps build vm
+
+demo: demo-deps perf kernel $(DEMO_PROGRAMS) ## build everything, and find a false sharing in QEMU
+	@scripts/demo/run
+
+test-programs: $(DEMO_PROGRAMS)

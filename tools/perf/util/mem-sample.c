@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a memory sample does and does not tell. */
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
+#include "arm-spe-events.h"
 #include "debug.h"
+#include "event.h"
 #include "evlist.h"
 #include "evsel.h"
 #include "mem-sample.h"
@@ -18,7 +21,7 @@ static const struct {
 	[MEM_UNKNOWN_NO_ADDRESS]   = { "no_address", "the sample has no data address" },
 	[MEM_UNKNOWN_UNRESOLVED]   = { "unresolved", "the page was absent or not translated" },
 	[MEM_UNKNOWN_BOGUS]	   = { "bogus", "bogus value (below 4096, no virtual address)" },
-	[MEM_UNKNOWN_SPE]	   = { "spe", "Arm SPE records carry no page size" },
+	[MEM_UNKNOWN_SPE]	   = { "spe", ARM_SPE_NO_PAGE_SIZE },
 };
 
 const char *mem_unknown__name(enum mem_unknown why)
@@ -56,10 +59,22 @@ enum mem_unknown sample__page_size_unknown(const struct perf_sample *sample, str
 {
 	if (sample->data_page_size)
 		return MEM_KNOWN;
-	/* The events that are decoded from a trace pose as hardware events. */
-	if (evsel->core.attr.type == PERF_TYPE_HARDWARE && evlist__has_spe(evsel->evlist))
+	if (evsel__is_arm_spe_sample(evsel))
 		return MEM_UNKNOWN_SPE;
 	return why_zero(sample, evsel, PERF_SAMPLE_DATA_PAGE_SIZE);
+}
+
+const char *page_size__name(u64 size, char *name)
+{
+	const char *unit = "BKMGT";
+
+	if (!size)
+		return "unknown";
+
+	for (; !(size % 1024) && unit[1]; unit++)
+		size /= 1024;
+	snprintf(name, PAGE_SIZE_NAME_LEN, "%" PRIu64 "%c", size, *unit);
+	return name;
 }
 
 bool evsel__is_memsample(const struct evsel *evsel)
@@ -82,17 +97,6 @@ bool evlist__has_faults(struct evlist *evlist)
 
 	evlist__for_each_entry(evlist, evsel) {
 		if (evsel__is_fault(evsel))
-			return true;
-	}
-	return false;
-}
-
-bool evlist__has_spe(struct evlist *evlist)
-{
-	struct evsel *evsel;
-
-	evlist__for_each_entry(evlist, evsel) {
-		if (evsel->name && strstr(evsel->name, "arm_spe"))
 			return true;
 	}
 	return false;

@@ -36,6 +36,9 @@ enum mem_unknown sample__page_size_unknown(const struct perf_sample *sample, str
 const char *mem_unknown__name(enum mem_unknown why);
 const char *mem_unknown__reason(enum mem_unknown why);
 
+/* "4K", "1G" or "unknown". @name has room for PAGE_SIZE_NAME_LEN bytes. */
+const char *page_size__name(u64 size, char *name);
+
 #define MEMSAMPLE_PMU_NAME "memsample"
 
 /* For an event of this machine, not of a recording. */
@@ -43,7 +46,6 @@ bool evsel__is_memsample(const struct evsel *evsel);
 
 bool evsel__is_fault(const struct evsel *evsel);
 bool evlist__has_faults(struct evlist *evlist);
-bool evlist__has_spe(struct evlist *evlist);
 
 /*
  * Fails, naming --phys-data, if no event has physical addresses. The events of

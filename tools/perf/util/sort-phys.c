@@ -17,7 +17,9 @@ static u64 known_paddr(struct hist_entry *he)
 
 static int64_t paddr_cmp(struct hist_entry *left, struct hist_entry *right)
 {
-	return known_paddr(right) - known_paddr(left);
+	u64 a = known_paddr(left), b = known_paddr(right);
+
+	return (a < b) - (a > b);
 }
 
 static int paddr_snprintf(struct hist_entry *he, char *bf, size_t size, unsigned int width)
@@ -51,11 +53,9 @@ static int64_t page_size_cmp(struct hist_entry *left, struct hist_entry *right)
 
 static int page_size_snprintf(struct hist_entry *he, char *bf, size_t size, unsigned int width)
 {
-	u64 bytes = data_page_size(he);
 	char name[PAGE_SIZE_NAME_LEN];
 
-	return scnprintf(bf, size, "%-*s", width,
-			 bytes ? get_page_size_name(bytes, name) : "unknown");
+	return scnprintf(bf, size, "%-*s", width, page_size__name(data_page_size(he), name));
 }
 
 struct sort_entry sort_mem_page_size = {

@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_MEM_PROFILE_H
+#define __PERF_MEM_PROFILE_H
+
+#include <linux/bitmap.h>
+#include "../perf.h"
+#include "hist.h"
+#include "mem-sample.h"
+
+struct mem_options;
+struct perf_session;
+
+/* Which samples a memory report takes, and what it must tell about them. */
+struct mem_profile {
+	/* As in struct sort_mem_keys. */
+	u64			needed;
+	u64			explained;
+	bool			about_memory;
+
+	/* perf mem's -t and -C */
+	bool			by_operation;
+	bool			by_cpu;
+	int			operation;
+	DECLARE_BITMAP(cpus, MAX_NR_CPUS);
+	u64			samples_with_op, samples_without_op;
+
+	u64			paddr_samples[MEM_UNKNOWN_MAX];
+	u64			page_size_samples[MEM_UNKNOWN_MAX];
+
+	/* Attaches mem_info, but weighs by period, unlike hist_iter_mem. */
+	struct hist_iter_ops	iter_ops;
+};
+
+/* Set by perf mem while it runs perf report. */
+extern const struct mem_options *mem_profile__options;
+
+/* For perf report, after setup_sorting(). Fails if a key needs a field that no event has. */
+int mem_profile__init(struct mem_profile *profile, struct perf_session *session);
+
+/* Applies the -t and -C of @opts. */
+int mem_profile__select(struct mem_profile *profile, const struct mem_options *opts,
+			struct perf_session *session);
+
+/* Returns 1 if the sample is selected, 0 if not, or an error. */
+int mem_profile__admit(struct mem_profile *profile, const struct perf_sample *sample,
+		       const struct evsel *evsel);
+
+void mem_profile__count(struct mem_profile *profile, const struct perf_sample *sample,
+			struct evsel *evsel);
+
+/* Fails if what was read so far can't give the report that was asked for. */
+int mem_profile__check(const struct mem_profile *profile, struct evlist *evlist);
+
+/* What the reader must know, each note between @before and @after; or NULL. Free it. */
+char *mem_profile__notes(const struct mem_profile *profile, struct evlist *evlist,
+			 const char *before, const char *after);
+
+#endif /* __PERF_MEM_PROFILE_H */

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The choice of a memory event, on machines that exist only as a sysfs tree.
-# perf asks the CPU itself for its vendor, so each vendor's cases need such a CPU.
+# perf asks the CPU itself for its vendor, so "record-choice.sh amd" runs in such a guest.
 
 # shellcheck source=tests/tap.sh
 . "$(dirname "$0")/tap.sh"
@@ -82,18 +82,19 @@ intel()
 amd()
 {
 	machine ibs; memsample; counters cpu 4; pmu ibs_op 11
-	if [ "$(id -u)" = 0 ]; then
-		all_choose IBS 'ibs_op//: memory accesses, in hardware\.'
-		chooses "IBS: -t" 'ibs_op//: .* give -t to the report\.' mem -t load record
-	fi
+	all_choose IBS 'ibs_op//: memory accesses, in hardware\.'
+	chooses "IBS: -t" 'ibs_op//: .* give -t to the report\.' mem -t load record
+	matches "IBS: not without privilege" '^Sampling memsample/accesses/: .*IBS needs CAP_PERFMON' \
+		"$(setpriv --bounding-set=-all --inh-caps=-all perf mem record --dry-run 2>&1)"
 	chooses "IBS: not for user mode alone" "memsample/accesses/: .*IBS can't sample user mode.*" mem record -U
 	equal "IBS has an address" "" "$(perf record -e ibs_op// --phys-data --dry-run 2>&1)"
 }
 
-vendor=$(awk '$1 == "vendor_id" { print $3; exit }' /proc/cpuinfo)
-if [ "$vendor" = GenuineIntel ]; then intel; else skip "PEBS machines" "needs an Intel CPU"; fi
-if [ "$vendor" = AuthenticAMD ]; then amd; else skip "IBS machines" "needs an AMD CPU"; fi
-[ "${1:-}" != --hardware ] || exit 0
+if [ "${1:-}" = amd ]; then
+	amd
+	exit
+fi
+if grep -q GenuineIntel /proc/cpuinfo; then intel; else skip "PEBS machines" "needs an Intel CPU"; fi
 
 machine guest; counters cpu 4; memsample
 all_choose "counters but no PEBS" 'memsample/accesses/: user-mode accesses, in software \(no PEBS, IBS or SPE\)\.'

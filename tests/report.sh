@@ -84,7 +84,7 @@ for file in pipe zstd swapped; do
 done
 
 { echo "event mem exclude_kernel"; cat script; } | "$mkdata" user.data
-screen=$(yes q | TERM=vt100 timeout 300 script -qec \
+screen=$(echo q | TERM=vt100 timeout 300 script -qec \
 	"stty rows 24 cols 200; perf report --tui -i user.data -s symbol_paddr,page_size" /dev/null | tr -d '\0')
 matches "the TUI shows the keys" 'Data Physical Addr.*Data Page Size.*60.00%.*0x5fd8.*4K.*unknown' "$(tr -d '\n' <<<"$screen")"
 matches "and the notes" 'Physical address unknown in 2 samples' "$screen"

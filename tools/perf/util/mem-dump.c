@@ -3,11 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #include <linux/err.h>
 #include <linux/hash.h>
-#include <linux/sizes.h>
 #include "addr_location.h"
 #include "auxtrace.h"
 #include "data.h"
@@ -43,7 +41,6 @@ struct mem_dump {
 	struct perf_session		*session;
 	struct mem_profile		profile;
 	bool				started;
-	size_t				released, last_round;
 	u64				generation;	/* rises when any mapping changes */
 	struct place			places[1 << PLACE_BITS];
 	struct row_writer		out;
@@ -204,33 +201,6 @@ static int process_feature(struct perf_session *session, union perf_event *event
 	return perf_event__process_feature(session, event);
 }
 
-/* Are the records read in place, from a mapping of the whole file that is never written? */
-static bool reads_in_place(struct perf_session *session)
-{
-	return session->one_mmap && !session->header.needs_swap &&
-	       !session->decomp_data.decomp_last && !perf_data__is_dir(session->data);
-}
-
-/* Lets go of the rounds that were printed. A page that is still needed comes back. */
-static int process_round(const struct perf_tool *tool, union perf_event *event,
-			 struct ordered_events *oe)
-{
-	struct mem_dump *dump = to_dump(tool);
-	char *file = dump->session->one_mmap_addr;
-	size_t offset = (char *)event - file;
-	size_t size = round_down(dump->last_round - dump->released, SZ_2M);
-	int err = perf_event__process_finished_round(tool, event, oe);
-
-	if (!reads_in_place(dump->session) || offset < dump->last_round)
-		return err;
-
-	if (size)
-		madvise(file + dump->released, size, MADV_DONTNEED);
-	dump->released += size;
-	dump->last_round = offset;
-	return err;
-}
-
 static void init_tool(struct perf_tool *tool)
 {
 	perf_tool__init(tool, /*ordered_events=*/true);
@@ -241,7 +211,6 @@ static void init_tool(struct perf_tool *tool)
 	tool->fork		= process_mapping_change;
 	tool->ksymbol		= process_mapping_change;
 	tool->namespaces	= process_mapping_change;
-	tool->finished_round	= process_round;
 	tool->feature		= process_feature;
 	tool->attr		= perf_event__process_attr;
 	tool->event_update	= perf_event__process_event_update;

@@ -17,9 +17,7 @@ static u64 known_paddr(struct hist_entry *he)
 
 static int64_t paddr_cmp(struct hist_entry *left, struct hist_entry *right)
 {
-	u64 a = known_paddr(left), b = known_paddr(right);
-
-	return (a < b) - (a > b);
+	return known_paddr(right) - known_paddr(left);
 }
 
 static int paddr_snprintf(struct hist_entry *he, char *bf, size_t size, unsigned int width)

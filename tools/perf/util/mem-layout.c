@@ -275,3 +275,14 @@ const struct mem_layout *perf_env__mem_layout(struct perf_env *env)
 	env->mem_layout = layout;
 	return err ? NULL : layout;
 }
+
+const struct mem_layout *perf_env__require_mem_layout(struct perf_env *env)
+{
+	const struct mem_layout *layout = perf_env__mem_layout(env);
+
+	if (layout && !layout->nr_ranges) {
+		ui__error("The recording has no memory layout, so its addresses have no node.\n");
+		return NULL;
+	}
+	return layout;
+}

@@ -62,6 +62,8 @@ struct mem_layout {
  * again rather than keeping the pointer.
  */
 const struct mem_layout *perf_env__mem_layout(struct perf_env *env);
+/* The same, but an empty layout is an error too. */
+const struct mem_layout *perf_env__require_mem_layout(struct perf_env *env);
 
 /* NULL for an address that no range holds, and for 0, which means "no address". */
 const struct phys_range *mem_layout__find(const struct mem_layout *layout, u64 paddr);
@@ -107,5 +109,8 @@ int mem_layout__write_section(struct feat_fd *ff);
 int mem_layout__write_trailer(struct feat_fd *ff);
 void mem_layout__read_trailer(struct feat_fd *ff);
 void mem_layout__fprintf(const struct mem_layout *layout, FILE *fp);
+
+/* sort-layout.c: fails if a sort key in use needs a layout that @env lacks. */
+int sort__check_mem_layout(struct perf_env *env);
 
 #endif /* __PERF_MEM_LAYOUT_H */

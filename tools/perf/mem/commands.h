@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The subcommands of perf mem. @mem has the options that came before them. */
+/* Subcommands of perf mem. @mem has the options that came before them. */
 #ifndef __PERF_MEM_COMMANDS_H
 #define __PERF_MEM_COMMANDS_H
 
 struct mem_options;
 
-int cmd_mem_share(int argc, const char **argv, struct mem_options *mem);
 int cmd_mem_pages(int argc, const char **argv, struct mem_options *mem);
 int cmd_mem_nodes(int argc, const char **argv, struct mem_options *mem);
 int cmd_mem_heatmap(int argc, const char **argv, struct mem_options *mem);

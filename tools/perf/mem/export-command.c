@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Writes the exported rows as CSV or as JSON Lines. */
+#include <errno.h>
+#include <string.h>
+#include "util/evlist.h"
+#include "util/session.h"
+#include "commands.h"
+#include "export.h"
+#include "format.h"
+#include "output.h"
+#include "reader.h"
+
+#define COLUMN_NAME(name)	#name,
+
+static const char * const column_names[] = { MEM_EXPORT_COLUMNS(COLUMN_NAME) };
+
+struct writer {
+	struct mem_export export;
+	struct mem_output output;
+	bool json;
+	u64 rows;
+};
+
+static void write_csv_header(FILE *out)
+{
+	struct mem_csv csv = { .out = out };
+
+	for (int i = 0; i < MEM_COLUMN_MAX; i++)
+		mem_csv__text(&csv, column_names[i]);
+	mem_csv__end(&csv);
+}
+
+static void write_csv(const struct mem_value *row, FILE *out)
+{
+	struct mem_csv csv = { .out = out };
+
+	for (int i = 0; i < MEM_COLUMN_MAX; i++) {
+		if (row[i].type == MEM_VALUE_UINT)
+			mem_csv__uint(&csv, row[i].number);
+		else if (row[i].type == MEM_VALUE_HEX)
+			mem_csv__hex(&csv, row[i].number);
+		else
+			mem_csv__text(&csv, row[i].type == MEM_VALUE_TEXT ? row[i].text : NULL);
+	}
+	mem_csv__end(&csv);
+}
+
+static void write_json(const struct mem_value *row, FILE *out)
+{
+	struct mem_json json = { .out = out, .compact = true };
+
+	mem_json__object(&json, NULL);
+	for (int i = 0; i < MEM_COLUMN_MAX; i++) {
+		if (row[i].type == MEM_VALUE_UINT)
+			mem_json__uint(&json, column_names[i], row[i].number);
+		else if (row[i].type == MEM_VALUE_HEX)
+			mem_json__hex(&json, column_names[i], row[i].number);
+		else if (row[i].type == MEM_VALUE_TEXT)
+			mem_json__text(&json, column_names[i], row[i].text);
+		else
+			mem_json__null(&json, column_names[i]);
+	}
+	mem_json__end(&json);
+}
+
+static int write_row(const struct mem_access *access, void *priv)
+{
+	struct writer *writer = priv;
+	int err = mem_export__fill(&writer->export, access);
+
+	if (err)
+		return err;
+
+	if (writer->json) {
+		write_json(writer->export.row, writer->output.file);
+	} else {
+		if (!writer->rows)
+			write_csv_header(writer->output.file);
+		write_csv(writer->export.row, writer->output.file);
+	}
+	writer->rows++;
+	return mem_output__check(&writer->output);
+}
+
+static int write_rows(struct writer *writer, struct mem_reader *reader)
+{
+	const struct mem_totals *totals = mem_reader__totals(reader);
+	int err = mem_reader__run(reader, write_row, writer);
+	struct evlist *evlist = mem_reader__session(reader)->evlist;
+
+	if (err)
+		return err;
+
+	if (!writer->rows && !writer->json)
+		write_csv_header(writer->output.file);
+	if (writer->rows < totals->samples)
+		mem_totals__print_excluded(totals, stderr);
+	if (!(__evlist__combined_sample_type(evlist) & PERF_SAMPLE_PHYS_ADDR))
+		pr_warning("The recording has no physical addresses. Record with --phys-data.\n");
+	return 0;
+}
+
+static bool names_json(const char *path)
+{
+	const char *dot = strrchr(path, '.') ?: "";
+
+	return !strcmp(dot, ".jsonl") || !strcmp(dot, ".ndjson") || !strcmp(dot, ".json");
+}
+
+int cmd_mem_export(int argc, const char **argv, struct mem_options *mem)
+{
+	static const char * const usage[] = { "perf mem export [<options>]", NULL };
+	struct mem_report_opts opts = { .mem = *mem, .all_samples = true };
+	const char *path = "-";
+	const struct option options[] = {
+		MEM_INPUT_OPTIONS(&opts),
+		OPT_STRING('o', "output", &path, "file", "output file name (default: stdout)"),
+		OPT_BOOLEAN(0, "csv", &opts.csv, "write CSV (default, unless -o ends in .jsonl)"),
+		OPT_BOOLEAN(0, "json", &opts.json, "write JSON Lines"),
+		OPT_BOOLEAN(0, "jsonl", &opts.json, "the same as --json"),
+		OPT_END()
+	};
+	struct writer writer = {};
+	struct mem_reader *reader;
+	int err;
+
+	mem_report_opts__parse(&opts, argc, argv, options, usage);
+	writer.json = opts.json || (!opts.csv && names_json(path));
+	opts.csv = !writer.json;
+	opts.json = writer.json;
+
+	reader = mem_reader__new(&opts);
+	if (!reader)
+		return -EINVAL;
+
+	writer.export.reader = reader;
+	err = mem_output__open(&writer.output, path, mem_options__input(&opts.mem));
+	if (!err)
+		err = mem_output__close(&writer.output, write_rows(&writer, reader));
+	mem_export__exit(&writer.export);
+	return mem_reader__close(reader, err);
+}

@@ -170,7 +170,7 @@ test_real_recording
 test_heatmap
 
 # Scattered, so that either output is larger than a pipe holds.
-awk 'BEGIN { for (x = 1; n++ < 10000; print "sample addr=1G phys=" 1 + x % 999 "M")
-	x = x * 48271 % 2147483647 }' | record
+awk 'BEGIN { for (x = 1; n++ < 10000; x = x * 48271 % 2147483647)
+	print "sample addr=1G phys=" 1 + x % 999 "M" }' | record
 test_output export
 test_output heatmap

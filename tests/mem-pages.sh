@@ -58,8 +58,8 @@ test_counts()
 scatter()
 {
 	awk -v start="$1" -v pages="$2" -v stride="$3" -v n="$4" 'BEGIN {
-		for (x = 1; n--; printf "sample addr=%.0f\n", start + x % pages * stride)
-			x = x * 48271 % 2147483647 }'
+		for (x = 1; n--; x = x * 48271 % 2147483647)
+			printf "sample addr=%.0f\n", start + x % pages * stride }'
 }
 
 test_estimate()

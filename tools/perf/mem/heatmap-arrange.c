@@ -183,7 +183,7 @@ int mem_heatmap__finish(struct mem_heatmap *map)
 		return 0;
 
 	/* Far more cells than samples would draw dust. Hence the square roots. */
-	mem_heatmap__limit_columns(map, min_t(u64, MIN_COLUMNS + sqrt(map->samples), MAX_COLUMNS));
+	mem_heatmap__limit_columns(map, fmin(MIN_COLUMNS + sqrt(map->samples), MAX_COLUMNS));
 	map->nr_columns = (map->last_clock >> map->time_shift) -
 			  (map->first_clock >> map->time_shift) + 1;
 

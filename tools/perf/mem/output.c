@@ -6,7 +6,6 @@
 #include <unistd.h>
 #include <sys/stat.h>
 #include <linux/zalloc.h>
-#include <subcmd/sigchain.h>
 #include "util/debug.h"
 #include "output.h"
 
@@ -16,8 +15,14 @@ static void remove_draft(int sig)
 {
 	if (draft_to_remove)
 		unlink(draft_to_remove);
-	sigchain_pop(sig);
+	signal(sig, SIG_DFL);
 	raise(sig);
+}
+
+static void remove_draft_on(int sig)
+{
+	if (signal(sig, remove_draft) == SIG_IGN)
+		signal(sig, SIG_IGN);
 }
 
 static int explain(const struct mem_output *output)
@@ -56,7 +61,9 @@ static FILE *open_draft(struct mem_output *output, const struct stat *old)
 	}
 	output->draft = draft;
 	draft_to_remove = draft;
-	sigchain_push_common(remove_draft);
+	remove_draft_on(SIGINT);
+	remove_draft_on(SIGTERM);
+	remove_draft_on(SIGHUP);
 	/* Past "ulimit -f", get an error to report and not a signal. */
 	signal(SIGXFSZ, SIG_IGN);
 

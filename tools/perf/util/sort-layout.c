@@ -103,15 +103,10 @@ static int print_value(char *bf, size_t size, unsigned int width, u64 value,
 	return scnprintf(bf, size, "%-*s", width, text);
 }
 
-static int64_t compare_values(u64 left, u64 right)
-{
-	return (right > left) - (right < left);
-}
-
 #define DEFINE_KEY(name, value_of, format, header, column, min_width)			\
 static int64_t name##_cmp(struct hist_entry *left, struct hist_entry *right)		\
 {											\
-	return compare_values(value_of(left), value_of(right));				\
+	return value_of(right) - value_of(left);					\
 }											\
 											\
 static int name##_snprintf(struct hist_entry *he, char *bf, size_t size,		\
@@ -124,6 +119,7 @@ struct sort_entry sort_mem_##name = {							\
 	.se_header	= header,							\
 	.se_cmp		= name##_cmp,							\
 	.se_snprintf	= name##_snprintf,						\
+	.se_linear	= true,								\
 	.se_width_idx	= column,							\
 	.se_min_width	= min_width,							\
 	.se_sample_type	= PERF_SAMPLE_PHYS_ADDR,					\

@@ -1,0 +1,55 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Memory bound with mbind() in a guest with three nodes. The reports run outside
+# the guest, on a machine that has another layout.
+
+# shellcheck source=tests/layout.sh
+. "$(dirname "$0")/layout.sh"
+
+# The timer's ticks are lost when the host is busy, so record until there are enough.
+cat >guest.sh <<EOF
+record="perf record -q -N -B --no-bpf-event -d --phys-data --data-page-size --sample-cpu"
+\$record -e minor-faults:u -c 1 -o - "$BUILD/tests/numa-workload" 0 >faults.data 2>/dev/null
+for ms in 500 2000 8000 32000; do
+	\$record -e memsample/loads/u -F 4000 -o /tmp/perf.data "$BUILD/tests/numa-workload" \$ms
+	[ "\$(stat -c %s /tmp/perf.data)" -lt 100000 ] || break
+done
+cp /tmp/perf.data .
+EOF
+check "the guest records" "$ROOT/scripts/vm" --numa --memory 768 --timeout 900 -- sh -e guest.sh
+
+huge=0x100000000 dense=0x200000000 sparse=0x300000000
+
+equal "the layout has three nodes, one with no CPU" "0 dram 1|1 dram 1|2 cpuless 0" \
+	"$(json '.nodes | map("\(.node) \(.kind) \(.cpus)") | join("|")' nodes)"
+equal "each has a tier" true "$(json 'all(.nodes[]; .tier > 0)' nodes)"
+
+equal "each first touch is on the node that its page was bound to" \
+	"$(lines "$huge|0|2097152|2" "$dense|1|4096|1024" "$sparse|2|4096|256")" \
+	"$(csv "select mapping_start, node, page_size, count(distinct paddr) from t
+		where mapping_start in ('$huge', '$dense', '$sparse') group by 1, 2, 3" \
+		export -i faults.data)"
+equal "node 2 has those pages, all remote" "[256,256,0,256]" \
+	"$(json '.nodes[2] | [.samples, .pages, .local, .remote]' nodes -i faults.data)"
+
+equal "so is each access" "$huge|0 $dense|1 $sparse|2" \
+	"$(csv "select distinct mapping_start, node from t
+		where mapping_start in ('$huge', '$dense', '$sparse') order by 1" export | xargs)"
+equal "the bound mappings lead the remote ones" "$dense $sparse" \
+	"$(json '.nodes[1:][].remote_processes[0].mappings[0].start' nodes | xargs)"
+equal "and node 0 is local" true "$(json '.nodes[0] | .local > 10 * .remote' nodes)"
+equal "mem_node agrees" "$(json '.nodes[] | "\(.samples) \(.node)"' nodes)" \
+	"$(perf report --stdio -q -s mem_node | awk '$3 ~ /^[0-9]/ { print $2, $3 }' | sort -k2)"
+equal "the dense mapping is the best candidate, and the huge one is none" "1 null" \
+	"$(json ".mappings | map({ (.start): .candidate.rank }) | add | .[\"$dense\", \"$huge\"]" \
+		pages | xargs)"
+
+if [ -x "$BUILD/stock/bin/perf" ]; then
+	for file in perf.data faults.data; do
+		equal "stock perf reads $file" "$(json .samples nodes -i $file)" \
+			"$("$BUILD/stock/bin/perf" script -F addr -i $file | wc -l)"
+	done
+	matches "and its blocks" "^# +2 \[" "$("$BUILD/stock/bin/perf" report --header-only -I)"
+else
+	skip "stock perf reads the recordings" "needs 'make stock-perf'"
+fi

@@ -21,7 +21,7 @@
 #include "symbol.h"
 #include "tool.h"
 
-#define PLACE_BITS	12
+#define PLACE_BITS	17
 
 /* What an instruction address resolved to. Samples keep hitting the same few. */
 struct place {

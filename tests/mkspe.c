@@ -8,10 +8,11 @@
  */
 #include <stdio.h>
 #include <sys/mman.h>
+#include <linux/const.h>
 
 #include "recording.h"
 
-#define NR_CPUS			4
+#define SPE_CPUS		4
 #define SPE_PMU_TYPE		8
 #define AUXTRACE_ARM_SPE	4
 #define RECORD_ID_INDEX		69
@@ -19,8 +20,8 @@
 #define SPE_PA_ENABLE		2
 
 #define KERNEL_TEXT		0xffff800080000000
-#define NON_SECURE		(1ULL << 63)
-#define EL1			(1ULL << 61)
+#define NON_SECURE		_BITULL(63)
+#define EL1			_BITULL(61)
 #define ADDRESS_BITS		((1ULL << 56) - 1)
 
 struct settings {
@@ -33,7 +34,7 @@ struct writer {
 	struct recording *rec;
 	struct buffer packets;
 	struct aux_chunk chunk;
-	__u64 written[NR_CPUS];
+	__u64 written[SPE_CPUS];
 	struct origin task;
 };
 
@@ -67,7 +68,7 @@ static __u64 number(const char *text)
 	__u64 value = strtoull(text, &end, 0);
 
 	if (*end)
-		errx(1, "not a number: %s", text);
+		errx(1, "not an integer: %s", text);
 	return value;
 }
 
@@ -97,7 +98,7 @@ static void start_cpu_buffer(struct writer *w, const char *cpu)
 {
 	flush_packets(w);
 	w->chunk = (struct aux_chunk){ .index = number(cpu), .cpu = number(cpu), .tid = -1 };
-	if (w->chunk.index >= NR_CPUS)
+	if (w->chunk.index >= SPE_CPUS)
 		errx(1, "there is no CPU %s", cpu);
 }
 
@@ -135,7 +136,8 @@ static void cut_bytes(struct writer *w, const char *count)
 static void add_process(struct writer *w, const char *pid)
 {
 	static const struct mapping maps[] = {
-		{ "/spe/app", 0x400000, 0x10000, 0, 8, 1, 11, 0, PROT_READ | PROT_EXEC, MAP_PRIVATE },
+		{ "/spe/app", 0x400000, 0x10000, 0, 8, 1, 11, 0, PROT_READ | PROT_EXEC,
+		  MAP_PRIVATE },
 		{ "/spe/ring", 0xffff80000000, 0x10000, 0, 8, 1, 12, 0, PROT_READ | PROT_WRITE,
 		  MAP_SHARED },
 	};
@@ -151,7 +153,8 @@ static void add_process(struct writer *w, const char *pid)
 static void add_kernel(struct writer *w, const char *module)
 {
 	const struct mapping maps[] = {
-		{ "[kernel.kallsyms]_text", KERNEL_TEXT, 0x1000000, KERNEL_TEXT, .prot = PROT_EXEC },
+		{ "[kernel.kallsyms]_text", KERNEL_TEXT, 0x1000000, KERNEL_TEXT,
+		  .prot = PROT_EXEC },
 		{ "/spe/driver.ko", number(module), 0x10000, .prot = PROT_EXEC },
 	};
 	struct origin kernel = { w->task.event, .pid = -1, .cpumode = PERF_RECORD_MISC_KERNEL };
@@ -235,7 +238,7 @@ static unsigned int describe(struct recording *rec, const struct settings *set)
 
 	recording_machine(rec)->arch = "aarch64";
 	recording_machine(rec)->cpuid = "0x00000000410fd0c0";	/* Neoverse N1 */
-	recording_machine(rec)->nr_cpus = NR_CPUS;
+	recording_machine(rec)->nr_cpus = SPE_CPUS;
 	recording_node(rec, &(struct recording_node){ 0, "0-1", "16-31", 2 << 20 });
 	recording_node(rec, &(struct recording_node){ 1, "2-3", "32-47", 2 << 20 });
 	if (!set->pipe)
@@ -263,9 +266,9 @@ static void write_cpus_of_two_pmus(struct recording *rec)
 {
 	struct buffer *buf = record_begin(rec, RECORD_ID_INDEX, 0);
 
-	put_u64(buf, 2 * NR_CPUS);
-	for (int i = 0; i < 2 * NR_CPUS; i++) {
-		int cpu = i / NR_CPUS * 2 + i % 2;
+	put_u64(buf, 2 * SPE_CPUS);
+	for (int i = 0; i < 2 * SPE_CPUS; i++) {
+		int cpu = i / SPE_CPUS * 2 + i % 2;
 
 		put_u64(buf, 1 + i);
 		put_u64(buf, cpu);	/* buffer */

@@ -5,6 +5,7 @@
  */
 #include <stdlib.h>
 #include <string.h>
+#include <linux/bits.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 
@@ -19,7 +20,7 @@
 #define SYNTH_MAX_EVENTS	16
 
 /* The driver's format/pa_enable, which a file doesn't record */
-#define SPE_PA_ENABLE		(1ULL << 1)
+#define SPE_PA_ENABLE		BIT_ULL(1)
 
 /* PMSIRR_EL1.INTERVAL, and the least that PMSIDR_EL1 can recommend */
 #define INTERVAL_MASK		0xffffff00ULL

@@ -38,7 +38,9 @@ static struct perf_event *open_fixed_period(struct kunit *test, u64 fields)
 
 static struct model_load load_from(unsigned long addr)
 {
-	return (struct model_load){ .ip = addr, .addr = addr, .latency = 317, .instr_latency = 402 };
+	return (struct model_load){
+		.ip = addr, .addr = addr, .latency = 317, .instr_latency = 402,
+	};
 }
 
 static void expect_pages(struct kunit *test, const struct perf_sample_data *sample, u64 addr,
@@ -118,7 +120,8 @@ static void test_only_page_fields_cost_a_pmi(struct kunit *test)
 	static const u64 fields[] = {
 		PERF_SAMPLE_PHYS_ADDR, PERF_SAMPLE_DATA_PAGE_SIZE, PERF_SAMPLE_CODE_PAGE_SIZE,
 	};
-	struct perf_event *batched = open_fixed_period(test, TEST_FIELDS & ~PERF_SAMPLE_PAGE_FIELDS);
+	u64 other_fields = TEST_FIELDS & ~PERF_SAMPLE_PAGE_FIELDS;
+	struct perf_event *batched = open_fixed_period(test, other_fields);
 	struct model_load load = load_from(PAGE_SIZE);
 	struct model *model = test->priv;
 	int batch;

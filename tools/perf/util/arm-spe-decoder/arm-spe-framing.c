@@ -6,8 +6,8 @@
  * lost, the record runs into the next and lends it its addresses. The driver
  * never splits a record between buffers, so what is open at the end is cut.
  */
-#include <inttypes.h>
 #include <linux/bits.h>
+#include <linux/types.h>
 
 #include "../debug.h"
 #include "arm-spe-framing.h"
@@ -138,7 +138,7 @@ bool arm_spe_find_record(const unsigned char **buf, size_t *len, struct arm_spe_
 	return false;
 }
 
-static const char *plural(u64 count)
+static const char *plural(size_t count)
 {
 	return count == 1 ? "" : "s";
 }
@@ -148,8 +148,7 @@ void arm_spe_damage__warn(const struct arm_spe_damage *damage)
 	if (!damage->bad_packets && !damage->cut_packets && !damage->records)
 		return;
 
-	ui__warning("Arm SPE: skipped %" PRIu64 " bad packet%s, %" PRIu64 " cut packet%s and %"
-		    PRIu64 " incomplete record%s.\n",
+	ui__warning("Arm SPE: skipped %zu bad packet%s, %zu cut packet%s and %zu incomplete record%s.\n",
 		    damage->bad_packets, plural(damage->bad_packets),
 		    damage->cut_packets, plural(damage->cut_packets),
 		    damage->records, plural(damage->records));

@@ -4,13 +4,12 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <linux/types.h>
 
 /* What was skipped. */
 struct arm_spe_damage {
-	u64 bad_packets;	/* bytes that start no packet */
-	u64 cut_packets;	/* packets that run past the end of their buffer */
-	u64 records;		/* records that are incomplete or can't be trusted */
+	size_t bad_packets;	/* bytes that start no packet */
+	size_t cut_packets;	/* packets that run past the end of their buffer */
+	size_t records;		/* records that are incomplete or can't be trusted */
 };
 
 /*

@@ -1,0 +1,335 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * memsample's samples are exact, nearly every tick in a loop gives one, and
+ * they are shared out by time. memsample_forms.h describes the workload.
+ */
+#define _GNU_SOURCE
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#ifdef __x86_64__
+#include <asm/prctl.h>
+#endif
+
+#include "../kselftest.h"
+#include "memsample_forms.h"
+#include "sampler.h"
+
+#define DEFAULT_PERIOD	500000
+#define TOTAL_SAMPLES	12000
+#define SPLIT_SAMPLES	3000
+#define YIELD_TICKS	500
+#define SKIPPED_TICKS	50
+#define MAX_SITES	3
+#define ITERATIONS	200000
+/* A form that has given too little after so many ticks never will. */
+#define MAX_TICKS	20000
+#define SPLIT_STRIDE	0x1000
+
+static const char *const need_names[] = {
+	[NEED_AVX2] = "AVX2", [NEED_AVX512] = "AVX-512", [NEED_LSE] = "LSE",
+	[NEED_SVE] = "SVE", [NEED_PAUTH] = "pointer authentication",
+};
+
+static char *areas[NR_AREAS];
+static struct sampler sampler;
+
+static struct {
+	long samples, wrong;
+	long ticks;
+} total;
+
+static long counter(const char *name)
+{
+	char path[128];
+
+	snprintf(path, sizeof(path), "/sys/bus/event_source/devices/memsample/stats/%s", name);
+	return read_number(path);
+}
+
+/* A tick in the kernel is not in the loop. */
+static long user_ticks(void)
+{
+	return counter("ticks") - counter("kernel_mode");
+}
+
+static bool cpu_has(long need)
+{
+	switch (need) {
+#if defined(__x86_64__)
+	case NEED_AVX2:
+		return __builtin_cpu_supports("avx2");
+	case NEED_AVX512:
+		return __builtin_cpu_supports("avx512f");
+#elif defined(__aarch64__)
+	case NEED_LSE:
+		return getauxval(AT_HWCAP) & HWCAP_ATOMICS;
+	case NEED_SVE:
+		return getauxval(AT_HWCAP) & HWCAP_SVE;
+	case NEED_PAUTH:
+		return getauxval(AT_HWCAP) & HWCAP_PACA;
+#endif
+	default:
+		return true;
+	}
+}
+
+static void prepare_areas(void)
+{
+	areas[AREA_DATA] = data_area;
+	areas[AREA_TLS] = tls_area;
+	areas[AREA_LOW] = mmap((void *)LOW_ADDRESS, AREA_BYTES, PROT_READ | PROT_WRITE,
+			       MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+	for (int i = 0; i < NR_AREAS; i++) {
+		if (areas[i] == MAP_FAILED || mlock(areas[i], AREA_BYTES))
+			ksft_exit_fail_perror("mapping the workload's memory");
+		memset(areas[i], 0, AREA_BYTES);
+	}
+#ifdef __x86_64__
+	if (syscall(SYS_arch_prctl, ARCH_SET_GS, data_area))
+		ksft_exit_fail_perror("arch_prctl");
+#endif
+}
+
+static unsigned long operation(const struct sample *sample)
+{
+	union perf_mem_data_src source = { .val = sample->data_src };
+
+	return (source.mem_op & PERF_MEM_OP_LOAD ? OP_LOAD : 0) |
+	       (source.mem_op & PERF_MEM_OP_STORE ? OP_STORE : 0) |
+	       (source.mem_lock & PERF_MEM_LOCK_LOCKED ? OP_LOCK : 0);
+}
+
+static bool is_of_site(const struct sample *sample, const struct site *site)
+{
+	unsigned long beyond = sample->addr - (unsigned long)(areas[site->area] + site->offset);
+
+	return sample->ip == site->ip && operation(sample) == site->op &&
+	       beyond % sizeof(long) == 0 && beyond / sizeof(long) < site->count;
+}
+
+static bool has_right_page(const struct sample *sample)
+{
+	return sample->phys_addr && sample->data_page_size == getpagesize() &&
+	       sample->phys_addr == pagemap_phys((void *)(unsigned long)sample->addr);
+}
+
+static const struct site *find_site(const struct form *form, const struct sample *sample)
+{
+	for (const struct site *site = form->sites; site < form->sites_end; site++) {
+		if (is_of_site(sample, site))
+			return site;
+	}
+	return NULL;
+}
+
+/* The code around the loop makes accesses too, and no table describes those. */
+static bool is_in_loop(const struct form *form, const struct sample *sample)
+{
+	return sample->ip >= (unsigned long)form->loop && sample->ip < (unsigned long)form->end;
+}
+
+struct tally {
+	long right, wrong;
+	long by_site[MAX_SITES];
+};
+
+static void take_samples(const struct form *form, struct tally *tally)
+{
+	struct sample sample;
+
+	while (sampler_next(&sampler, &sample)) {
+		const struct site *site = find_site(form, &sample);
+
+		if (!is_in_loop(form, &sample))
+			continue;
+		if (site && has_right_page(&sample)) {
+			tally->right++;
+			tally->by_site[site - form->sites]++;
+		} else if (!tally->wrong++) {
+			ksft_print_msg("wrong: loop+%#llx, op %lu at %#llx (data is at %p), frame %#llx\n",
+				       sample.ip - (unsigned long)form->loop, operation(&sample),
+				       sample.addr, data_area, sample.phys_addr);
+		}
+	}
+}
+
+static bool saw_every_site(const struct form *form, const struct tally *tally)
+{
+	for (int i = 0; i < form->sites_end - form->sites; i++) {
+		if (!tally->by_site[i])
+			return false;
+	}
+	return true;
+}
+
+static void run_sampled(void (*run)(long times), long times)
+{
+	ioctl(sampler.fd, PERF_EVENT_IOC_ENABLE, 0);
+	run(times);
+	ioctl(sampler.fd, PERF_EVENT_IOC_DISABLE, 0);
+}
+
+static void test_exact(const struct form *form, long wanted)
+{
+	long first_tick = user_ticks(), ticks = 0;
+	struct tally tally = {};
+	bool enough = false;
+
+	while (!enough && !tally.wrong && ticks < MAX_TICKS) {
+		run_sampled(form->run, ITERATIONS);
+		take_samples(form, &tally);
+		enough = tally.right >= wanted && saw_every_site(form, &tally);
+		ticks = user_ticks() - first_tick;
+	}
+
+	total.samples += tally.right + tally.wrong;
+	total.wrong += tally.wrong;
+	total.ticks += ticks;
+	ksft_test_result(enough && !tally.wrong, "%s: %ld right and %ld wrong from %ld ticks\n",
+			 form->name, tally.right, tally.wrong, ticks);
+}
+
+static void test_skipped(const struct form *form)
+{
+	long first_tick = user_ticks(), before = counter(form->skipped_as), counted = 0;
+	struct tally tally = {};
+
+	while (counted < SKIPPED_TICKS && user_ticks() - first_tick < MAX_TICKS) {
+		run_sampled(form->run, ITERATIONS);
+		take_samples(form, &tally);
+		counted = counter(form->skipped_as) - before;
+	}
+
+	total.wrong += tally.wrong;
+	ksft_test_result(counted >= SKIPPED_TICKS && !tally.wrong,
+			 "%s: %ld samples, and %ld ticks counted as %s\n",
+			 form->name, tally.wrong, counted, form->skipped_as);
+}
+
+static void test_forms(void)
+{
+	const struct form *form;
+	long nr_exact = 0;
+
+	for (form = __start_forms; form < __stop_forms; form++)
+		nr_exact += cpu_has(form->need) && !*form->skipped_as;
+
+	for (form = __start_forms; form < __stop_forms; form++) {
+		if (!cpu_has(form->need))
+			ksft_test_result_skip("%s: this CPU lacks %s\n", form->name,
+					      need_names[form->need]);
+		else if (*form->skipped_as)
+			test_skipped(form);
+		else
+			test_exact(form, TOTAL_SAMPLES / nr_exact + 1);
+	}
+
+	ksft_test_result(total.samples >= TOTAL_SAMPLES && !total.wrong,
+			 "%ld wrong among %ld samples\n", total.wrong, total.samples);
+	ksft_test_result(total.samples * 100 >= total.ticks * 90,
+			 "%.1f%% of ticks gave a sample\n", 100.0 * total.samples / total.ticks);
+}
+
+static void test_split(const char *name, void (*run)(long times))
+{
+	static const int percent[] = { 70, 20, 10 };
+	long first_tick = user_ticks(), seen[ARRAY_SIZE(percent)] = {}, sum = 0;
+	double share[ARRAY_SIZE(percent)];
+	struct sample sample;
+	bool close = true;
+
+	while (sum < SPLIT_SAMPLES && user_ticks() - first_tick < MAX_TICKS) {
+		run_sampled(run, ITERATIONS / 100);
+		while (sampler_next(&sampler, &sample)) {
+			unsigned long buffer = (sample.addr - (unsigned long)data_area) / SPLIT_STRIDE;
+
+			if (buffer < ARRAY_SIZE(seen)) {
+				seen[buffer]++;
+				sum++;
+			}
+		}
+	}
+
+	for (int i = 0; i < ARRAY_SIZE(percent); i++) {
+		share[i] = 100.0 * seen[i] / sum;
+		close &= share[i] >= percent[i] - 5 && share[i] <= percent[i] + 5;
+	}
+	ksft_test_result(close && sum >= SPLIT_SAMPLES,
+			 "a 70/20/10 split of time %s: %.1f/%.1f/%.1f in %ld samples\n",
+			 name, share[0], share[1], share[2], sum);
+}
+
+static int compare_words(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(int));
+}
+
+static void sort_words(long times)
+{
+	int words[200];
+
+	while (times--) {
+		for (int i = 0; i < ARRAY_SIZE(words); i++)
+			words[i] = random();
+		qsort(words, ARRAY_SIZE(words), sizeof(*words), compare_words);
+	}
+}
+
+static void print_and_parse(long times)
+{
+	char text[64];
+
+	for (long i = 0; i < 50 * times; i++) {
+		snprintf(text, sizeof(text), "%ld %s", random(), "apples");
+		data_area[i % AREA_BYTES] = strtol(text, NULL, 10) + strlen(text);
+	}
+}
+
+/* The picker has to find its way through branches and calls too. */
+static void test_yield(const char *name, void (*run)(long times))
+{
+	long first_tick = user_ticks(), ticks = 0, samples = 0;
+	struct sample sample;
+
+	while (ticks < YIELD_TICKS) {
+		run_sampled(run, 100);
+		while (sampler_next(&sampler, &sample))
+			samples++;
+		ticks = user_ticks() - first_tick;
+	}
+	ksft_test_result(samples * 100 >= ticks * 90, "%s: %.1f%% of ticks gave a sample\n",
+			 name, 100.0 * samples / ticks);
+}
+
+int main(int argc, char **argv)
+{
+	struct perf_event_attr attr = sampler_attr(pmu_type("memsample"), 0,
+						   PERF_SAMPLE_IP | PERF_SAMPLE_DATA_SRC |
+						   SAMPLE_PAGE_FIELDS);
+
+	ksft_print_header();
+	if (pmu_type("memsample") < 0 || geteuid())
+		ksft_exit_skip("needs CONFIG_PERF_MEMSAMPLE and root\n");
+	ksft_set_plan(__stop_forms - __start_forms + 6);
+
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+	prepare_areas();
+	attr.sample_period = argc > 1 ? atol(argv[1]) : DEFAULT_PERIOD;
+	attr.disabled = 1;
+	errno = -sampler_open(&sampler, &attr, 0, -1, 64);
+	if (errno)
+		ksft_exit_fail_perror("opening the event");
+
+	test_forms();
+	test_yield("qsort", sort_words);
+	test_yield("snprintf and strtol", print_and_parse);
+	test_split("by accesses", split_by_accesses);
+	test_split("by computing", split_by_computing);
+	ksft_finished();
+}

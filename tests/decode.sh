@@ -79,6 +79,16 @@ compare_with_faults()
 	done
 }
 
+pick_in_small_cases()
+{
+	local verdict name
+
+	"$programs/picks-$arch" >report || fail "the picker's small cases" "status $?"
+	while read -r verdict name; do
+		equal "the picker takes $name" ok "$verdict"
+	done <report
+}
+
 pick_on_real_ticks()
 {
 	local name="the picker finds the stalled load of a $1" status=0 ticks landed picked
@@ -113,6 +123,7 @@ fi
 
 if [ "$machine" = "$(uname -m)" ]; then
 	[ "$arch" != x86_64 ] || compare_with_faults
+	pick_in_small_cases
 	pick_on_real_ticks chase
 	pick_on_real_ticks gather
 fi

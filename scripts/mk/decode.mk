@@ -43,6 +43,7 @@ $(foreach arch,x86_64 arm64,\
 	$(eval $(call decode_program,compare,$(arch),plain,reference-$(arch)))\
 	$(eval $(call decode_program,tour,$(arch),plain,encodings-$(arch)))\
 	$(eval $(call decode_program,fuzz,$(arch),sanitized,encodings-$(arch))))
+$(eval $(call decode_program,picks,$(HOST_ARCH),plain))
 $(eval $(call decode_program,ticks,$(HOST_ARCH),plain))
 ifeq ($(HOST_ARCH),x86_64)
 $(eval $(call decode_program,faults,x86_64,plain,encodings-x86_64))

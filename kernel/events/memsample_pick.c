@@ -293,8 +293,10 @@ static u64 follow(const struct search *s, struct paths *paths, const struct step
 		return next;
 
 	for (unsigned int i = 0; i < paths->nr_met; i++) {
-		if (paths->met[i] == step->addr)
-			return backtrack(paths);
+		if (paths->met[i] != step->addr)
+			continue;
+		/* A loop of inexact accesses keeps its time from whatever follows it. */
+		return s->skip == MEMSAMPLE_SKIP_NO_ACCESS ? backtrack(paths) : 0;
 	}
 	if (paths->nr_met == AHEAD_BRANCHES)
 		return backtrack(paths);
@@ -367,8 +369,8 @@ static u64 choose(struct search *s)
 	}
 
 	ahead = look_ahead(s);
-	if (ahead)
-		return ahead;
+	if (ahead || s->skip != MEMSAMPLE_SKIP_NO_ACCESS)
+		return ahead ?: s->resting;
 	if (behind.access && !is_resting(s, behind.access))
 		return behind.access;
 	return s->resting;

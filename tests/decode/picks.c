@@ -58,6 +58,7 @@ PICKS("through a jump", 3, 0, TICK JUMP("1f") LOAD "1:" PICK STORE);
 PICKS("the same after one miss", 3, 1, TICK BRANCH("1f") PICK LOAD "1:" STORE);
 PICKS("the other way after two", 3, 2, TICK BRANCH("1f") LOAD LOAD "1:" PICK STORE);
 PICKS_NOTHING("nothing after an inexact access", 3, INEXACT TICK LOAD);
+PICKS_NOTHING("nothing in a loop of them", 3, LOAD "1:" COMPUTE TICK INEXACT BRANCH("1b") LOAD);
 PICKS_NOTHING("nothing in an endless loop", 3, TICK COMPUTE JUMP("8b") LOAD);
 
 extern const struct test __start_tests[], __stop_tests[];

@@ -39,9 +39,14 @@
 	enter_form
 .endm
 
-/* In an emulator ticks land on the loop's head, and the nop makes the sample take a trap. */
+/*
+ * In an emulator ticks land on the loop's head, and the nops make the sample
+ * take a trap. If it counts instructions, they also make time pass cheaply.
+ */
 .macro repeat
-90:	nop
+90:	.rept	16
+	nop
+	.endr
 .endm
 
 .macro expect op, offset, area=AREA_DATA, count=1
@@ -52,8 +57,8 @@
 .endm
 
 .macro end
-	leave_form 90b
-91:
+	count_down 90b
+91:	leave_form
 	.pushsection form_sites, "aw"
 92:
 	.popsection

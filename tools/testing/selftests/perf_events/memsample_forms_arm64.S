@@ -13,9 +13,12 @@
 	mov	x15, sp
 .endm
 
-.macro leave_form head
+.macro count_down head
 	subs	x9, x9, 1
 	b.ne	\head
+.endm
+
+.macro leave_form
 	mov	sp, x15
 	ret
 .endm
@@ -129,6 +132,13 @@ form "NEON literal"
 repeat
 	expect	OP_LOAD, 0x6130
 	ldr	q0, data_area + 0x6130
+end
+
+form "load after a prefetch"
+repeat
+	prfm	pldl1keep, [x8, 24]
+	expect	OP_LOAD, 8
+	ldr	x0, [x8, 8]
 end
 
 form "TLS load"
@@ -292,16 +302,10 @@ repeat
 	ldraa	x1, [x0, 8]
 end
 
-form "adr and prefetch", skipped_as=no_access
-repeat
-	point	x0, 8
-	prfm	pldl1keep, [x0]
-end
-
 .macro spin times, body:vararg
 	mov	x1, \times
 	.balign	32
-1:	nop
+1:	.nop	48
 	\body
 	subs	x1, x1, 1
 	b.ne	1b

@@ -12,9 +12,12 @@
 	movq	%r13, %xmm15
 .endm
 
-.macro leave_form head
+.macro count_down head
 	dec	%r9
 	jnz	\head
+.endm
+
+.macro leave_form
 	movq	%xmm13, %rsp
 	movq	%xmm14, %rbp
 	movq	%xmm15, %r13
@@ -108,6 +111,15 @@ repeat
 	addq	$1, 0x9010(%r8)
 end
 
+form "load after lea, nop and prefetch"
+repeat
+	lea	8(%r8), %rax
+	nopl	16(%r8)
+	prefetcht0 24(%r8)
+	expect	OP_LOAD, 8
+	mov	(%rax), %rax
+end
+
 form "TLS load"
 repeat
 	expect	OP_LOAD, 0x2008, AREA_TLS
@@ -161,13 +173,14 @@ end
 
 form "call and return"
 	lea	0xf000(%r8), %rsp
-	jmp	90f
+repeat
+	expect	OP_STORE, 0xeff8
+	call	2f
+	jmp	3f
 2:	nop
 	expect	OP_LOAD, 0xeff8
 	ret
-repeat
-	expect	OP_STORE, 0xeff8
-	call	2b
+3:
 end
 
 form "leave"
@@ -360,17 +373,10 @@ repeat
 	vmovdqu32 (%r8), %zmm16{%k1}
 end
 
-form "lea, nop and prefetch", skipped_as=no_access
-repeat
-	lea	8(%r8), %rax
-	nopl	8(%r8)
-	prefetcht0 8(%r8)
-end
-
 .macro spin times, body:vararg
 	mov	$\times, %ecx
 	.balign	32
-1:	nop
+1:	.nops	12, 1
 	\body
 	dec	%ecx
 	jnz	1b

@@ -26,7 +26,9 @@ struct mem_process {
 	u64 start;			/* by mem_access::clock; 0 if older than the recording */
 	u64 end;			/* ULLONG_MAX if it outlived it */
 	struct mem_process *parent;	/* forked from; NULL after an exec */
+	struct mem_process *family;	/* the same for all that fork() relates; set at the end */
 	struct mem_mapping *program;	/* its first executable file mapping */
+	u32 nr_forks;			/* so far */
 
 	/* Private to the reader. */
 	struct mem_range *ranges;
@@ -38,6 +40,7 @@ struct mem_process {
 
 struct mem_thread {
 	u32 id;
+	u32 task;			/* the id that it had before any exec */
 	s32 tid;
 	char comm[MEM_COMM_LEN];
 	bool exited;

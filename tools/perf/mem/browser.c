@@ -107,6 +107,10 @@ static unsigned int refresh(struct ui_browser *b)
 	ui_browser__gotorc_title(b, 0, 0);
 	ui_browser__set_color(b, HE_COLORSET_ROOT);
 	write_line(b, ' ', tb->table->header);
+	if (tb->table->details_header) {
+		ui_browser__gotorc_title(b, 1, 0);
+		write_line(b, ' ', tb->table->details_header);
+	}
 
 	for (row = 0; row < b->rows && b->top_idx + row < b->nr_entries; row++) {
 		ui_browser__gotorc(b, row, 0);
@@ -223,7 +227,7 @@ static int browse_table(const struct mem_view *view, const struct mem_table *tab
 			.refresh = refresh,
 			.seek = seek,
 			.nr_entries = table->nr_rows,
-			.extra_title_lines = 1,
+			.extra_title_lines = table->details_header ? 2 : 1,
 		},
 		.table = table,
 	};

@@ -3,8 +3,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <internal/lib.h>
 #include <linux/bits.h>
 #include <linux/err.h>
 #include <linux/sizes.h>
@@ -52,7 +50,6 @@ struct mem_reader {
 	u64 clock;
 	u64 kernel_start;
 	bool arm64;
-	size_t released, last_round;	/* offsets in the mapped file */
 	int err;			/* ours: there is no report */
 	int read_err;			/* the file's: the report is partial */
 };
@@ -258,30 +255,6 @@ static int process_mmap(const struct perf_tool *tool, union perf_event *event,
 	}
 }
 
-/* The session maps the whole file, which would otherwise all become resident. */
-static int process_round(const struct perf_tool *tool, union perf_event *event,
-			 struct ordered_events *oe)
-{
-	struct mem_reader *reader = reader_of(tool);
-	struct perf_session *session = reader->session;
-	size_t offset = (void *)event - session->one_mmap_addr;
-	int err = perf_event__process_finished_round(tool, event, oe);
-
-	/* Records in the other byte order are swapped in place. */
-	if (!session->one_mmap || session->header.needs_swap ||
-	    offset > session->header.data_offset + session->header.data_size)
-		return err;
-
-	/* All that came before the previous round has now been delivered. */
-	if (reader->last_round - reader->released >= SZ_2M) {
-		madvise(session->one_mmap_addr + reader->released,
-			reader->last_round - reader->released, MADV_DONTNEED);
-		reader->released = reader->last_round;
-	}
-	reader->last_round = round_down(offset, (size_t)page_size);
-	return err;
-}
-
 static int process_feature(struct perf_session *session, union perf_event *event)
 {
 	/* The others are the end marker, and those of a later perf. */
@@ -299,7 +272,6 @@ static void init_tool(struct perf_tool *tool)
 	tool->comm		= process_task;
 	tool->fork		= process_task;
 	tool->exit		= process_task;
-	tool->finished_round	= process_round;
 	tool->feature		= process_feature;
 	tool->attr		= perf_event__process_attr;
 	tool->event_update	= perf_event__process_event_update;
@@ -394,7 +366,9 @@ int mem_reader__run(struct mem_reader *reader, mem_access_fn fn, void *priv)
 	if (reader->read_err == -ENOMEM || (reader->read_err && !totals->samples))
 		return reader->read_err;
 
-	mem_tasks__finish(&reader->tasks);
+	if (mem_tasks__finish(&reader->tasks))
+		return -ENOMEM;
+
 	/* perf record sums the LOST records up again in LOST_SAMPLES. */
 	stats = &session->evlist->stats;
 	totals->lost = max(stats->total_lost, stats->total_lost_samples);
@@ -438,6 +412,11 @@ struct perf_session *mem_reader__session(struct mem_reader *reader)
 struct mem_totals *mem_reader__totals(struct mem_reader *reader)
 {
 	return &reader->totals;
+}
+
+u32 mem_reader__nr_processes(struct mem_reader *reader)
+{
+	return reader->tasks.processes.nr;
 }
 
 struct mem_thread *mem_reader__thread(struct mem_reader *reader, u32 id)

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <linux/err.h>
-#include <linux/zalloc.h>
 #include "set.h"
 
 #define MIN_SLOTS	16
@@ -21,13 +19,14 @@ void mem_set__init(struct mem_set *set, size_t entry_size, size_t key_size)
 
 void mem_set__seal(struct mem_set *set)
 {
-	zfree(&set->slots);
+	mem_array__free(set->slots);
+	set->slots = NULL;
 }
 
 void mem_set__exit(struct mem_set *set)
 {
 	mem_set__seal(set);
-	free(set->entries);
+	mem_array__free(set->entries);
 	mem_set__init(set, set->entry_size, set->key_size);
 }
 
@@ -65,12 +64,12 @@ static int grow(struct mem_set *set)
 	if (set->nr >= MEM_SET_MAX)
 		return -E2BIG;
 
-	entries = reallocarray(set->entries, size / 2, set->entry_size);
+	entries = mem_array__grow(set->entries, size / 2, set->entry_size);
 	if (!entries)
 		return -ENOMEM;
 	set->entries = entries;
 
-	slots = calloc(size, sizeof(*slots));
+	slots = mem_array__new(size, sizeof(*slots));
 	if (!slots)
 		return -ENOMEM;
 
@@ -83,7 +82,7 @@ static int grow(struct mem_set *set)
 			j++;
 		slots[j & (size - 1)] = set->slots[i];
 	}
-	free(set->slots);
+	mem_array__free(set->slots);
 	set->slots = slots;
 	set->mask = size - 1;
 	return 0;

@@ -8,6 +8,7 @@
 
 #include <stddef.h>
 #include <linux/types.h>
+#include "array.h"
 
 #define MEM_SET_MAX	(1U << 28)
 

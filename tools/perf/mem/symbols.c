@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <linux/sizes.h>
 #include <linux/zalloc.h>
 #include "util/dso.h"
 #include "util/map.h"
@@ -109,12 +110,18 @@ struct place {
 	u64 addr;
 };
 
+/* Most kernel addresses are of allocations, and not worth reading kallsyms for. */
+static bool is_near_image(struct map *kernel, u64 vaddr)
+{
+	return !map__start(kernel) || vaddr - map__start(kernel) < SZ_256M;
+}
+
 static struct symbol *kernel_symbol(struct mem_reader *reader, u64 vaddr, struct place *place)
 {
 	struct map *kernel = machine__kernel_map(host(reader));
 
 	/* Loading may split the kernel's map, and stretches it over the data. */
-	if (!kernel || map__load(kernel))
+	if (!kernel || (is_near_image(kernel, vaddr) && map__load(kernel)))
 		return NULL;
 
 	place->map = maps__find(machine__kernel_maps(host(reader)), vaddr);

@@ -112,6 +112,7 @@ static struct mem_thread *new_thread(struct mem_tasks *tasks, struct mem_process
 	if (!thread)
 		return NULL;
 
+	thread->task = thread->id;
 	thread->tid = tid;
 	thread->process = process;
 	strcpy(thread->comm, process->comm);
@@ -141,7 +142,7 @@ struct mem_thread *mem_tasks__thread(struct mem_tasks *tasks, s32 pid, s32 tid, 
 
 static int process_comm(struct mem_tasks *tasks, const struct perf_record_comm *comm, u64 clock)
 {
-	struct mem_thread *thread;
+	struct mem_thread *old = holder_of(&tasks->tids, (s32)comm->tid), *thread;
 
 	if (comm->header.misc & PERF_RECORD_MISC_COMM_EXEC)
 		thread = new_thread(tasks, new_process(tasks, comm->pid, clock), comm->tid);
@@ -149,6 +150,9 @@ static int process_comm(struct mem_tasks *tasks, const struct perf_record_comm *
 		thread = mem_tasks__thread(tasks, comm->pid, comm->tid, true, clock);
 	if (!thread)
 		return -ENOMEM;
+
+	if (old && !old->exited && old->process->pid == thread->process->pid)
+		thread->task = old->task;
 
 	snprintf(thread->comm, sizeof(thread->comm), "%.*s", MEM_COMM_LEN - 1, comm->comm);
 	if (comm->pid == comm->tid)
@@ -164,6 +168,7 @@ static struct mem_process *fork_process(struct mem_tasks *tasks, struct mem_proc
 	if (!child)
 		return NULL;
 
+	parent->nr_forks++;
 	child->parent = parent;
 	child->program = parent->program;
 	strcpy(child->comm, parent->comm);
@@ -262,8 +267,34 @@ static bool descends_from(const struct mem_process *process, const struct mem_pr
 	return process;
 }
 
-void mem_tasks__finish(struct mem_tasks *tasks)
+struct brood {
+	struct brood_key {
+		u64 start;
+		u32 program;
+		s32 ppid;
+	} key;
+	struct mem_process *eldest;
+};
+
+/* Such as the backends of a server, when those alone are recorded. */
+static int find_siblings(struct mem_set *broods, struct mem_process *orphan)
 {
+	struct brood_key key = { orphan->program->start, orphan->program->object->id, orphan->ppid };
+	struct brood *brood = mem_set__findnew(broods, &key);
+
+	if (IS_ERR(brood))
+		return PTR_ERR(brood);
+
+	brood->eldest = brood->eldest ?: orphan;
+	orphan->family = brood->eldest;
+	return 0;
+}
+
+static int find_parents(struct mem_tasks *tasks)
+{
+	struct mem_set broods;
+	int err = 0;
+
 	/* Turn the clock back: each pid goes to its first holder. */
 	for (size_t i = tasks->processes.nr; i--; ) {
 		struct mem_process *process = tasks->processes.items[i];
@@ -271,13 +302,33 @@ void mem_tasks__finish(struct mem_tasks *tasks)
 		hand_over(&tasks->pids, process->pid, process);
 	}
 
-	for (size_t i = 0; i < tasks->processes.nr; i++) {
+	mem_set__init(&broods, sizeof(struct brood), sizeof(struct brood_key));
+	for (size_t i = 0; i < tasks->processes.nr && !err; i++) {
 		struct mem_process *child = tasks->processes.items[i];
 		struct mem_process *parent = holder_of(&tasks->pids, child->ppid);
 
+		if (!child->ppid || child->start || !child->program)
+			continue;
 		/* An exec would have loaded another program, or the same one elsewhere. */
-		if (child->ppid && !child->start && parent && same_program(child, parent) &&
-		    !descends_from(parent, child))
+		if (!parent || !parent->program)
+			err = find_siblings(&broods, child);
+		else if (same_program(child, parent) && !descends_from(parent, child))
 			child->parent = parent;
 	}
+	mem_set__exit(&broods);
+	return err;
+}
+
+int mem_tasks__finish(struct mem_tasks *tasks)
+{
+	int err = find_parents(tasks);
+
+	for (size_t i = 0; i < tasks->processes.nr; i++) {
+		struct mem_process *process = tasks->processes.items[i], *ancestor = process;
+
+		while (!ancestor->family && ancestor->parent)
+			ancestor = ancestor->parent;
+		process->family = ancestor->family ?: ancestor;
+	}
+	return err;
 }

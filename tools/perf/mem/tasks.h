@@ -43,8 +43,8 @@ struct mem_thread *mem_tasks__thread(struct mem_tasks *tasks, s32 pid, s32 tid, 
 				     u64 clock);
 /* Follows a COMM, FORK, EXIT, MMAP or MMAP2 record. */
 int mem_tasks__process_event(struct mem_tasks *tasks, const union perf_event *event, u64 clock);
-/* Finds the parents of the processes that are older than the recording. */
-void mem_tasks__finish(struct mem_tasks *tasks);
+/* Finds the families, also of the processes that are older than the recording. */
+int mem_tasks__finish(struct mem_tasks *tasks);
 
 /* objects.c */
 /* Fills in all of @mapping that an MMAP or MMAP2 record tells. */

@@ -94,6 +94,8 @@ static int print_table(const struct mem_table *table, bool all)
 	size_t nr = all ? table->nr_rows : min(table->nr_rows, table->top);
 
 	printf("#\n# %s\n#\n# %s\n", table->title, table->header);
+	if (table->details_header)
+		printf("# %s\n", table->details_header);
 	for (size_t i = 0; i < nr && !ferror(stdout); i++) {
 		char *text = mem_table__render(table, i, true, all);
 

@@ -14,6 +14,7 @@ struct mem_report_opts;
 struct mem_table {
 	const char *title;
 	const char *header;	/* one line, with no newline */
+	const char *details_header;	/* a second one; optional */
 	size_t nr_rows;		/* a table with none is left out */
 	size_t top;		/* the rows that text has without --all */
 	void (*row)(void *priv, size_t row, FILE *out);

@@ -103,7 +103,7 @@ if have_recording ibs-zen4-ring.data "a real IBS recording"; then
 		"$(perf mem --phys-addr report -D -i ibs-zen4-ring.data 2>&1 | grep -c ' 0x00000003a9253f50 ')"
 fi
 if have_recording pebs-skylake-no-phys.data "a real PEBS recording"; then
-	refuses "real PEBS without physical addresses" --phys-data \
+	refuses "real PEBS without physical addresses" 'Record with --phys-data' \
 		perf mem -p report -i pebs-skylake-no-phys.data
 fi
 
@@ -125,7 +125,7 @@ for view in "report -s symbol_paddr" "report --mem-mode -s phys_daddr" "mem -p r
 	"mem --phys-addr report" "mem -p report -D" "mem --phys-addr report -D"; do
 	for file in no-phys no-phys-pipe; do
 		# shellcheck disable=SC2086
-		refuses "$view refuses $file.data" --phys-data perf $view -i $file.data
+		refuses "$view refuses $file.data" 'Record with --phys-data' perf $view -i $file.data
 	done
 done
 

@@ -80,6 +80,7 @@ check_series()
 }
 
 # Starts a replay from the base's version of the touched files and of FILE...
+# shellcheck disable=SC2120 # only a refresh has FILEs
 replay_start()
 {
 	local patch files

@@ -10,8 +10,9 @@
 # checkpatch OPTION FILE...: one run for all, as each has to index the kernel's headers.
 checkpatch()
 {
-	[ $# = 1 ] || (cd "$BUILD/linux" && scripts/checkpatch.pl --strict -q --showfile \
-		--show-types --no-summary "$@")
+	# With a repository it starts a Python program, and its modules, for every file.
+	cd "$BUILD/linux" && GIT_DIR=/nonexistent scripts/checkpatch.pl --strict -q --showfile \
+		--show-types --no-summary "$@"
 }
 
 mail_of()

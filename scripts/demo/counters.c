@@ -6,6 +6,7 @@
 
 #define _GNU_SOURCE
 #include <err.h>
+#include <stdalign.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,10 +30,10 @@
 #endif
 
 /* Each process maps the segment over these, wherever it was loaded. */
-static _Alignas(SEGMENT_SIZE) atomic_long rate_limit;
-static _Alignas(CACHE_LINE) atomic_long requests_sent;
-static _Alignas(COUNTER_ALIGNMENT) atomic_long replies_received;
-static _Alignas(SEGMENT_SIZE) char segment_end;
+static alignas(SEGMENT_SIZE) atomic_long rate_limit;
+static alignas(CACHE_LINE) atomic_long requests_sent;
+static alignas(COUNTER_ALIGNMENT) atomic_long replies_received;
+static alignas(SEGMENT_SIZE) char segment_end;
 
 static void work(const char *role)
 {
@@ -71,7 +72,8 @@ int main(int argc, char **argv)
 		return EXIT_SUCCESS;
 	}
 
-	if (dup2(memfd_create("counters", 0), SEGMENT_FD) < 0 || ftruncate(SEGMENT_FD, SEGMENT_SIZE))
+	if (dup2(memfd_create("counters", 0), SEGMENT_FD) < 0 ||
+	    ftruncate(SEGMENT_FD, SEGMENT_SIZE))
 		err(EXIT_FAILURE, "cannot make the segment");
 	start(argv[0], "sender");
 	start(argv[0], "receiver");

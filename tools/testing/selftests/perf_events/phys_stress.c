@@ -107,7 +107,9 @@ static void drain(struct recorder *recorder)
 	struct sample sample;
 
 	for (enum source source = 0; source < SOURCES; source++) {
-		while (recorder->open[source] && sampler_next(&recorder->samplers[source], &sample)) {
+		struct sampler *sampler = &recorder->samplers[source];
+
+		while (recorder->open[source] && sampler_next(sampler, &sample)) {
 			total++;
 			check(source, &sample);
 		}

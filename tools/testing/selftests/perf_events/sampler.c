@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/const.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,7 @@
 
 #include "sampler.h"
 
-#define PAGEMAP_PRESENT	(1ULL << 63)
+#define PAGEMAP_PRESENT	_BITULL(63)
 #define PAGEMAP_FRAME	((1ULL << 55) - 1)
 
 struct perf_event_attr sampler_attr(__u32 type, __u64 config, __u64 sample_type)

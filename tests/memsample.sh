@@ -6,7 +6,7 @@
 . "$(dirname "$0")/tap.sh"
 
 workload=$BUILD/$(uname -m | sed s/aarch64/arm64/)/memsample-workload
-record=(perf record -q -N -B --no-bpf-event -d -F 2000)
+record=(perf record -q -N -B --no-bpf-event -d -F 1000 -o perf.data)
 event=memsample/accesses/
 
 result()
@@ -17,7 +17,7 @@ result()
 
 script()
 {
-	perf script --no-inline "$@" 2>&1
+	perf script -i perf.data --no-inline "$@" 2>&1
 }
 
 # The call chains of perf.data, one a line
@@ -31,9 +31,10 @@ plain=$(result "$workload" 0)
 equal "a sampled program has the same output and status" "$plain" \
 	"$(result "${record[@]}" -e "{memsample/loads/P,memsample/stores/pp}" -W -g \
 		"$workload" 200)"
-samples=$(script -G -F event,addr,sym,data_src)
-matches "loads gives loads" 'loads/P: +[0-9a-f]+ table .*OP LOAD' "$samples"
-matches "stores gives stores" 'stores/pp: +[0-9a-f]+ table .*OP (LOAD.)?STORE' "$samples"
+samples=$(script -G -F event,data_src,ip,sym)
+matches "the loads event gives loads" 'loads/P: .*OP LOAD.* inner$' "$samples"
+matches "the stores event gives stores" 'stores/pp: .*OP STORE.* inner$' "$samples"
+lacks "neither gives the other kind" 'loads/P: .*OP STORE|stores/pp: .*OP LOAD' "$samples"
 matches "call chains follow frame pointers" '^inner outer main ' "$(chains)"
 
 "${record[@]}" -e "$event" --call-graph dwarf,1024 "$workload" 30 >/dev/null
@@ -46,17 +47,14 @@ equal "strace sees its one write and no signal" 'write +++' "$(grep -oE '^[a-z+-
 matches "the system-wide recorder has its samples" ' inner$' "$(script -i all.data -F ip,sym)"
 matches "the other recorder has its samples" ' inner$' "$(script -F ip,sym)"
 
-# Other guests have no gdb: there the kselftests stand in for it.
-if type -P gdb >/dev/null; then
-	session=$("${record[@]}" -e "$event" -a -- gdb -q -nx -batch \
-		-iex 'set auto-load off' -iex 'set auto-solib-add off' -ex 'hbreak finish' \
-		-ex 'run 100' -ex delete -ex 'watch watched[0]' -ex 'watch watched[1]' \
-		-ex 'watch watched[2]' -ex 'watch watched[3]' -ex c -ex 'stepi 3' -ex c -ex c \
-		-ex c -ex delete -ex c "$workload" 2>&1)
-	matches "gdb stops at its hardware breakpoint" '^Breakpoint 1, finish \(which=(which@entry=)?0' \
-		"$session"
-	equal "gdb has all four watchpoints" "1 2 3 4" \
-		"$(sed -n 's/^New value = //p' <<<"$session" | xargs)"
-	lacks "gdb sees no stray signal" SIGTRAP "$session"
-	matches "the program ends as usual under gdb" 'exited with code 052' "$session"
-fi
+session=$("${record[@]}" -e "$event" -a -- gdb -q -nx -batch \
+	-iex 'set auto-load off' -iex 'set auto-solib-add off' -ex 'hbreak finish' \
+	-ex 'run 100' -ex delete -ex 'watch watched[0]' -ex 'watch watched[1]' \
+	-ex 'watch watched[2]' -ex 'watch watched[3]' -ex c -ex 'stepi 3' -ex c -ex c \
+	-ex c -ex delete -ex c "$workload" 2>&1)
+matches "gdb stops at its hardware breakpoint" '^Breakpoint 1, finish \(which=(which@entry=)?0' \
+	"$session"
+equal "gdb has all four watchpoints" "1 2 3 4" \
+	"$(sed -n 's/^New value = //p' <<<"$session" | xargs)"
+lacks "gdb sees no stray signal" SIGTRAP "$session"
+matches "the program ends as usual under gdb" 'exited with code 052' "$session"

@@ -10,5 +10,6 @@
 
 void perf_sample_save_pages(struct perf_sample_data *data, const struct perf_event *event,
 			    u64 fields);
+void perf_sample_save_pages_ahead(struct perf_sample_data *data, bool write);
 
 #endif /* _LINUX_PERF_PAGE_WALK_H */

@@ -10,6 +10,7 @@
  */
 #define pr_fmt(fmt) "memsample: " fmt
 
+#include <linux/perf_page_walk.h>
 #include <linux/sizes.h>
 #include <linux/uaccess.h>
 
@@ -62,15 +63,19 @@ static u64 data_source(unsigned int op)
 	return source;
 }
 
-static void output_sample(struct perf_event *event, const struct memsample_access *access,
+static void output_sample(struct memsample_event *ms, const struct memsample_access *access,
 			  struct pt_regs *regs, u64 period)
 {
+	struct perf_event *event = ms->event;
 	struct perf_sample_data data;
 	bool stop;
 
 	perf_sample_data_init(&data, access->addr, period);
-	data.data_src.val = data_source(access->op);
+	/* As with hardware, a read-modify-write is just a store to an event for stores. */
+	data.data_src.val = data_source(access->op & (ms->want | MEMSAMPLE_LOCK));
 	data.sample_flags |= PERF_SAMPLE_DATA_SRC;
+	if (event->attr.sample_type & (PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE))
+		perf_sample_save_pages_ahead(&data, access->op & MEMSAMPLE_STORE);
 
 	arch_memsample_mark_exact(regs, true);
 	stop = perf_event_overflow(event, &data, regs);
@@ -108,7 +113,7 @@ static void sample_here(struct memsample_event *ms, const struct memsample_regs 
 
 	memsample_count(outcome);
 	if (outcome == MEMSAMPLE_STAT_SAMPLES)
-		output_sample(ms->event, &access, regs, period);
+		output_sample(ms, &access, regs, period);
 }
 
 /* An event can serve many tasks, and the core swaps those of related tasks. */

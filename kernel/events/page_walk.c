@@ -23,6 +23,16 @@ struct translation {
 
 #define UNKNOWN		((struct translation){})
 
+/* What a leaf entry has to let user mode do without a fault */
+enum walk_need {
+	NEED_NOTHING,
+	NEED_READ,
+	NEED_WRITE,
+};
+
+#define allows(entry, need) \
+	((need) == NEED_NOTHING || entry##_access_permitted(entry, (need) == NEED_WRITE))
+
 /* The entries that have led to the table being read */
 struct walk_path {
 	const u64 *slot[WALK_LEVELS];
@@ -89,7 +99,7 @@ static __always_inline struct translation leaf(unsigned long addr, unsigned long
 }
 
 static __always_inline struct translation walk(struct mm_struct *mm, unsigned long addr,
-					       struct walk_path *path)
+					       struct walk_path *path, enum walk_need need)
 {
 	pgd_t pgd, *pgdp;
 	p4d_t p4d, *p4dp;
@@ -111,18 +121,21 @@ static __always_inline struct translation walk(struct mm_struct *mm, unsigned lo
 	if (!read_entry(path, 2, &pud, pudp) || !perf_walk_pud_present(pud))
 		return UNKNOWN;
 	if (pud_leaf(pud))
-		return leaf(addr, pud_pfn(pud), PUD_SIZE, pud_leaf_size(pud));
+		return allows(pud, need) ?
+		       leaf(addr, pud_pfn(pud), PUD_SIZE, pud_leaf_size(pud)) : UNKNOWN;
 
 	if (!read_entry(path, 3, &pmd, pmd_offset_lockless(pudp, pud, addr)) || !pmd_present(pmd))
 		return UNKNOWN;
 	if (pmd_leaf(pmd))
-		return leaf(addr, pmd_pfn(pmd), PMD_SIZE, pmd_leaf_size(pmd));
+		return allows(pmd, need) ?
+		       leaf(addr, pmd_pfn(pmd), PMD_SIZE, pmd_leaf_size(pmd)) : UNKNOWN;
 	if (pmd_bad(pmd))
 		return UNKNOWN;
 
 	if (!read_entry(path, 4, &pte, pte_offset_kernel(&pmd, addr)) || !pte_present(pte))
 		return UNKNOWN;
-	return leaf(addr, pte_pfn(pte), PAGE_SIZE, __pte_leaf_size(pmd, pte));
+	return allows(pte, need) ?
+	       leaf(addr, pte_pfn(pte), PAGE_SIZE, __pte_leaf_size(pmd, pte)) : UNKNOWN;
 }
 
 static noinline struct translation translate_kernel(unsigned long addr)
@@ -131,13 +144,13 @@ static noinline struct translation translate_kernel(unsigned long addr)
 	struct walk_path path;
 
 	pagefault_disable();
-	found = walk(&init_mm, addr, &path);
+	found = walk(&init_mm, addr, &path, NEED_NOTHING);
 	pagefault_enable();
 
 	return found;
 }
 
-static struct translation translate_user(unsigned long addr)
+static __always_inline struct translation walk_user(unsigned long addr, enum walk_need need)
 {
 	/* Holds off the IPI or the grace period that precedes freeing a table. */
 	guard(irqsave)();
@@ -146,7 +159,7 @@ static struct translation translate_user(unsigned long addr)
 	if (!current->mm || !nmi_uaccess_okay())
 		return UNKNOWN;
 
-	return walk(current->mm, addr, NULL);
+	return walk(current->mm, addr, NULL, need);
 }
 
 /*
@@ -169,7 +182,7 @@ static struct translation translate(const struct perf_event *event, unsigned lon
 		return may_see_kernel(event) ? translate_kernel(addr) : UNKNOWN;
 
 	addr = untagged_addr(addr);
-	return perf_walk_is_user(addr) ? translate_user(addr) : UNKNOWN;
+	return perf_walk_is_user(addr) ? walk_user(addr, NEED_NOTHING) : UNKNOWN;
 }
 
 /**
@@ -197,3 +210,21 @@ void perf_sample_save_pages(struct perf_sample_data *data, const struct perf_eve
 
 	data->sample_flags |= fields & PERF_SAMPLE_PAGE_FIELDS;
 }
+
+#ifdef CONFIG_PERF_MEMSAMPLE
+/**
+ * perf_sample_save_pages_ahead - the same, for an access that is yet to be made
+ * @data: the sample, whose address is untagged and in current's user space
+ * @write: whether the access writes
+ *
+ * The page is unknown if the access is going to fault, as that can replace it.
+ */
+void perf_sample_save_pages_ahead(struct perf_sample_data *data, bool write)
+{
+	struct translation found = walk_user(data->addr, write ? NEED_WRITE : NEED_READ);
+
+	data->phys_addr = found.phys;
+	data->data_page_size = found.page_size;
+	data->sample_flags |= PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE;
+}
+#endif

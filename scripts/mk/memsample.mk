@@ -11,7 +11,8 @@ $(BUILD)/arm64/memsample-%: tests/memsample-%.c
 	@mkdir -p $(@D)
 	@$(call cross,arm64)gcc -O2 -g -fno-omit-frame-pointer -Wall -Werror -o $@ $<
 
-test-programs: $(BUILD)/$(HOST_ARCH)/memsample-workload
+# The tests of each architecture build that target.
+selftests: $(BUILD)/$(ARCH)/memsample-workload
 
 bench-memsample: kernel $(BUILD)/$(HOST_ARCH)/memsample-cost $(BUILD)/$(ARCH)/memsample-cost ## derive memsample's overhead [ARCH= RATE=Hz]
 	@scripts/bench-memsample $(HOST_ARCH) $(ARCH) $(RATE)

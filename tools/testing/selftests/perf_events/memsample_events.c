@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a memsample event accepts, and what its samples and counters say. */
 #include <setjmp.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 
 #include "mappings.h"
@@ -91,6 +92,47 @@ TEST_F(events, loads_and_stores_are_sampled_apart_in_one_group)
 	}
 }
 
+static void increment(void)
+{
+	long times = ROUND;
+
+#if defined(__x86_64__)
+	asm volatile("1: nop; lock incq (%1); dec %0; jnz 1b"
+		     : "+r" (times) : "r" (&stored) : "cc", "memory");
+#elif defined(__aarch64__)
+	asm volatile(".arch_extension lse\n"
+		     "1: nop; stadd %0, [%1]; subs %0, %0, 1; b.ne 1b"
+		     : "+r" (times) : "r" (&stored) : "cc", "memory");
+#endif
+}
+
+TEST_F(events, an_atomic_update_is_locked_and_of_each_kind_that_was_asked_for)
+{
+	static const int ops[] = {
+		[0]		 = PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE,
+		[LOADS]		 = PERF_MEM_OP_LOAD,
+		[STORES]	 = PERF_MEM_OP_STORE,
+		[LOADS | STORES] = PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE,
+	};
+
+#ifdef __aarch64__
+	if (!(getauxval(AT_HWCAP) & HWCAP_ATOMICS))
+		SKIP(return, "needs LSE atomics");
+#endif
+	for (size_t config = 0; config < ARRAY_SIZE(ops); config++) {
+		struct sampler *sampler = record(_metadata, memsample_attr(config, 0), 0, -1);
+		union perf_mem_data_src source;
+		struct sample sample;
+
+		while (!sampler_next(sampler, &sample) || sample.addr != (unsigned long)&stored)
+			increment();
+		source.val = sample.data_src;
+		EXPECT_EQ(ops[config], (int)source.mem_op);
+		EXPECT_EQ(PERF_MEM_LOCK_LOCKED, (int)source.mem_lock);
+		sampler_close(sampler);
+	}
+}
+
 static void expect_period(struct __test_metadata *_metadata, struct sampler *sampler, __u64 period)
 {
 	/* One tick from before a change may still be waiting for its instruction. */
@@ -134,6 +176,21 @@ TEST_F(events, frequency_sets_the_period_and_can_change)
 	ASSERT_EQ(0, set_period(sampler, 50000));
 	expect_period(_metadata, sampler, 100000);
 	EXPECT_EQ(-EINVAL, set_period(sampler, 100001));
+}
+
+/* Otherwise a task that lives for less than a period would never be sampled. */
+TEST_F(events, the_first_tick_can_come_early)
+{
+	struct perf_event_attr attr = memsample_attr(0, PERF_SAMPLE_READ);
+	struct sampler *sampler;
+	__u64 count;
+
+	attr.sample_period = 100 * PERIOD;
+	do {
+		sampler = record(_metadata, attr, 0, -1);
+		count = next_sample(_metadata, sampler, work).count;
+		sampler_close(sampler);
+	} while (count > attr.sample_period / 2);
 }
 
 TEST_F(events, time_in_the_kernel_is_charged_to_no_sample)
@@ -272,5 +329,47 @@ TEST_F(events, a_store_is_not_given_the_frame_that_it_is_about_to_copy)
 		}
 	}
 }
+
+/* Returns the first sample of work()'s load, when it is made through @from. */
+static struct sample sample_load(struct __test_metadata *_metadata, void *from)
+{
+	struct perf_event_attr attr = memsample_attr(LOADS, SAMPLE_PAGE_FIELDS);
+	struct sampler *sampler = record(_metadata, attr, 0, -1);
+	struct sample sample;
+
+	do {
+		while (!sampler_next(sampler, &sample))
+			copy(&stored, from, ROUND);
+	} while (!is_of_work(&sample));
+	return sample;
+}
+
+TEST_F(events, a_load_from_a_read_only_huge_page_has_its_frame)
+{
+	char *huge = map_pmd_range(), *from = huge + pmd_size() / 2 + 8;
+	struct sample sample;
+
+	madvise(huge, pmd_size(), MADV_HUGEPAGE);
+	store_byte(from, 1);
+	if (madvise(huge, pmd_size(), MADV_COLLAPSE))
+		SKIP(return, "needs a transparent huge page");
+	ASSERT_EQ(0, mprotect(huge, pmd_size(), PROT_READ));
+
+	sample = sample_load(_metadata, from);
+	EXPECT_EQ(pagemap_phys(from), sample.phys_addr);
+	EXPECT_EQ(pmd_size(), sample.data_page_size);
+}
+
+#ifdef __aarch64__
+TEST_F(events, a_pointer_loses_its_tag)
+{
+	struct sample sample;
+
+	store_byte((char *)&loaded, 1);
+	sample = sample_load(_metadata, (void *)((unsigned long)&loaded | 0x5aUL << 56));
+	EXPECT_EQ((unsigned long)&loaded, sample.addr);
+	EXPECT_EQ(pagemap_phys(&loaded), sample.phys_addr);
+}
+#endif
 
 TEST_HARNESS_MAIN

@@ -136,8 +136,8 @@ TEST_F(targets, only_the_tasks_of_a_cgroup)
 	struct sampler *sampler;
 	pid_t pid;
 
-	if (mkdir(CGROUP, 0755) || access(CGROUP "/cgroup.controllers", F_OK))
-		SKIP(return, "needs cgroup2 on /sys/fs/cgroup");
+	if (mkdir(CGROUP, 0755) || access(CGROUP "/cgroup.procs", F_OK))
+		SKIP(return, "needs the perf_event controller on /sys/fs/cgroup");
 	pid = start(work);
 	ASSERT_TRUE(write_number(CGROUP "/cgroup.procs", pid));
 

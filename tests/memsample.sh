@@ -48,8 +48,9 @@ matches "the system-wide recorder has its samples" ' inner$' "$(script -i all.da
 matches "the other recorder has its samples" ' inner$' "$(script -F ip,sym)"
 
 session=$("${record[@]}" -e "$event" -a -- gdb -q -nx -batch \
-	-iex 'set auto-load off' -iex 'set auto-solib-add off' -ex 'hbreak finish' \
-	-ex 'run 100' -ex delete -ex 'watch watched[0]' -ex 'watch watched[1]' \
+	-iex 'set auto-load off' -iex 'set auto-solib-add off' -ex 'starti 100' \
+	-ex 'hbreak finish' -ex c \
+	-ex delete -ex 'watch watched[0]' -ex 'watch watched[1]' \
 	-ex 'watch watched[2]' -ex 'watch watched[3]' -ex c -ex 'stepi 3' -ex c -ex c \
 	-ex c -ex delete -ex c "$workload" 2>&1)
 matches "gdb stops at its hardware breakpoint" '^Breakpoint 1, finish \(which=(which@entry=)?0' \

@@ -196,6 +196,39 @@ test_killed()
 	salvages "killed, with a tracepoint" "dump plain script" 0 unfinished $SAMPLES :
 }
 
+# kill_recorder OPTION...: the workload kills it, once it has written 64 KiB
+kill_recorder()
+{
+	rm -rf perf.data
+	# shellcheck disable=SC2016 # for the inner shell
+	perf record -q -N --no-bpf-event -m 16 -e page-faults -c 1 -d "$@" -- sh -c '
+		for i in $(seq 5000); do
+			[ "$(du -sb perf.data | cut -f 1)" -lt 65536 ] || break
+		done
+		kill -9 $PPID'
+} &>/dev/null
+
+test_really_killed()
+{
+	local options name
+
+	if ! perf record -q -N -B --no-bpf-event -o probe.data -e page-faults true 2>/dev/null; then
+		skip "a real recorder, killed" "this user may not record"
+		return
+	fi
+	for options in "" -z "--threads -z"; do
+		name="a real recorder, killed $options"
+		# shellcheck disable=SC2086 # a list
+		kill_recorder $options
+		view script -F addr
+		if (($(counted script) > 300)); then
+			salvages "$name" "pages plain" 0 unfinished "$(counted script)" :
+		else
+			fail "$name" "only $(counted script) samples" "$(<errors)"
+		fi
+	done
+}
+
 # cut_to SIZE FILE: the start of FILE becomes perf.data
 cut_to()
 {
@@ -288,6 +321,7 @@ test_formats
 test_unknown
 test_standard_input
 test_killed
+test_really_killed
 test_truncated_file
 test_truncated_others
 test_truncated_trace

@@ -101,6 +101,7 @@ for parser in layout spe; do
 	check "the $parser parser, in process" \
 		"$BUILD/tests/fuzz-parsers" $parser "$first_seed" $((runs * 1000))
 done
+check "zstd unpacks all that it packed" "$BUILD/tests/fuzz-parsers" zstd "$first_seed" "$runs"
 for kind in values files traces options; do
 	problems=
 	for ((seed = first_seed; seed < first_seed + runs; seed++)); do

@@ -4,7 +4,7 @@
 .PHONY: fuzz fuzz-programs
 
 FUZZ_RANDOM := tests/fuzz/random.c tests/fuzz/random.h
-FUZZED_PARSERS := $(addprefix $(TREE)/tools/perf/util/,mem-layout.c mem-layout-trailer.c \
+FUZZED_PARSERS := $(addprefix $(TREE)/tools/perf/util/,mem-layout.c mem-layout-trailer.c zstd.c \
 	$(addprefix arm-spe-decoder/arm-spe-,decoder.c framing.c pkt-decoder.c))
 
 $(BUILD)/tests/mkscript $(BUILD)/tests/mutate: $(BUILD)/tests/%: tests/fuzz/%.c $(FUZZ_RANDOM)
@@ -16,11 +16,11 @@ $(FUZZED_PARSERS): | tree ;
 # The linker drops the functions that would need the rest of perf.
 $(BUILD)/tests/fuzz-parsers: tests/fuzz/parsers.c $(FUZZ_RANDOM) $(FUZZED_PARSERS)
 	@mkdir -p $(@D)
-	@gcc -O1 -g -Wall -Werror -fno-strict-aliasing -D_GNU_SOURCE -ffunction-sections \
-		-Wl,--gc-sections -fsanitize=address,undefined -fno-sanitize-recover=all \
+	@gcc -O1 -g -Wall -Werror -fno-strict-aliasing -D_GNU_SOURCE -DHAVE_ZSTD_SUPPORT \
+		-ffunction-sections -Wl,--gc-sections -fsanitize=address,undefined -fno-sanitize-recover=all \
 		$(addprefix -I$(TREE)/tools/,perf/util/include include include/uapi \
 			arch/$(HOST_ARCH:x86_64=x86)/include perf/util perf lib lib/perf/include) \
-		-o $@ $(filter %.c,$^) $(TREE)/tools/lib/{perf/lib.c,perf/cpumap.c,find_bit.c,zalloc.c}
+		-o $@ $(filter %.c,$^) $(TREE)/tools/lib/{perf/lib.c,perf/cpumap.c,find_bit.c,zalloc.c} -lzstd
 
 fuzz-programs: mkdata $(addprefix $(BUILD)/tests/,mkspe mkscript mutate fuzz-parsers)
 test-programs: fuzz-programs

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * usage: parsers layout|spe SEED RUNS
+ * usage: parsers layout|spe|zstd SEED RUNS
  *
  * Feeds mutated input to one of perf's parsers in this process, which is
  * thousands of times faster than starting perf, and checks what it promises.
@@ -14,6 +14,8 @@
 #include <linux/kernel.h>
 
 #include "arm-spe-decoder/arm-spe-decoder.h"
+#include "arm-spe-decoder/arm-spe-framing.h"
+#include "compress.h"
 #include "debug.h"
 #include "header.h"
 #include "mem-layout.h"
@@ -51,7 +53,7 @@ static void check_layout(const struct mem_layout *layout)
 		promise(mem_layout__cpu_node(layout, cpu) < MEM_LAYOUT_MAX_NODES);
 }
 
-/* These return whether the parser accepted anything. */
+/* These return whether the input turned out a plain case. */
 static bool fuzz_layout(void)
 {
 	struct {
@@ -115,7 +117,8 @@ static bool fuzz_spe(void)
 		"\x43\x08" "\0\0" "\x71\x0a\0\0\0\0\0\0\0";
 	unsigned char records[4][sizeof(record) - 1], *bytes;
 	struct arm_spe_buffer trace = { .len = sizeof(records) };
-	struct arm_spe_params params = { .get_trace = give_trace, .data = &trace };
+	struct arm_spe_damage damage = {};
+	struct arm_spe_params params = { .get_trace = give_trace, .data = &trace, .damage = &damage };
 	struct arm_spe_decoder *decoder = arm_spe_decoder_new(&params);
 	size_t decoded = 0;
 	int ret;
@@ -135,20 +138,57 @@ static bool fuzz_spe(void)
 	return decoded == ARRAY_SIZE(records);
 }
 
+/* Pieces without a header, which are then simply the stream */
+static size_t no_header(void *record, size_t increment)
+{
+	return increment;
+}
+
+/* What "perf record -z" makes of one ring buffer must unpack whole, in any pieces. */
+static bool fuzz_zstd(void)
+{
+	static unsigned char ring[400000], packed[2 * sizeof(ring)], unpacked[sizeof(ring) + 1];
+	size_t size = 1 + below(sizeof(ring)), done = 0, piece;
+	__u64 alphabet = 1 + below(256);
+	struct zstd_data zstd;
+	ssize_t packed_size;
+
+	for (size_t i = 0; i < size; i++)
+		ring[i] = below(alphabet);
+	zstd_init(&zstd, 1);
+	packed_size = zstd_compress_stream_to_records(&zstd, packed, sizeof(packed), ring, size,
+						      UINT16_MAX, no_header);
+	for (ssize_t at = 0; at < packed_size; at += piece) {
+		piece = 1 + below(packed_size - at);
+		done += zstd_decompress_stream(&zstd, packed + at, piece, unpacked + done,
+					       sizeof(unpacked) - done);
+	}
+	promise(done == size && !memcmp(ring, unpacked, size));
+	zstd_fini(&zstd);
+	return packed_size <= UINT16_MAX;
+}
+
 int main(int argc, char **argv)
 {
-	__u64 runs, accepted = 0;
+	bool (*fuzz)(void) = NULL;
+	__u64 runs, plain = 0;
 
-	if (argc != 4 || (strcmp(argv[1], "layout") && strcmp(argv[1], "spe")))
-		errx(2, "usage: parsers layout|spe SEED RUNS");
+	if (argc == 4 && !strcmp(argv[1], "layout"))
+		fuzz = fuzz_layout;
+	else if (argc == 4 && !strcmp(argv[1], "spe"))
+		fuzz = fuzz_spe;
+	else if (argc == 4 && !strcmp(argv[1], "zstd"))
+		fuzz = fuzz_zstd;
+	else
+		errx(2, "usage: parsers layout|spe|zstd SEED RUNS");
 	seed = strtoull(argv[2], NULL, 0);
 	runs = strtoull(argv[3], NULL, 0);
 
 	for (__u64 run = 0; run < runs; run++, seed++) {
 		random_seed(seed);
-		accepted += strcmp(argv[1], "spe") ? fuzz_layout() : fuzz_spe();
+		plain += fuzz();
 	}
-	printf("%llu inputs, %llu accepted\n", runs, accepted);
-	/* Mutations that always or never matter would test nothing. */
-	return runs > 100 && (!accepted || accepted == runs);
+	printf("%llu inputs, %llu of them plain cases\n", runs, plain);
+	/* Inputs that all take the same way would test little. */
+	return runs >= 50 && (!plain || plain == runs);
 }

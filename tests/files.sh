@@ -125,7 +125,8 @@ test_formats()
 
 	mkdata --attr-size=144 --pipe --compress=83 stream.data <<<"$newer"
 	perf inject -b -i stream.data -o perf.data
-	same "perf inject turns perf 7.3's stream into a file" "dump nodes script c2c" :
+	same "perf inject turns perf 7.3's stream into a file" "dump nodes script" :
+	salvages "which c2c reads" c2c 0 "No memory nodes" $SAMPLES :
 
 	if have_recording zstd-perf-6.16.data "a real -z file of perf 6.16"; then
 		equal "a real -z file of perf 6.16" 7 \
@@ -201,7 +202,7 @@ kill_recorder()
 {
 	rm -rf perf.data
 	# shellcheck disable=SC2016 # for the inner shell
-	perf record -q -N --no-bpf-event -m 16 -e page-faults -c 1 -d "$@" -- sh -c '
+	perf record -q -N --no-bpf-event -m 16 -e page-faults -c 1 -d --data-page-size "$@" -- sh -c '
 		for i in $(seq 5000); do
 			[ "$(du -sb perf.data | cut -f 1)" -lt 65536 ] || break
 		done

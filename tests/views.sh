@@ -30,7 +30,7 @@ view()
 	dump)	 perf mem -p --data-page-size report -D -x, "${@:2}" ;;
 	heatmap) perf mem heatmap -o - "${@:2}" ;;
 	plain)	 perf report --stdio -n -s comm,dso "${@:2}" ;;
-	script)	 perf script -F comm,pid,tid,cpu,time,event,addr,phys_addr,weight "${@:2}" ;;
+	script)	 perf script -F pid,tid,cpu,time,event,addr,phys_addr,weight "${@:2}" ;;
 	c2c)	 perf c2c report --stats "${@:2}" ;;
 	*)	 perf mem "$1" --json "${@:2}" ;;
 	esac >output 2>errors

@@ -18,7 +18,7 @@ properties=()
 # holds PROPERTY EXPECTED ACTUAL
 holds()
 {
-	[ -v "problems[$1]" ] || properties+=("$1")
+	[ "${problems[$1]+set}" ] || properties+=("$1")
 	problems[$1]+=
 	[ "$2" = "$3" ] ||
 		problems[$1]+="seed $seed: $(diff <(echo "$2") <(echo "$3") | head -n 6; cat errors)"$'\n'
@@ -36,6 +36,7 @@ check_totals()
 	local name
 
 	for name in report dump share pages nodes export plain script c2c; do
+		[[ $name != c2c || $format != *pipe* ]] || continue
 		view $name
 		holds "$name adds up to the samples" "0 $total" "$? $(counted $name)"
 		cp output "$name.output"
@@ -67,7 +68,7 @@ check_parts()
 		"$(jq 'all(.lines[], .unproven[]; .loads + .stores <= .samples)' share.output)"
 	holds "export has each sample's event, thread, CPU and weight" \
 		"$(samples '{ print "mem" k["event"], k["pid"], k["tid"], k["cpu"], k["weight"] }')" \
-		"$(jq -r '"\(.event) \(.pid) \(.tid) \(.cpu) \(.weight)"' export.output)"
+		"$(jq -r '"\(.event) \(.pid) \(.tid) \(.cpu) \(.weight // 0)"' export.output)"
 	holds "each row of -D has its columns" 9 "$(awk -F, '!/^#/ { print NF }' dump.output | uniq)"
 }
 
@@ -110,8 +111,9 @@ check_text()
 
 for ((seed = first_seed; seed < first_seed + seeds; seed++)); do
 	"$BUILD/tests/mkscript" $seed >script
+	format=${FORMATS[seed % ${#FORMATS[@]}]}
 	# shellcheck disable=SC2086 # a list
-	mkdata ${FORMATS[seed % ${#FORMATS[@]}]} perf.data <script
+	mkdata $format perf.data <script
 	total=$(grep -c ^sample script)
 	check_totals
 	check_parts

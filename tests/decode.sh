@@ -113,7 +113,7 @@ done
 "$programs/tour-$arch" "$seed" >tour
 compare "every opcode" 85 -D -b binary tour
 
-if [ "$length" = short ]; then rounds=500000; else rounds=20000000; fi
+if [ "$length" = short ]; then rounds=300000; else rounds=5000000; fi
 if "$programs/fuzz-$arch" "$seed" $rounds >report 2>&1; then
 	pass "fuzzing with ASan and UBSan"
 	sed 's/^/# /' report

@@ -8,7 +8,8 @@ DECODE_HEADERS := include/linux/memsample_decode.h arch/x86/lib/memsample_opcode
 	$(wildcard tests/decode/*.h)
 DECODE_CC = ccache gcc -O2 -g -Wall -Werror -fno-strict-aliasing -D_GNU_SOURCE \
 	-I$(TREE)/tools/include -Iinclude -I$(TREE)/tools/arch/x86/include -I$(DECODE)
-SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+# gcc 12's ASan can't always place its heap beside a position-independent program.
+SANITIZE := -O1 -no-pie -fsanitize=address,undefined -fno-sanitize-recover=all
 
 DECODER_arm64 := kernel/events/memsample_pick arch/arm64/lib/memsample_decode
 DECODER_x86_64 := kernel/events/memsample_pick arch/x86/lib/memsample_decode \

@@ -192,6 +192,9 @@ int main(int argc, char **argv)
 			continue;
 		for (int i = 0; i < 16; i++)
 			regs.reg[i] = random_u64() & REGISTER_MASK;
+		/* A shift by 0 need not write. */
+		if ((insn.operand[0].op & MEMSAMPLE_MODIFY) == MEMSAMPLE_MODIFY)
+			regs.reg[1] |= 1;
 		check(code, &insn);
 	}
 

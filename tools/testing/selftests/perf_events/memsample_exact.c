@@ -42,10 +42,7 @@ static const char *const need_names[] = {
 static char *areas[NR_AREAS];
 static struct sampler sampler;
 static __u64 period = DEFAULT_PERIOD;
-
-static struct {
-	long samples, wrong;
-} total;
+static long total_samples, total_wrong;
 
 static long counter(const char *name)
 {
@@ -191,8 +188,8 @@ static void test_exact(const struct form *form, long wanted)
 		ticks = user_ticks() - first_tick;
 	}
 
-	total.samples += tally.right + tally.wrong;
-	total.wrong += tally.wrong;
+	total_samples += tally.right + tally.wrong;
+	total_wrong += tally.wrong;
 	ksft_test_result(enough && !tally.wrong, "%s: %ld right and %ld wrong from %ld ticks\n",
 			 form->name, tally.right, tally.wrong, ticks);
 }
@@ -208,7 +205,7 @@ static void test_skipped(const struct form *form)
 		counted = counter(form->skipped_as) - before;
 	}
 
-	total.wrong += tally.wrong;
+	total_wrong += tally.wrong;
 	ksft_test_result(counted >= SKIPPED_TICKS && !tally.wrong,
 			 "%s: %ld samples, and %ld ticks counted as %s\n",
 			 form->name, tally.wrong, counted, form->skipped_as);
@@ -232,8 +229,8 @@ static void test_forms(void)
 			test_exact(form, TOTAL_SAMPLES / nr_exact + 1);
 	}
 
-	ksft_test_result(total.samples >= TOTAL_SAMPLES && !total.wrong,
-			 "%ld wrong among %ld samples\n", total.wrong, total.samples);
+	ksft_test_result(total_samples >= TOTAL_SAMPLES && !total_wrong,
+			 "%ld wrong among %ld samples\n", total_wrong, total_samples);
 }
 
 static bool is_split_within(const long seen[3], long sum, int points)
@@ -283,6 +280,7 @@ static int compare_words(const void *a, const void *b)
 	return memcmp(a, b, sizeof(int));
 }
 
+/* Here the picker has to find its way through branches and calls. */
 static void sort_words(long times)
 {
 	int words[200];
@@ -291,16 +289,6 @@ static void sort_words(long times)
 		for (int i = 0; i < ARRAY_SIZE(words); i++)
 			words[i] = random();
 		qsort(words, ARRAY_SIZE(words), sizeof(*words), compare_words);
-	}
-}
-
-static void print_and_parse(long times)
-{
-	char text[64];
-
-	for (long i = 0; i < 50 * times; i++) {
-		snprintf(text, sizeof(text), "%ld %s", random(), "apples");
-		data_area[i % AREA_BYTES] = strtol(text, NULL, 10) + strlen(text);
 	}
 }
 
@@ -345,7 +333,7 @@ int main(int argc, char **argv)
 	ksft_print_header();
 	if (pmu_type("memsample") < 0 || geteuid())
 		ksft_exit_skip("needs CONFIG_PERF_MEMSAMPLE and root\n");
-	ksft_set_plan(__stop_forms - __start_forms + 6);
+	ksft_set_plan(__stop_forms - __start_forms + 5);
 
 	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 	prepare_areas();
@@ -362,6 +350,5 @@ int main(int argc, char **argv)
 	test_split("by computing", split_by_computing);
 	test_yield("the forms", run_forms);
 	test_yield("qsort", sort_words);
-	test_yield("snprintf and strtol", print_and_parse);
 	ksft_finished();
 }

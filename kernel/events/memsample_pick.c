@@ -304,7 +304,7 @@ static u64 follow(const struct search *s, struct paths *paths, const struct step
 
 	switch (step->insn.flow) {
 	case MEMSAMPLE_FLOW_BRANCH:
-		/* Compilers lay code out so that loops go back and other branches fall through. */
+		/* Compilers lay code out so that loops go back and other branches are rare. */
 		if (target < next)
 			return fork_path(paths, target, next);
 		return fork_path(paths, next, target);
@@ -314,8 +314,10 @@ static u64 follow(const struct search *s, struct paths *paths, const struct step
 	case MEMSAMPLE_FLOW_JUMP:
 		return target;
 	default:
+		if (paths->called)
+			return backtrack(paths);
 		/* A leaf function's return address is still in its register. */
-		return (paths->called ? 0 : reg_value(s->regs, step->insn.link)) ?: backtrack(paths);
+		return reg_value(s->regs, step->insn.link) ?: backtrack(paths);
 	}
 }
 

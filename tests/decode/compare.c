@@ -32,7 +32,7 @@ static const char *compare_accesses(const struct reference *ref, const struct me
 {
 	if (ref->inexact || ref->nr_accesses != insn->nr_operands)
 		return "number of accesses";
-	if (ref->repeats != (insn->repeat != MEMSAMPLE_REG_NONE))
+	if (ref->repeat != insn->repeat)
 		return "repetition";
 
 	for (unsigned int turn = 0; turn < insn->nr_operands; turn++) {
@@ -93,7 +93,7 @@ static bool read_line(struct listed_insn *listed, char *line)
 static void check_line(const char *line, struct memsample_regs *regs, struct totals *totals,
 		       bool verbose)
 {
-	struct reference ref = {};
+	struct reference ref = { .repeat = MEMSAMPLE_REG_NONE };
 	struct listed_insn listed;
 	struct memsample_insn insn;
 	enum memsample_skip skip;

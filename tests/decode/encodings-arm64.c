@@ -8,7 +8,7 @@
 
 #define CHOOSING_BITS	0xf5e0fc00
 #define LOAD_OR_STORE	0x08000000
-#define NR_CHOICES	(1 << 15)
+#define NR_CHOICES	0x8000
 #define RM_AND_RT2	0x001f7c00
 #define SYS_CACHE	0xd50b7000
 

@@ -11,7 +11,6 @@
  */
 #include <asm/prctl.h>
 #include <err.h>
-#include <inttypes.h>
 #include <linux/kernel.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -75,9 +74,10 @@ static void catch_signals(void)
 {
 	static const int endings[] = { SIGSEGV, SIGILL, SIGBUS, SIGFPE, SIGTRAP };
 	static char stack[1 << 16];
+	stack_t alternate = { .ss_sp = stack, .ss_size = sizeof(stack) };
 	struct sigaction action = { .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER };
 
-	if (sigaltstack(&(stack_t) { .ss_sp = stack, .ss_size = sizeof(stack) }, NULL))
+	if (sigaltstack(&alternate, NULL))
 		err(2, "sigaltstack");
 	action.sa_sigaction = enter;
 	sigaction(SIGUSR1, &action, NULL);
@@ -101,9 +101,9 @@ static bool may_be_mapped(u64 addr)
 static int encoding_of(const u8 *code)
 {
 	code += strspn((const char *)code, "\x67\x64\x65\x2e\x3e");
-	if (*code == 0x62)
-		return EVEX;
-	return *code == 0xc4 || *code == 0xc5 ? VEX : LEGACY;
+	if (*code == 0xc4 || *code == 0xc5)
+		return VEX;
+	return *code == 0x62 ? EVEX : LEGACY;
 }
 
 /* A CPU may start anywhere in a wide operand: fxsave's has 512 bytes, and a vector 64. */
@@ -161,7 +161,7 @@ static void check(const u8 *code, const struct memsample_insn *insn)
 	totals[encoding].disagreements++;
 	for (int i = 0; i < insn->length; i++)
 		printf("%02x ", code[i]);
-	printf("decoded as %d at %#" PRIx64 ", but trap %lld with code %#llx at %#llx\n",
+	printf("decoded as %d at %#lx, but trap %lld with code %#llx at %#llx\n",
 	       access->op, access->addr, outcome.gregs[REG_TRAPNO], outcome.gregs[REG_ERR],
 	       outcome.gregs[REG_CR2]);
 }

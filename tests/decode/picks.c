@@ -8,7 +8,8 @@
 #include <linux/kernel.h>
 #include <linux/memsample_decode.h>
 #include <stdio.h>
-#include <string.h>
+
+#include "own-code.h"
 
 #ifdef __x86_64__
 #define LOAD		"mov (%rsi), %rax;"
@@ -41,7 +42,7 @@ struct test {
 
 #define TEST(name, want, misses, pick, code)						\
 	asm(".pushsection .rodata; 7: .asciz \"" name "\"; .balign 16;" FENCE code FENCE	\
-	    ".section tests, \"aw\"; .quad 7b, 8b, " pick ", " want ", " misses "; .popsection")
+	    ".section cases, \"aw\"; .quad 7b, 8b, " pick ", " want ", " misses "; .popsection")
 #define PICKS(name, want, misses, code)	TEST(name, #want, #misses, "9b", code)
 #define PICKS_NOTHING(name, want, code)	TEST(name, #want, "0", "0", code)
 
@@ -61,18 +62,12 @@ PICKS_NOTHING("nothing after an inexact access", 3, INEXACT TICK LOAD);
 PICKS_NOTHING("nothing in a loop of them", 3, LOAD "1:" COMPUTE TICK INEXACT BRANCH("1b") LOAD);
 PICKS_NOTHING("nothing in an endless loop", 3, TICK COMPUTE JUMP("8b") LOAD);
 
-extern const struct test __start_tests[], __stop_tests[];
-
-static bool read_own_code(void *to, u64 from, size_t size)
-{
-	return memcpy(to, (void *)from, size);
-}
-
 int main(void)
 {
+	const struct test *end = (void *)__stop_cases;
 	bool all_right = true;
 
-	for (const struct test *test = __start_tests; test < __stop_tests; test++) {
+	for (const struct test *test = (void *)__start_cases; test < end; test++) {
 		struct memsample_picker picker = { .read = read_own_code };
 		struct memsample_regs regs = { .reg[MEMSAMPLE_REG_IP] = test->tick };
 		u64 pick = 0;

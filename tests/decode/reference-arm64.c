@@ -8,10 +8,10 @@
 #include "reference.h"
 
 static const char inexact[] =
-	"prf* rprfm ic ldraa ldrab ldg ldgm stg stgm stzg stzgm st2g stz2g ld64b st64b* cpyf* cpyp* "
+	"prf* rprfm ic ldraa ldrab ldg ldgm stg stgm stzg stzgm st2g stz2g ld64b st64b* cpyf* cpyp*\n"
 	"cpym* cpye* setp* setm* sete* setg*";
 static const char atomics[] =
-	"cas* swp* ldadd* ldclr* ldeor* ldset* ldsmax* ldsmin* ldumax* ldumin* "
+	"cas* swp* ldadd* ldclr* ldeor* ldset* ldsmax* ldsmin* ldumax* ldumin*\n"
 	"stadd* stclr* steor* stset* stsmax* stsmin* stumax* stumin*";
 static const char exclusives[] = "ldx* ldax* stx* stlx*";
 

@@ -9,21 +9,21 @@
 
 #define FWAIT	0x9b
 
-enum { RSP = 4, RBP };
+enum { RCX = 1, RSP = 4, RBP };
 
 static const char prefixes[] =
 	"lock rep repz repnz data16 addr32 cs ds es ss fs gs rex* notrack bnd xacquire xrelease {*";
 static const char no_access[] = "lea nop prefetchit* bnd* ud0 ud1";
 static const char inexact[] =
-	"prefetch* clflush* clwb cldemote xsave* xrstor* maskmov* vmaskmov* vpmaskmov* "
+	"prefetch* clflush* clwb cldemote xsave* xrstor* maskmov* vmaskmov* vpmaskmov*\n"
 	"enter* retf* iret* xlat ins outs movdir64b enqcmd* tile* ldtilecfg sttilecfg";
 
 /* What a mnemonic does to its first operand. Any other operand is only read. */
 static const char stores_first[] =
-	"mov* vmov* kmov* set* stos pop popw fst* fnst* fist* fbstp fnsave* fxsave* pextr* vpextr* "
+	"mov* vmov* kmov* set* stos pop popw fst* fnst* fist* fbstp fnsave* fxsave* pextr* vpextr*\n"
 	"extractps vextract* vpmov* vcompress* vpcompress* vcvtps2ph stmxcsr vstmxcsr";
 static const char modifies_first[] =
-	"add adc sub sbb and or xor inc dec not neg shl shr sar rol ror rcl rcr shld shrd "
+	"add adc sub sbb and or xor inc dec not neg shl shr sar rol ror rcl rcr shld shrd\n"
 	"bts btr btc xadd xchg cmpxchg*";
 static const char loads_first[] =
 	"cmp cmps test bt push pushw call jmp mul imul div idiv f* ldmxcsr vldmxcsr";
@@ -105,8 +105,10 @@ static u64 address(char *at, const struct listed_insn *insn, const struct memsam
 	bool narrow = false;
 
 	if (at[2] == ':') {
-		if (*at == 'f' || *at == 'g')
-			segment = regs->reg[*at == 'f' ? MEMSAMPLE_REG_FS_BASE : MEMSAMPLE_REG_GS_BASE];
+		if (*at == 'f')
+			segment = regs->reg[MEMSAMPLE_REG_FS_BASE];
+		else if (*at == 'g')
+			segment = regs->reg[MEMSAMPLE_REG_GS_BASE];
 		at += 3;
 	}
 	if (*at != '[')
@@ -168,11 +170,12 @@ static void read_stack(struct reference *ref, const struct statement *s,
 
 static int stack_slot(const struct statement *s)
 {
+	static const char words[] =
+		"WORD* ax cx dx bx sp bp si di r8w r9w r10w r11w r12w r13w r14w r15w";
+
 	if (among(s->mnemonic, "pushw popw pushfw"))
 		return 2;
-	return s->nr_operands &&
-	       among(s->operand[0], "WORD* ax cx dx bx sp bp si di r8w r9w r10w r11w r12w r13w r14w r15w") ?
-	       2 : 8;
+	return s->nr_operands && among(s->operand[0], words) ? 2 : 8;
 }
 
 static void read_flow(struct reference *ref, const struct statement *s)
@@ -220,6 +223,7 @@ bool read_reference(struct reference *ref, const struct listed_insn *insn,
 			add_access(ref, operation(&s, i), address(memory, insn, &during));
 	}
 	read_stack(ref, &s, regs, slot);
-	ref->repeats = s.repeat && among(s.mnemonic, "movs cmps stos lods scas");
+	if (s.repeat && among(s.mnemonic, "movs cmps stos lods scas"))
+		ref->repeat = RCX;
 	return true;
 }

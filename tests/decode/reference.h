@@ -6,6 +6,7 @@
 #ifndef TESTS_DECODE_REFERENCE_H
 #define TESTS_DECODE_REFERENCE_H
 
+#include <ctype.h>
 #include <linux/memsample_decode.h>
 #include <string.h>
 
@@ -20,7 +21,7 @@ struct reference {
 	struct memsample_access access[2];
 	unsigned int nr_accesses;
 	bool inexact;		/* it names memory, but the registers don't say what it touches */
-	bool repeats;
+	u8 repeat;		/* the register that counts repetitions */
 	enum memsample_flow flow;
 	u64 target;
 };
@@ -37,7 +38,7 @@ static inline void add_access(struct reference *ref, u8 op, u64 addr)
 	ref->access[ref->nr_accesses++] = (struct memsample_access) { addr, op };
 }
 
-/* Whether @word is in a list with spaces between. An entry may end in "*". */
+/* Whether @word is in a list with white space between. An entry may end in "*". */
 static inline bool among(const char *word, const char *list)
 {
 	while (*list) {
@@ -45,9 +46,9 @@ static inline bool among(const char *word, const char *list)
 
 		while (*at && *at == *list)
 			at++, list++;
-		if (*list == '*' || (!*at && (*list == ' ' || !*list)))
+		if (*list == '*' || (!*at && !isgraph(*list)))
 			return true;
-		while (*list && *list++ != ' ')
+		while (*list && isgraph(*list++))
 			;
 	}
 	return false;

@@ -17,11 +17,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "own-code.h"
 #include "random.h"
 
-#define TABLE_WORDS	(1UL << 24)
+#define TABLE_WORDS	0x1000000UL
 #define LINE_WORDS	8
-#define STEPS		(1 << 16)
+#define STEPS		0x10000
 #define PERIOD_NS	200000
 #define RING_PAGES	16
 #define EXIT_SKIP	4
@@ -32,12 +33,6 @@
 #else
 #define LOAD_INSN	"ldr %0, %1"
 #endif
-#define NAMED_LOAD(name, to, from) \
-	asm volatile(#name ": " LOAD_INSN : "=r" (to) : "m" (from))
-#define workload_text	__attribute__((__noipa__, __section__("workload")))
-
-extern const char __start_workload[], __stop_workload[];
-extern const char chase_load[], gather_load[];
 
 static u64 *table;
 static u32 indices[STEPS];
@@ -49,21 +44,23 @@ static u64 scramble(u64 value)
 }
 
 /* Each loop also has a load that does not stall, so that the picker can be wrong. */
-static workload_text u64 chase(u64 state)
+[[gnu::section("workload")]] static u64 chase(u64 state)
 {
 	u64 *node = state ? (u64 *)state : table;
 
 	for (int i = 0; i < STEPS && READ_ONCE(table); i++)
-		NAMED_LOAD(chase_load, node, *node);
+		asm volatile("chase_load: " LOAD_INSN : "=r" (node) : "m" (*node));
 	return (u64)node;
 }
 
-static workload_text u64 gather(u64 state)
+[[gnu::section("workload")]] static u64 gather(u64 state)
 {
 	u64 sum = 0, value, *words = table, salt = state >> 32;
 
 	for (int i = 0; i < STEPS; i++) {
-		NAMED_LOAD(gather_load, value, words[(indices[i] ^ salt) % TABLE_WORDS]);
+		u64 *word = &words[(indices[i] ^ salt) % TABLE_WORDS];
+
+		asm volatile("gather_load: " LOAD_INSN : "=r" (value) : "m" (*word));
 		sum += value;
 	}
 	return scramble(state + sum);
@@ -106,8 +103,7 @@ static struct perf_event_mmap_page *open_clock(void)
 	void *ring;
 
 	if (fd < 0)
-		err(errno == EACCES || errno == EPERM || errno == ENOSYS ? EXIT_SKIP : 2,
-		    "perf_event_open");
+		err(errno == EACCES || errno == EPERM ? EXIT_SKIP : 2, "perf_event_open");
 	ring = mmap(NULL, (RING_PAGES + 1) * getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
 		    fd, 0);
 	if (ring == MAP_FAILED)
@@ -131,11 +127,6 @@ static u64 next_tick(struct perf_event_mmap_page *ring)
 			return ip;
 	}
 	return 0;
-}
-
-static bool read_own_code(void *to, u64 from, size_t size)
-{
-	return memcpy(to, (void *)from, size);
 }
 
 static void measure(const struct workload *workload, unsigned long count)

@@ -39,6 +39,8 @@ enum {
 	DUP,		/* one double of 128 bits, or else the vector */
 	DWORD_W,	/* 4 bytes, or with W 8 */
 	BYTE_W,		/* 1 byte, or with W 2 */
+	PAIRED,		/* the vector for an even opcode, and DWORD_W for an odd one */
+	RESIZE,		/* the part of the vector that the opcode's low bits say */
 };
 
 struct rule {
@@ -83,6 +85,7 @@ static const struct rule base_map[] = {
 	{ 0xfe, 0xff, ANY, MODIFY, GROUP(0, 1) },	/* inc, dec */
 	{ 0xff, 0xff, ANY, LOAD, .groups = 0x54 },	/* call, jmp, push */
 	{ 0xff, 0xff, ANY, INEXACT, .groups = 0x28 },	/* far call and jmp */
+	{}
 };
 
 static const struct rule integer_0f[] = {
@@ -114,6 +117,7 @@ static const struct rule integer_0f[] = {
 	{ 0xc3, 0xc3, NP, STORE },			/* movnti */
 	{ 0xc7, 0xc7, ANY, MODIFY, GROUP(1, 1) },	/* cmpxchg16b */
 	{ 0xc7, 0xc7, NP, MASKED, GROUP(3, 5) },	/* xsavec */
+	{}
 };
 
 static const struct rule integer_0f38[] = {
@@ -123,6 +127,7 @@ static const struct rule integer_0f38[] = {
 	{ 0xf6, 0xf6, P66 | PF3, LOAD },		/* adcx, adox */
 	{ 0xf8, 0xf8, ANY, INEXACT },			/* movdir64b, enqcmd */
 	{ 0xf9, 0xf9, NP, STORE },			/* movdiri */
+	{}
 };
 
 /* MMX and SSE, and their VEX forms. */
@@ -147,12 +152,14 @@ static const struct rule sse_0f[] = {
 	{ 0xe7, 0xe7, NP | P66, STORE },		/* movntdq */
 	{ 0xd0, 0xf6, ANY, LOAD },
 	{ 0xf8, 0xfe, ANY, LOAD },
+	{}
 };
 
 static const struct rule sse_0f38[] = {
 	{ 0x00, 0x41, NP | P66, LOAD },
 	{ 0xc8, 0xcf, NP | P66, LOAD },			/* SHA, GFNI */
 	{ 0xdb, 0xdf, P66, LOAD },			/* AES */
+	{}
 };
 
 static const struct rule sse_0f3a[] = {
@@ -162,11 +169,13 @@ static const struct rule sse_0f3a[] = {
 	{ 0x60, 0x63, P66, LOAD },			/* pcmpstr */
 	{ 0xcc, 0xcf, NP | P66, LOAD },			/* SHA, GFNI */
 	{ 0xdf, 0xdf, P66, LOAD },			/* aeskeygenassist */
+	{}
 };
 
 static const struct rule vex_0f[] = {
 	{ 0x90, 0x90, NP | P66, LOAD },			/* kmov */
 	{ 0x91, 0x91, NP | P66, STORE },
+	{}
 };
 
 static const struct rule vex_0f38[] = {
@@ -181,6 +190,7 @@ static const struct rule vex_0f38[] = {
 	{ 0x96, 0xbf, P66, LOAD },			/* FMA */
 	{ 0xe0, 0xef, P66, LOCKED },			/* cmpccxadd */
 	{ 0xf2, 0xf7, ANY, LOAD },			/* BMI */
+	{}
 };
 
 static const struct rule vex_0f3a[] = {
@@ -189,6 +199,7 @@ static const struct rule vex_0f3a[] = {
 	{ 0x38, 0x38, P66, LOAD },			/* vinserti128 */
 	{ 0x39, 0x39, P66, STORE },			/* vextracti128 */
 	{ 0xf0, 0xf0, PF2, LOAD },			/* rorx */
+	{}
 };
 
 static const struct rule evex_0f[] = {
@@ -230,25 +241,15 @@ static const struct rule evex_0f[] = {
 	{ 0xe7, 0xe7, P66, STORE, FULL },		/* vmovntdq */
 	{ 0xd4, 0xf6, P66, LOAD, FULL },		/* integer arithmetic */
 	{ 0xf8, 0xfe, P66, LOAD, FULL },
+	{}
 };
 
-/* Between bytes, words, dwords and qwords: bw, bd, bq, wd, wq and dq. */
-#define RESIZE(row, prefix, use)					\
-	{ (row) + 0, (row) + 0, prefix, use, HALF },			\
-	{ (row) + 1, (row) + 1, prefix, use, QUARTER },			\
-	{ (row) + 2, (row) + 2, prefix, use, EIGHTH },			\
-	{ (row) + 3, (row) + 3, prefix, use, HALF },			\
-	{ (row) + 4, (row) + 4, prefix, use, QUARTER },			\
-	{ (row) + 5, (row) + 5, prefix, use, HALF }
-
-#define SCALAR(byte)	{ byte, byte, P66, LOAD, DWORD_W }
-
 static const struct rule evex_0f38[] = {
-	RESIZE(0x10, PF3, STORE),			/* vpmovus */
-	RESIZE(0x20, PF3, STORE),			/* vpmovs */
-	RESIZE(0x30, PF3, STORE),			/* vpmov */
-	RESIZE(0x20, P66, LOAD),			/* vpmovsx */
-	RESIZE(0x30, P66, LOAD),			/* vpmovzx */
+	{ 0x10, 0x15, PF3, STORE, RESIZE },		/* vpmovus */
+	{ 0x20, 0x25, PF3, STORE, RESIZE },		/* vpmovs */
+	{ 0x30, 0x35, PF3, STORE, RESIZE },		/* vpmov */
+	{ 0x20, 0x25, P66, LOAD, RESIZE },		/* vpmovsx */
+	{ 0x30, 0x35, P66, LOAD, RESIZE },		/* vpmovzx */
 	{ 0x13, 0x13, P66, LOAD, HALF },		/* vcvtph2ps */
 	{ 0x18, 0x18, P66, LOAD, 4 },			/* vbroadcast */
 	{ 0x19, 0x19, P66, LOAD, 8 },
@@ -268,18 +269,19 @@ static const struct rule evex_0f38[] = {
 	{ 0x90, 0x93, P66, VSIB },			/* gathers */
 	{ 0xa0, 0xa3, P66, VSIB },			/* scatters */
 	{ 0xc6, 0xc7, P66, HINT },			/* their prefetches */
-	/* vscalefss, vgetexpss, vrcp14ss, vrsqrt14ss */
-	SCALAR(0x2d), SCALAR(0x43), SCALAR(0x4d), SCALAR(0x4f),
-	/* FMA */
-	SCALAR(0x99), SCALAR(0x9b), SCALAR(0x9d), SCALAR(0x9f),
-	SCALAR(0xa9), SCALAR(0xab), SCALAR(0xad), SCALAR(0xaf),
-	SCALAR(0xb9), SCALAR(0xbb), SCALAR(0xbd), SCALAR(0xbf),
+	{ 0x2c, 0x2d, P66, LOAD, PAIRED },		/* vscalef */
+	{ 0x42, 0x43, P66, LOAD, PAIRED },		/* vgetexp */
+	{ 0x4c, 0x4f, P66, LOAD, PAIRED },		/* vrcp14, vrsqrt14 */
+	{ 0x98, 0x9f, P66, LOAD, PAIRED },		/* FMA */
+	{ 0xa8, 0xaf, P66, LOAD, PAIRED },
+	{ 0xb8, 0xbf, P66, LOAD, PAIRED },
 	{ 0x26, 0x27, PF3, LOAD, FULL },		/* vptestnm */
 	{ 0x52, 0x52, PF3, LOAD, FULL },		/* vdpbf16ps */
 	{ 0x68, 0x72, PF3 | PF2, LOAD, FULL },		/* vp2intersect, vcvtneps2bf16 */
 	{ 0x00, 0xc4, P66, LOAD, FULL },
 	{ 0xcf, 0xcf, P66, LOAD, FULL },		/* GFNI */
 	{ 0xdc, 0xdf, P66, LOAD, FULL },		/* AES */
+	{}
 };
 
 static const struct rule evex_0f3a[] = {
@@ -298,44 +300,31 @@ static const struct rule evex_0f3a[] = {
 	{ 0x39, 0x39, P66, STORE, 16 },
 	{ 0x3a, 0x3a, P66, LOAD, 32 },
 	{ 0x3b, 0x3b, P66, STORE, 32 },
-	/* vrndscaless, vrndscalesd, vpinsrd, vgetmantss */
-	SCALAR(0x0a), SCALAR(0x0b), SCALAR(0x22), SCALAR(0x27),
-	/* vrangess, vfixupimmss, vreducess, vfpclassss */
-	SCALAR(0x51), SCALAR(0x55), SCALAR(0x57), SCALAR(0x67),
-	/* The gaps are for newer instructions, whose operands may have any size. */
-	{ 0x00, 0x09, P66, LOAD, FULL },
-	{ 0x0f, 0x0f, P66, LOAD, FULL },
-	{ 0x1e, 0x26, P66, LOAD, FULL },
-	{ 0x3e, 0x44, P66, LOAD, FULL },
-	{ 0x50, 0x50, P66, LOAD, FULL },
-	{ 0x54, 0x56, P66, LOAD, FULL },
-	{ 0x66, 0x66, P66, LOAD, FULL },
-	{ 0x70, 0x73, P66, LOAD, FULL },
+	{ 0x0a, 0x0b, P66, LOAD, DWORD_W },		/* vrndscaless */
+	{ 0x22, 0x22, P66, LOAD, DWORD_W },		/* vpinsrd */
+	{ 0x26, 0x27, P66, LOAD, PAIRED },		/* vgetmant */
+	{ 0x50, 0x51, P66, LOAD, PAIRED },		/* vrange */
+	{ 0x54, 0x57, P66, LOAD, PAIRED },		/* vfixupimm, vreduce */
+	{ 0x66, 0x67, P66, LOAD, PAIRED },		/* vfpclass */
+	{ 0x00, 0x0f, P66, LOAD, FULL },		/* vpermq, valign, vrndscaleps */
+	{ 0x1e, 0x25, P66, LOAD, FULL },		/* vpcmpd, vshuff, vpternlog */
+	{ 0x3e, 0x44, P66, LOAD, FULL },		/* vpcmpb, vshufi, vpclmulqdq */
+	{ 0x70, 0x73, P66, LOAD, FULL },		/* vpshld, vpshrd */
 	{ 0xce, 0xcf, P66, LOAD, FULL },		/* GFNI */
+	{}
 };
 
-struct table {
-	const struct rule *rules;
-	size_t count;
+static const struct rule *const own_tables[][X86_NR_MAPS] = {
+	[X86_LEGACY] = { base_map, integer_0f, integer_0f38 },
+	[X86_VEX] = { NULL, vex_0f, vex_0f38, vex_0f3a },
+	[X86_EVEX] = { NULL, evex_0f, evex_0f38, evex_0f3a },
 };
 
-#define TABLE(name)	{ name, ARRAY_SIZE(name) }
+static const struct rule *const sse_tables[X86_NR_MAPS] = { NULL, sse_0f, sse_0f38, sse_0f3a };
 
-static const struct table own_tables[][X86_NR_MAPS] = {
-	[X86_LEGACY] = { TABLE(base_map), TABLE(integer_0f), TABLE(integer_0f38) },
-	[X86_VEX] = { {}, TABLE(vex_0f), TABLE(vex_0f38), TABLE(vex_0f3a) },
-	[X86_EVEX] = { {}, TABLE(evex_0f), TABLE(evex_0f38), TABLE(evex_0f3a) },
-};
-
-static const struct table sse_tables[X86_NR_MAPS] = {
-	{}, TABLE(sse_0f), TABLE(sse_0f38), TABLE(sse_0f3a),
-};
-
-static const struct rule *find_rule(const struct table *table, const struct x86_opcode *opcode)
+static const struct rule *find_rule(const struct rule *table, const struct x86_opcode *opcode)
 {
-	for (size_t i = 0; i < table->count; i++) {
-		const struct rule *rule = &table->rules[i];
-
+	for (const struct rule *rule = table; rule && rule->use; rule++) {
 		if (opcode->byte >= rule->first && opcode->byte <= rule->last &&
 		    (rule->simd_prefixes & BIT(opcode->simd_prefix)) &&
 		    (!rule->groups || (rule->groups & BIT(opcode->group))))
@@ -346,10 +335,16 @@ static const struct rule *find_rule(const struct table *table, const struct x86_
 
 static u8 evex_operand_bytes(const struct x86_opcode *opcode, u8 size)
 {
+	/* Between bytes, words, dwords and qwords: bw, bd, bq, wd, wq and dq. */
+	static const u8 resized[] = { HALF, QUARTER, EIGHTH, HALF, QUARTER, HALF };
 	u8 vector = opcode->vector_bytes;
 
 	if (opcode->broadcast)
 		size = DWORD_W;
+	else if (size == PAIRED)
+		size = opcode->byte & 1 ? DWORD_W : FULL;
+	else if (size == RESIZE)
+		size = resized[opcode->byte & 0xf];
 
 	switch (size) {
 	case FULL ... EIGHTH:
@@ -374,10 +369,10 @@ static u8 evex_operand_bytes(const struct x86_opcode *opcode, u8 size)
 /* Says how @opcode accesses its memory operand, and what a one-byte displacement counts. */
 enum memsample_skip memsample_modrm_use(const struct x86_opcode *opcode, u8 *op, u8 *disp8_scale)
 {
-	const struct rule *rule = find_rule(&own_tables[opcode->encoding][opcode->map], opcode);
+	const struct rule *rule = find_rule(own_tables[opcode->encoding][opcode->map], opcode);
 
 	if (!rule && opcode->encoding != X86_EVEX)
-		rule = find_rule(&sse_tables[opcode->map], opcode);
+		rule = find_rule(sse_tables[opcode->map], opcode);
 	if (!rule)
 		return MEMSAMPLE_SKIP_UNKNOWN;
 	if (rule->use >> SKIP_SHIFT)

@@ -152,9 +152,9 @@ static void take_samples(const struct form *form, struct tally *tally)
 			tally->right++;
 			tally->by_site[site - form->sites]++;
 		} else if (!tally->wrong++) {
-			ksft_print_msg("wrong: loop+%#llx, op %lu at %#llx (data is at %p), frame %#llx\n",
+			ksft_print_msg("wrong: loop+%#llx, op %lu at data+%#llx, physical %#llx\n",
 				       sample.ip - (unsigned long)form->loop, operation(&sample),
-				       sample.addr, data_area, sample.phys_addr);
+				       sample.addr - (unsigned long)data_area, sample.phys_addr);
 		}
 	}
 }

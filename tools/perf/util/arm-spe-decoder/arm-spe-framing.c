@@ -148,8 +148,8 @@ void arm_spe_damage__warn(const struct arm_spe_damage *damage)
 	if (!damage->bad_packets && !damage->cut_packets && !damage->records)
 		return;
 
-	ui__warning("Arm SPE: skipped %zu bad packet%s, %zu cut packet%s and %zu incomplete record%s.\n",
+	ui__warning("Arm SPE: skipped %zu bad packet%s, %zu cut packet%s and %zu incomplete %s.\n",
 		    damage->bad_packets, plural(damage->bad_packets),
 		    damage->cut_packets, plural(damage->cut_packets),
-		    damage->records, plural(damage->records));
+		    damage->records, damage->records == 1 ? "record" : "records");
 }

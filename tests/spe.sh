@@ -67,7 +67,9 @@ test_script()
 		1 "$(grep -c "Arm SPE records carry no page size" errors)"
 
 	spe no-pa-enable <<<"cpu-buffer=0 pc=0x400100 context=100 load va=0x1234 time=10"
-	equal "without pa_enable the physical address is 0" "1234 0" "$(default_addresses)"
+	matches "without pa_enable only the virtual address is shown" \
+		"memory: +1234 +400100 .*app\)$" "$(perf script)"
+	equal "and the physical one, if asked for, is 0" "1234 0" "$(fields addr,phys_addr)"
 }
 
 test_reports()
@@ -113,6 +115,10 @@ test_inject()
 	spe pipe <<<"$workload"
 	equal "perf inject --itrace reads packets from a pipe" "$addresses" \
 		"$(perf inject --itrace=M -i - <perf.data | default_addresses -i -)"
+
+	spe pipe period=300 <<<"cpu-buffer=0 pc=0x400100 context=100 load source=0xe va=0x7010 time=10"
+	matches "and knows the PMU and the CPU that recorded them" "^1024 .*LVL .*RAM hit" \
+		"$(perf inject --itrace=M -i - <perf.data | fields period,data_src -i -)"
 
 	spe no-phys-bit <<<"$workload"
 	perf inject --itrace=M -i perf.data -o samples.data

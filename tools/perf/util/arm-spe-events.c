@@ -64,9 +64,13 @@ struct evsel *evlist__find_arm_spe(struct evlist *evlist)
 
 bool arm_spe__has_phys_addr(struct evlist *evlist)
 {
-	struct evsel *spe = evlist__find_arm_spe(evlist);
+	struct evsel *evsel;
 
-	return spe && (spe->core.attr.config & SPE_PA_ENABLE);
+	evlist__for_each_entry(evlist, evsel) {
+		if (evsel__is_arm_spe(evsel) && (evsel->core.attr.config & SPE_PA_ENABLE))
+			return true;
+	}
+	return false;
 }
 
 bool evsel__is_arm_spe_sample(struct evsel *evsel)

@@ -110,7 +110,7 @@ static struct model *model_create(struct kunit *test, const struct model_cpu *cp
 	KUNIT_ASSERT_TRUE(test, model && buffer);
 	KUNIT_ASSERT_EQ(test, set_cpus_allowed_ptr(current, cpumask_of(raw_smp_processor_id())), 0);
 
-	model->cpuc = this_cpu_ptr(&cpu_hw_events);
+	model->cpuc = raw_cpu_ptr(&cpu_hw_events);
 	model->saved_cpuc = *model->cpuc;
 	model->saved_x86_pmu = x86_pmu;
 	model->rdpmc_trap.notifier_call = model_rdpmc;

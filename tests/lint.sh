@@ -7,12 +7,18 @@
 # shellcheck source=tests/tap.sh
 . "$(dirname "$0")/tap.sh"
 
-# checkpatch OPTION FILE...: one run for all, as each has to index the kernel's headers.
+# These come from libc, elfutils, slang and zstd, and are not ours to rename.
+LIBRARY_NAMES='(PRI|SCN)[dux](8|16|32|64|PTR)|(G?Elf|Dwarf|Dwfl|SL|ZSTD_)[A-Za-z0-9_]*'
+
+# checkpatch NAME OPTION FILE...: one run for all, as each has to index the kernel's headers.
 checkpatch()
 {
+	local output
+
 	# With a repository it starts a Python program, and its modules, for every file.
-	cd "$BUILD/linux" && GIT_DIR=/nonexistent scripts/checkpatch.pl --strict -q --showfile \
-		--show-types --no-summary "$@"
+	output=$(cd "$BUILD/linux" && GIT_DIR=/nonexistent scripts/checkpatch.pl --strict --terse \
+		--showfile --show-types --summary-file --mailback "${@:2}" 2>&1)
+	equal "$1" "" "$(grep -vE " total: [0-9]+ errors, |CamelCase: <($LIBRARY_NAMES)>" <<<"$output")"
 }
 
 mail_of()
@@ -37,6 +43,6 @@ for file in "${files[@]}"; do
 	esac
 done
 
-[ "${#mails[@]}" = 0 ] || check "checkpatch on the mails" checkpatch --no-signoff "${mails[@]}"
-[ "${#sources[@]}" = 0 ] || check "checkpatch on C files" checkpatch -f "${sources[@]}"
+[ "${#mails[@]}" = 0 ] || checkpatch "checkpatch on the mails" --no-signoff "${mails[@]}"
+[ "${#sources[@]}" = 0 ] || checkpatch "checkpatch on C files" -f "${sources[@]}"
 [ "${#scripts[@]}" = 0 ] || check shellcheck shellcheck -x -f gcc "${scripts[@]}"

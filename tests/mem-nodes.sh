@@ -31,6 +31,14 @@ keys()
 		awk 'NF { $1 = ""; print substr($0, 2) }' | sort -k1,1nr -k2 | paste -sd'|'
 }
 
+test_probe()
+{
+	local suite
+
+	suite=$(perf test list 2>&1 | sed -n 's/: Memory layout$//p')
+	equal "perf test probes made-up machines" 3 "$(perf test -F $((suite)) 2>&1 | grep -c ': Ok$')"
+}
+
 test_report()
 {
 	local table
@@ -105,7 +113,7 @@ test_forms()
 		equal "the layout is read with $form" "$expected" "$(json "$rows" nodes)"
 	done
 
-	for form in "" --swap --pipe; do
+	for form in "" --pipe; do
 		record $form <<<"$machine"$'\n'"$workload"
 		perf inject -i perf.data -o injected.data 2>errors
 		equal "perf inject keeps it: ${form:-a file} to a file" "$expected" \
@@ -117,6 +125,15 @@ test_forms()
 	record <<<"$blocks"$'\n'"$workload"
 	equal "perf inject keeps stock perf's layout" "$(json "$rows" nodes)" \
 		"$(perf inject -i perf.data -o - 2>errors | json "$rows" nodes)"
+
+	record <<<"node 0 cpus=0-1
+		node 1 cpus=2-3"$'\n'"$workload"
+	refuses "perf inject lends a recording no layout of this machine's" "no memory layout" \
+		bash -c "perf inject -i perf.data -o - | perf mem nodes"
+
+	record --swap <<<"$machine"$'\n'"$workload"
+	refuses "perf inject does not garble the other byte order" "byte order" \
+		perf inject -i perf.data -o injected.data
 
 	record <<<"$machine"$'\n'"$workload"
 	matches "the header shows it" "0x000100000000-0x00013fffffff cxl node 5 tier 22" \
@@ -170,8 +187,6 @@ test_refusals()
 
 	refuses_layout "no layout" "no memory layout" ""
 	refuses "not for mem_node either" "no memory layout" perf report --stdio -s mem_node
-	refuses "and perf inject lends it none of this machine's" "no memory layout" \
-		bash -c "perf inject -i perf.data -o - | perf mem nodes"
 	refuses_layout "too many ranges" "limit of 1048576 ranges" "$tag u32=0xffffffff u32=0 $zeros"
 	refuses_layout "too many CPUs" "limit of 65536 CPUs" "$tag u32=0 u32=65537 $zeros"
 	refuses_layout "a short trailer" truncated "$tag u32=1048576 u32=0 $zeros"
@@ -204,6 +219,7 @@ test_real_recording()
 			nodes -i ibs-zen4-ring.data)"
 }
 
+test_probe
 test_report
 test_unknown_cpu
 test_mixed_kinds

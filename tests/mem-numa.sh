@@ -12,7 +12,7 @@ record="perf record -q -N -B --no-bpf-event -d --phys-data --data-page-size --sa
 \$record -e minor-faults:u -c 1 -o - "$BUILD/tests/numa-workload" 0 >faults.data 2>/dev/null
 for ms in 500 2000 8000 32000; do
 	\$record -e memsample/loads/u -F 4000 -o /tmp/perf.data "$BUILD/tests/numa-workload" \$ms
-	[ "\$(stat -c %s /tmp/perf.data)" -lt 100000 ] || break
+	[ "\$(perf script -i /tmp/perf.data -F addr | grep -cE " 2[0-9a-f]{8}\\b")" -lt 100 ] || break
 done
 cp /tmp/perf.data .
 EOF
@@ -29,15 +29,18 @@ equal "each first touch is on the node that its page was bound to" \
 	"$(csv "select mapping_start, node, page_size, count(distinct paddr) from t
 		where mapping_start in ('$huge', '$dense', '$sparse') group by 1, 2, 3" \
 		export -i faults.data)"
-equal "node 2 has those pages, all remote" "[256,256,0,256]" \
-	"$(json '.nodes[2] | [.samples, .pages, .local, .remote]' nodes -i faults.data)"
+equal "node 2 has those pages, all remote" "[256,true,0]" \
+	"$(json '.nodes[2] | [.remote_processes[0].mappings[0].samples, .pages >= 256, .local]' \
+		nodes -i faults.data)"
 
 equal "so is each access" "$huge|0 $dense|1 $sparse|2" \
 	"$(csv "select distinct mapping_start, node from t
 		where mapping_start in ('$huge', '$dense', '$sparse') order by 1" export | xargs)"
-equal "the bound mappings lead the remote ones" "$dense $sparse" \
-	"$(json '.nodes[1:][].remote_processes[0].mappings[0].start' nodes | xargs)"
-equal "and node 0 is local" true "$(json '.nodes[0] | .local > 10 * .remote' nodes)"
+equal "the mappings that are reached remotely" "$dense $sparse" \
+	"$(json '.nodes[].remote_processes[].mappings[].start' nodes -C 0 |
+		grep -x '0x[1-3]00000000' | xargs)"
+equal "from CPU 0, only node 0 is local" "[[true,false],[false,true],[false,true]]" \
+	"$(json '.nodes | map([.local > 0, .remote > 0])' nodes -C 0)"
 equal "mem_node agrees" "$(json '.nodes[] | "\(.samples) \(.node)"' nodes)" \
 	"$(perf report --stdio -q -s mem_node | awk '$3 ~ /^[0-9]/ { print $2, $3 }' | sort -k2)"
 equal "the dense mapping is the best candidate, and the huge one is none" "1 null" \

@@ -168,6 +168,16 @@ test_rows()
 	equal "and in CSV" "$odd_text|1" "$(csv "select name, samples from t" pages)"
 }
 
+test_many_regions()
+{
+	record <<<"sample addr=1G repeat=600000 step=2M"
+	refuses "too little memory for the distinct regions is an error" "Not enough memory" \
+		bash -c "ulimit -v 150000 -t 20; perf mem pages"
+	record <<<"sample addr=1G repeat=600000 step=8"
+	check "as many samples on few pages need little" \
+		bash -c "ulimit -v 150000 -t 20; perf mem pages"
+}
+
 test_real_recording()
 {
 	local name="AMD IBS: the totals add up, and TLB misses are known"
@@ -185,4 +195,5 @@ test_changes
 test_processes
 test_missing_fields
 test_rows
+test_many_regions
 test_real_recording

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * numa-workload MILLISECONDS: binds a mapping to each of nodes 0, 1 and 2, and
- * reads them from CPU 0 for that much CPU time. The sizes and the addresses are
- * what tests/mem-numa.sh expects.
+ * numa-workload MILLISECONDS: reads three tables from CPU 0, for that much CPU time.
+ *
+ *   0x100000000   4 MiB in huge pages, on node 0
+ *   0x200000000   4 MiB in small pages, on node 1
+ *   0x300000000  64 MiB of which one page in 64 is used, on node 2
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -18,48 +20,49 @@
 #define PAGE	4096UL
 #define MIB	(1UL << 20)
 
-struct table {
-	const char *name;
-	int node, advice;
-	size_t size, stride;
-	char *base;
-};
+#define SPARSE_SIZE	(64 * MIB)
+#define SPARSE_STRIDE	64
+#define BASE(table)	((char *)(((table) + 1) << 32))
 
-static struct table tables[] = {
-	{ "huge",   0, MADV_HUGEPAGE,	 4 * MIB, PAGE },
-	{ "dense",  1, MADV_NOHUGEPAGE,	 4 * MIB, PAGE },
-	{ "sparse", 2, MADV_NOHUGEPAGE, 64 * MIB, 64 * PAGE },
-};
+/* Each is bound to the node of its number. */
+enum { HUGE, DENSE, SPARSE, NR_TABLES };
 
-#define NR_TABLES (sizeof(tables) / sizeof(tables[0]))
-
-static void map_table(struct table *table, char *base)
+static void map_table(size_t table)
 {
-	unsigned long nodes = 1UL << table->node;
+	size_t size = table == SPARSE ? SPARSE_SIZE : 4 * MIB;
+	size_t stride = table == SPARSE ? SPARSE_STRIDE * PAGE : PAGE;
+	unsigned long nodes = 1UL << table;
+	char *base = mmap(BASE(table), size, PROT_READ | PROT_WRITE,
+			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
 
-	table->base = mmap(base, table->size, PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-	if (table->base != base || madvise(base, table->size, table->advice))
-		err(1, "mapping %s", table->name);
-	if (syscall(SYS_mbind, base, table->size, MPOL_BIND, &nodes, 8 * sizeof(nodes), 0))
-		err(1, "mbind to node %d", table->node);
+	if (base != BASE(table))
+		err(1, "mmap");
+	if (madvise(base, size, table == HUGE ? MADV_HUGEPAGE : MADV_NOHUGEPAGE))
+		err(1, "madvise");
+	if (syscall(SYS_mbind, base, size, MPOL_BIND, &nodes, 8 * sizeof(nodes), 0))
+		err(1, "mbind to node %zu", table);
 
-	for (size_t offset = 0; offset < table->size; offset += table->stride)
+	for (size_t offset = 0; offset < size; offset += stride)
 		base[offset] = 1;
 }
 
-/* One load serves all the tables, so a sampler has no cause to prefer one. */
+/* The loop has no other load, and this one serves all the tables, so any tick picks it. */
 static unsigned int read_tables(void)
 {
-	static uint32_t random = 1;
+	static uint32_t seed = 1;
+	uint32_t random = seed;
 	unsigned int sum = 0;
 
 	for (int i = 0; i < 100000; i++) {
-		const struct table *table = &tables[i % NR_TABLES];
+		size_t table = i % NR_TABLES, offset;
 
 		random = random * 1664525 + 1013904223;
-		sum += table->base[(random >> 12) * table->stride & (table->size - 1)];
+		offset = (random >> 22) * PAGE;
+		if (table == SPARSE)
+			offset = offset * SPARSE_STRIDE % SPARSE_SIZE;
+		sum += BASE(table)[offset];
 	}
+	seed = random;
 	return sum;
 }
 
@@ -76,7 +79,7 @@ int main(int argc, char **argv)
 		err(1, "sched_setaffinity");
 
 	for (size_t i = 0; i < NR_TABLES; i++)
-		map_table(&tables[i], (char *)((i + 1) << 32));
+		map_table(i);
 
 	for (clock_t end = clock() + atol(argv[1]) * (CLOCKS_PER_SEC / 1000); clock() < end; ) {
 		if (!read_tables())

@@ -150,7 +150,9 @@ static void number_rows(struct mem_heatmap *map, struct mem_band *band)
 
 		cell->row = band->nr_rows - 1;
 		cell->column -= map->first_clock >> map->time_shift;
-		map->hottest = max(map->hottest, cell->samples);
+		/* The one row that sums up many would make all others look cold. */
+		if (!band->nr_merged)
+			map->hottest = max(map->hottest, cell->samples);
 	}
 }
 

@@ -331,7 +331,7 @@ static void draw_legend(const struct canvas *canvas)
 		end_text(canvas->out);
 	}
 	begin_text(canvas->out, WIDTH - MARGIN, y, " text-anchor=\"end\" fill=\"" GREY "\"");
-	fprintf(canvas->out, "samples in a cell, up to %" PRIu64, canvas->map->hottest);
+	fputs("samples in a cell", canvas->out);
 	end_text(canvas->out);
 }
 

@@ -8,7 +8,7 @@
 #include "reader.h"
 
 #define FRAME_SHIFT	12
-#define GROUP_FRAMES	512
+#define GROUP_FRAMES	4096
 
 struct frame_group {
 	u64 number;

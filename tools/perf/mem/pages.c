@@ -23,8 +23,7 @@
 
 struct page_key {
 	u64 number;	/* the virtual address, shifted right */
-	u32 row;
-	u32 shift;
+	u64 row:32, shift:32;	/* stored at once, as the hash loads them */
 };
 
 struct region {

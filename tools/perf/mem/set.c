@@ -41,6 +41,19 @@ static u32 hash_key(const struct mem_set *set, const void *key)
 	return hash;
 }
 
+/* memcmp() would stall: it reads the key, just stored, in wider pieces than that was done. */
+static bool same_key(const struct mem_set *set, const void *a, const void *b)
+{
+	u64 differs = 0, left, right;
+
+	for (u32 i = 0; i < set->key_size; i += sizeof(left)) {
+		memcpy(&left, a + i, sizeof(left));
+		memcpy(&right, b + i, sizeof(right));
+		differs |= left ^ right;
+	}
+	return !differs;
+}
+
 /* The slot that has @key, or the free one where it belongs. */
 static struct mem_slot *probe(const struct mem_set *set, const void *key, u32 hash)
 {
@@ -49,7 +62,7 @@ static struct mem_slot *probe(const struct mem_set *set, const void *key, u32 ha
 
 		if (!slot->number ||
 		    (slot->hash == hash &&
-		     !memcmp(mem_set__entry(set, slot->number - 1), key, set->key_size)))
+		     same_key(set, mem_set__entry(set, slot->number - 1), key)))
 			return slot;
 	}
 }

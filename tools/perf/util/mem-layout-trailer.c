@@ -40,17 +40,18 @@ static size_t body_size(u32 nr_ranges, u32 nr_cpus)
 	return nr_ranges * sizeof(struct phys_range) + roundup(nr_cpus, 2) * sizeof(s32);
 }
 
+static bool fits(const struct feat_fd *ff, const struct mem_layout *layout)
+{
+	size_t size = sizeof(struct trailer) + body_size(layout->nr_ranges, layout->nr_cpus);
+
+	return !ff->buf || ff->offset + size <= PIPE_RECORD_MAX;
+}
+
 static int write_layout(struct feat_fd *ff, const struct mem_layout *layout)
 {
 	struct trailer trailer = { .nr_ranges = layout->nr_ranges, .nr_cpus = layout->nr_cpus };
-	size_t size = sizeof(trailer) + body_size(layout->nr_ranges, layout->nr_cpus);
 	size_t cpus_size = layout->nr_cpus * sizeof(s32);
 	int err;
-
-	if (ff->buf && ff->offset + size > PIPE_RECORD_MAX) {
-		pr_warning("The memory layout is too large for a pipe: kinds and tiers are lost.\n");
-		return 0;
-	}
 
 	memcpy(trailer.tag, TRAILER_TAG, sizeof(trailer.tag));
 	memcpy(trailer.zero_pages, layout->zero_pages, sizeof(trailer.zero_pages));
@@ -62,23 +63,47 @@ static int write_layout(struct feat_fd *ff, const struct mem_layout *layout)
 	return err;
 }
 
-/* When the header came from a recording, as in perf inject, so does the layout. */
+/* As in perf inject. The recorder never fills these in. */
+bool perf_env__has_recorded_nodes(const struct perf_env *env)
+{
+	return env->memory_nodes || env->nr_numa_nodes;
+}
+
+/*
+ * perf inject gives a pipe the NUMA topology of the machine that it runs on. A
+ * trailer, even an empty one, keeps a reader from going by that.
+ */
+static int write_recorded_layout(struct feat_fd *ff)
+{
+	const struct mem_layout *recorded = perf_env__mem_layout(&ff->ph->env);
+
+	if (recorded && fits(ff, recorded))
+		return write_layout(ff, recorded);
+
+	if (recorded)
+		pr_warning("The memory layout is too large for a pipe, and is left out.\n");
+	return write_layout(ff, &(struct mem_layout){});
+}
+
 int mem_layout__write_trailer(struct feat_fd *ff)
 {
 	struct perf_env *env = &ff->ph->env;
 	struct mem_layout *probed;
-	int err;
+	int err = 0;
 
-	if (env->memory_nodes) {
-		const struct mem_layout *recorded = perf_env__mem_layout(env);
-
-		return recorded ? write_layout(ff, recorded) : -EINVAL;
-	}
+	if (perf_env__has_recorded_nodes(env))
+		return write_recorded_layout(ff);
 
 	probed = mem_layout__probe(sysfs__mountpoint(), procfs__mountpoint());
-	if (probed && env->mem_layout)
+	if (!probed)
+		return 0;
+
+	if (env->mem_layout)
 		memcpy(probed->zero_pages, env->mem_layout->zero_pages, sizeof(probed->zero_pages));
-	err = probed ? write_layout(ff, probed) : 0;
+	if (fits(ff, probed))
+		err = write_layout(ff, probed);
+	else
+		pr_warning("The memory layout is too large for a pipe: kinds and tiers are lost.\n");
 	mem_layout__delete(probed);
 	return err;
 }

@@ -105,6 +105,7 @@ struct mem_layout *mem_layout__probe(const char *sysfs, const char *procfs);
 void perf_env__find_zero_pages(struct perf_env *env);
 
 /* mem-layout-trailer.c: the layout in HEADER_MEM_TOPOLOGY. */
+bool perf_env__has_recorded_nodes(const struct perf_env *env);
 int mem_layout__write_section(struct feat_fd *ff);
 int mem_layout__write_trailer(struct feat_fd *ff);
 void mem_layout__read_trailer(struct feat_fd *ff);

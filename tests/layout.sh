@@ -73,3 +73,29 @@ to_full_disk()
 {
 	"$@" >/dev/full
 }
+
+# browse KEYS REGEX SUBCOMMAND: the browser's screen once it matches, the keys having been typed
+browse()
+{
+	local tmux=(tmux -S "$scratch/tmux-$tests_run" -f /dev/null) screen keys i
+
+	read -ra keys <<<"$1"
+	"${tmux[@]}" new-session -d -x 100 -y 24 "PATH=${PATH@Q} perf mem $3"
+	for ((i = 0; i < 1200; i++)); do
+		screen=$("${tmux[@]}" capture-pane -p) || break
+		! grep -qE -- "$2" <<<"$screen" || break
+		if [[ $screen == *"q: exit"* && ${#keys[@]} != 0 ]]; then
+			"${tmux[@]}" send-keys "${keys[@]}"
+			keys=()
+		fi
+		sleep 0.1
+	done
+	"${tmux[@]}" kill-server
+	echo "$screen"
+}
+
+# shows NAME KEYS REGEX SUBCOMMAND
+shows()
+{
+	matches "$1" "$3" "$(browse "${@:2}")"
+}

@@ -61,6 +61,7 @@ test_report()
 	matches "the table has the node" "^ +5 cxl +22 +0 +5 +15.6% +1 +0 +5 +900 +- +900$" "$table"
 	matches "the table names who is remote" "6 remote from worker \(200\)" "$table"
 	check "the table fits 100 columns" test "$(widest_line <<<"$table")" -le 100
+	shows "the browser opens a node" Enter "6 remote from worker" nodes
 
 	equal "--pid filters" "6 true" "$(json "\"\(.nodes[0].samples) \($adds_up)\"" nodes --pid 200)"
 	equal "-C filters, before the subcommand too" 4 "$(json '.nodes[0].samples' -C 2 nodes)"

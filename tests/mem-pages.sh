@@ -51,6 +51,8 @@ test_counts()
 		"$table"
 	matches "and the candidates" "^ +1 +16.8% +100% +0.0 +0.0 +2 +100 db +40000000 " "$table"
 	check "it fits 100 columns" test "$(perf mem pages --all | widest_line)" -le 100
+	shows "the browser opens a row" Enter "page size 2M: 3000 samples" pages
+	shows "and has the candidates" Tab "^ +1 +16.8% +100%" pages
 	refuses "a full disk fails" "No space left" to_full_disk perf mem pages --csv
 }
 

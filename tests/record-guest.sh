@@ -46,6 +46,6 @@ refuses "no debug register" 'needs a debug register' perf record "${quick[@]}" \
 	-e "$(seq -f 'mem:%g000:x' -s, 4)" -e memsample/accesses/ true
 lost=/sys/bus/event_source/devices/memsample/stats/no_register
 spin="for ((i = 0; i < 100000; i++)); do read -r n <$lost; ((n == $(<$lost))) || break; done"
-matches "nor later" 'no sample in [0-9]+ ticks.*debug register' \
+matches "nor later" 'lost [0-9]+ ticks.*debug register' \
 	"$(perf record "${quick[@]}" -e memsample/accesses/ -e "$(seq -f 'mem:%g000:x' -s, 4)" \
 		bash -c "$spin" 2>&1)"

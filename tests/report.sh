@@ -224,6 +224,8 @@ matches "an option that it can't obey is named" "ignores '--pid=1'" "$(perf mem 
 EOF
 equal "an address follows its mappings" "??? /first ??? /second /first ??? /second" \
 	"$(dump -i remap.data -x: | sed 1d | cut -d: -f7 | xargs)"
+{ echo "sample guest"; cat script; } | "$mkdata" guest.data
+equal "a guest's samples are left out, as in the report" 10 "$(dumped perf mem report -D -i guest.data)"
 matches "the largest numbers are whole" ' 0xffffffffffffffff 18446744073709551615 ' "$(dump -i remap.data)"
 
 objcopy --redefine-sym 'main=pair<int,int>' "$mkdata" 'a,b'

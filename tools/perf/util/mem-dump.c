@@ -78,17 +78,26 @@ static int resolve_place(struct mem_dump *dump, struct place *place, struct perf
 	return err;
 }
 
-static const struct place *find_place(struct mem_dump *dump, struct perf_sample *sample,
-				      struct machine *machine)
+static struct place *slot_of(struct mem_dump *dump, const struct perf_sample *sample)
 {
-	struct place *place = &dump->places[hash_64(sample->ip ^ ((u64)sample->pid << 32),
-						    PLACE_BITS)];
+	return &dump->places[hash_64(sample->ip ^ ((u64)sample->pid << 32), PLACE_BITS)];
+}
 
+static int find_place(struct mem_dump *dump, struct place *place, struct perf_sample *sample,
+		      struct machine *machine)
+{
 	if (place->ip == sample->ip && place->pid == sample->pid &&
 	    place->cpumode == sample->cpumode && place->generation == dump->generation)
-		return place;
+		return 0;
 
-	return resolve_place(dump, place, sample, machine) ? NULL : place;
+	return resolve_place(dump, place, sample, machine);
+}
+
+/* machine__resolve() filters out the samples of guests. */
+static bool may_be_hidden(const struct mem_dump *dump, const struct perf_sample *sample)
+{
+	return dump->opts->hide_unresolved || (sample->cpumode != PERF_RECORD_MISC_USER &&
+					       sample->cpumode != PERF_RECORD_MISC_KERNEL);
 }
 
 /* The events of a pipe are known only when its first sample arrives. */
@@ -114,8 +123,7 @@ static int start(struct mem_dump *dump)
 	return 0;
 }
 
-static void print_sample(struct mem_dump *dump, const struct perf_sample *sample,
-			 const struct place *place)
+static void print_numbers(struct mem_dump *dump, const struct perf_sample *sample)
 {
 	const struct mem_options *opts = dump->opts;
 	struct row_writer *out = &dump->out;
@@ -141,7 +149,10 @@ static void print_sample(struct mem_dump *dump, const struct perf_sample *sample
 
 	row_writer__uint(out, sample->weight, pad ? 5 : 0);
 	row_writer__hex(out, sample->data_src, pad ? 6 : 0);
+}
 
+static void print_place(struct row_writer *out, const struct place *place)
+{
 	if (place->plain) {
 		row_writer__str(out, place->dso);
 		row_writer__str(out, ":");
@@ -154,11 +165,11 @@ static void print_sample(struct mem_dump *dump, const struct perf_sample *sample
 	row_writer__str(out, "\n");
 }
 
-static int process_sample(const struct perf_tool *tool, union perf_event *event,
+static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
 			  struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
 {
 	struct mem_dump *dump = to_dump(tool);
-	const struct place *place;
+	struct place *place = slot_of(dump, sample);
 	int ret = mem_profile__admit(&dump->profile, sample, evsel);
 
 	if (ret <= 0)
@@ -170,16 +181,20 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event,
 			return ret;
 	}
 
-	place = find_place(dump, sample, machine);
-	if (!place) {
-		pr_err("problem processing %d event\n", event->header.type);
-		return -ENOMEM;
+	if (may_be_hidden(dump, sample)) {
+		ret = find_place(dump, place, sample, machine);
+		if (ret || place->hidden)
+			return ret;
 	}
-	if (place->hidden)
-		return 0;
 
+	/* The table outgrows the CPU's cache: fetch the entry while the numbers are printed. */
+	__builtin_prefetch(place);
 	mem_profile__count(&dump->profile, sample, evsel);
-	print_sample(dump, sample, place);
+	print_numbers(dump, sample);
+	ret = find_place(dump, place, sample, machine);
+	if (ret)
+		return ret;
+	print_place(&dump->out, place);
 
 	/* Nothing more can be written: mem_dump__run() says why. */
 	if (dump->out.error)

@@ -80,7 +80,7 @@ int mem_profile__admit(struct mem_profile *profile, const struct perf_sample *sa
 
 	if (profile->by_cpu) {
 		if (!(evsel->core.attr.sample_type & PERF_SAMPLE_CPU)) {
-			ui__error("The samples have no CPU, which --cpu needs. Record with --sample-cpu.\n");
+			ui__error("--cpu needs each sample's CPU. Record with --sample-cpu.\n");
 			return -ENODATA;
 		}
 		if (sample->cpu >= MAX_NR_CPUS || !test_bit(sample->cpu, profile->cpus))

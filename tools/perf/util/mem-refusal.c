@@ -117,7 +117,7 @@ void memsample__warn_of_losses(void)
 		u64 ticks = read_loss(&losses[i]) - losses[i].before;
 
 		if (ticks)
-			pr_warning("memsample took no sample in %" PRIu64 " ticks on this machine: %s.\n",
+			pr_warning("memsample lost %" PRIu64 " ticks on this machine: %s.\n",
 				   ticks, losses[i].reason);
 	}
 }

@@ -182,6 +182,12 @@ equal "-s mem keeps PMEM and CXL apart" \
 equal "-s snoop keeps forwarded and peer apart" "70.00% 7 N/A|20.00% 2 Fwd|10.00% 1 Peer" \
 	"$(rows perf mem report -i levels.data -s snoop)"
 
+"$mkdata" modify.data <<<"sample addr=0x1000 phys=0x5000 data_src=load,store repeat=3"
+equal "a read-modify-write is a load and a store" "3 3" \
+	"$(samples perf mem -t load report -i modify.data) $(samples perf mem -t store report -i modify.data)"
+matches "perf script says so" 'OP LOAD\+STORE' "$(perf script -i modify.data -F data_src 2>&1)"
+matches "perf c2c counts the store" 'Store Operations +: +3$' "$(perf c2c report --stdio -i modify.data 2>&1)"
+
 # The dump
 
 dump()

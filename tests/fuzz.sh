@@ -27,7 +27,7 @@ try()
 	local status
 
 	# The limit is on CPU time, which a busy machine doesn't stretch.
-	(ulimit -t 20; exec perf mem "${@:2}") >/dev/null 2>errors
+	{ (ulimit -t 20; exec perf mem "${@:2}") >/dev/null 2>errors; } 2>/dev/null
 	status=$?
 	if ((status > 129 && status <= 159)) || grep -aqE 'ERROR: .*Sanitizer|runtime error' errors ||
 		{ ((status)) && [ ! -s errors ]; }; then

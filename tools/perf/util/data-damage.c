@@ -254,7 +254,7 @@ void perf_session__bad_record(struct perf_session *session, const char *path, u6
 	if (data_ends_with_file(session) && !event->header.size)
 		pr_warning("The records of %s end at byte %" PRIu64 ".\n", path, offset);
 	else
-		complain(path, "is damaged at byte %" PRIu64 ": no record has type %u and size %u.\n"
+		complain(path, "is damaged at byte %" PRIu64 ", in a record of type %u and size %u.\n"
 			 "Using the samples before it.",
 			 offset, event->header.type, event->header.size);
 }

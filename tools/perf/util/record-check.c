@@ -50,6 +50,16 @@ static bool attr_fits(const union perf_event *event, bool swap)
 	return size >= PERF_ATTR_SIZE_VER0 && size <= event->header.size - sizeof(event->header);
 }
 
+/* The code that orders a task's maps counts on each ending after its start. */
+static bool user_map_wraps(const union perf_event *event, bool swap)
+{
+	u64 start = swap ? bswap_64(event->mmap.start) : event->mmap.start;
+	u64 len = swap ? bswap_64(event->mmap.len) : event->mmap.len;
+
+	return (event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER &&
+	       start + len < start;
+}
+
 bool perf_session__record_is_sound(struct perf_session *session, const union perf_event *event)
 {
 	const struct record_shape *shape = &shapes[event->header.type];
@@ -59,6 +69,9 @@ bool perf_session__record_is_sound(struct perf_session *session, const union per
 	if (size < shape->size)
 		return false;
 	if (shape->named && !memchr((void *)event + shape->size, 0, size - shape->size))
+		return false;
+	if ((event->header.type == PERF_RECORD_MMAP || event->header.type == PERF_RECORD_MMAP2) &&
+	    user_map_wraps(event, swap))
 		return false;
 	if (event->header.type == PERF_RECORD_HEADER_ATTR)
 		return attr_fits(event, swap);

@@ -108,6 +108,16 @@ bool perf_file_section__is_whole(const struct perf_file_section *section, int fd
 	return !fstat(fd, &st) && lies_within(section, st.st_size);
 }
 
+bool perf_session__data_holds(struct perf_session *session, u64 offset, u64 size)
+{
+	struct perf_file_section piece = { offset - session->header.data_offset, size };
+
+	if (lies_within(&piece, session->header.data_size))
+		return true;
+	complain(session->data->path, "is damaged: its index of traces points outside its data.");
+	return false;
+}
+
 static bool read_table_entry(struct perf_session *session, unsigned int index,
 			     struct perf_file_section *section)
 {

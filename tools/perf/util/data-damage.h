@@ -35,6 +35,8 @@ int perf_data__check_section(struct perf_data *data, const struct perf_file_sect
 int perf_session__check_extent(struct perf_session *session, const struct perf_file_header *header);
 
 bool perf_file_section__is_whole(const struct perf_file_section *section, int fd);
+/* For an entry of the index of traces. Says so if it doesn't. */
+bool perf_session__data_holds(struct perf_session *session, u64 offset, u64 size);
 void evlist__untype_tracepoints(struct evlist *evlist);
 
 /*

@@ -123,6 +123,14 @@ test_formats()
 	mkdata --swap --32bit perf.data <<<"$tasks"$'\n'"$samples"
 	same "a 32-bit perf of the other byte order" "dump pages plain" :
 
+	# A BPF program's symbol and its load, whose ids say which event parses them
+	mkdata --swap perf.data <<<"event loads
+		event stores
+		raw 17 u64=0xffffffffc0000000 u32=64 u16=1 u16=0 name=bpf_prog sample_id event=1
+		raw 18 u16=1 u16=0 u32=7 u64=0 sample_id event=1
+		$workload"
+	same "the other byte order, with two events and a BPF program" "dump pages" :
+
 	mkdata --attr-size=144 --pipe --compress=83 stream.data <<<"$newer"
 	perf inject -b -i stream.data -o perf.data
 	same "perf inject turns perf 7.3's stream into a file" "dump nodes script" :
@@ -317,6 +325,22 @@ test_truncated_trace()
 	salvages "a cut SPE stream" "dump share export" 1 truncated 3 "cat perf.data"
 }
 
+test_senseless()
+{
+	mkdata perf.data <<<"sample addr=0x1000 phys=0x1000 data_src=0x7ffff
+		sample addr=0x1000 phys=0x1000 data_src=0x3807ffffffff"
+	matches "a data source with every bit set" "unknown distance" "$(perf mem report --stdio 2>&1)"
+
+	mkdata perf.data <<<"comm other pid=7 tid=120
+		fork pid=120 ppid=120
+		sample addr=0x1000 phys=0x1000"
+	view dump
+	equal "a thread that forks itself" "0 1" "$? $(counted dump)"
+
+	refuses "a list of millions of CPUs" "[Ii]nvalid|CPU" \
+		bash -c 'ulimit -t 10; exec perf mem pages -i plain.data -C 0-4000000'
+}
+
 test_plain
 test_formats
 test_unknown
@@ -326,3 +350,4 @@ test_really_killed
 test_truncated_file
 test_truncated_others
 test_truncated_trace
+test_senseless

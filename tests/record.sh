@@ -70,6 +70,6 @@ target=$!
 matches "-p with a process id says that it attaches" "^Attaching to process $target" \
 	"$(timeout 300 perf mem record -e faults -p $target "${quick[@]}" -o attached.data -- \
 		sh -c 'echo >go; cat finished' 2>&1)"
-kill $target 2>/dev/null
+kill %1 2>/dev/null
 equal "and samples that process" $target "$(perf script -i attached.data -F pid | sort -u | xargs)"
 refuses "a process that is not there" 'No such process' perf mem record -p 99999999

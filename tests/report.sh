@@ -129,11 +129,14 @@ for view in "report -s symbol_paddr" "report --mem-mode -s phys_daddr" "mem -p r
 	done
 done
 
-for view in "report -s page_size" "mem report" "mem report -D"; do
+for view in "report -s page_size" "mem report" "mem report -D" "c2c report --stdio"; do
 	# shellcheck disable=SC2086
 	matches "$view says what faults are" 'first touches, not accesses' "$(perf $view -i faults.data 2>&1)"
 done
-lacks "and only of faults" 'first touches' "$(perf mem report 2>&1)"
+printf 'event memsample/accesses/ type=20\nsample\n' | "$mkdata" memsample.data
+matches "perf c2c says that memsample can't show HITM" 'no HITM' "$(perf c2c report --stdio -i memsample.data 2>&1)"
+lacks "but not of hardware" 'no HITM' "$(perf c2c report --stdio 2>&1)"
+lacks "other samples are not called first touches" 'first touches' "$(perf mem report 2>&1)"
 
 long=local_weight,mem,symbol,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,symbol_iaddr,dcacheline
 long+=,data_page_size,local_ins_lat,comm,pid,cpu

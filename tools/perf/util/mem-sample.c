@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <linux/string.h>
 #include "arm-spe-events.h"
 #include "debug.h"
 #include "event.h"
@@ -100,6 +101,20 @@ bool evlist__has_faults(struct evlist *evlist)
 			return true;
 	}
 	return false;
+}
+
+void evlist__warn_of_no_cache_info(struct evlist *evlist)
+{
+	bool faults = evlist__has_faults(evlist), software = faults;
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel)
+		software |= strstarts(evsel__name(evsel), MEMSAMPLE_PMU_NAME "/");
+
+	if (software)
+		ui__warning("Software samples have no cache level or snoop, so no HITM can show.\n"
+			    "'perf mem share' finds shared lines from their addresses.\n%s",
+			    faults ? MEM_FIRST_TOUCH_NOTE "\n" : "");
 }
 
 int evlist__require_phys_addr(struct evlist *evlist)

@@ -47,6 +47,9 @@ bool evsel__is_memsample(const struct evsel *evsel);
 bool evsel__is_fault(const struct evsel *evsel);
 bool evlist__has_faults(struct evlist *evlist);
 
+/* For a report that rests on cache levels and snoops. */
+void evlist__warn_of_no_cache_info(struct evlist *evlist);
+
 /*
  * Fails, naming --phys-data, if no event has physical addresses. The events of
  * a pipe, and those decoded from a trace, are known only after it was read.

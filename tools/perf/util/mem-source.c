@@ -68,13 +68,13 @@ static void list_events(void)
 		perf_pmu__mem_events_list(pmu);
 
 	if (perf_pmus__find(MEMSAMPLE_PMU_NAME)) {
-		fprintf(stderr, "%-13s: available\n", MEMSAMPLE_PMU_NAME);
+		fprintf(stderr, "%-20s: available\n", MEMSAMPLE_PMU_NAME);
 		for (int op = MEM_OPERATION_LOAD; op <= MEM_OPERATION_ANY; op++)
 			fprintf(stderr, "%-20s: available\n", memsample_events[op]);
 	}
 
 	/* Scripts take the word "available" to mean that accesses can be sampled. */
-	fprintf(stderr, "%-13s: first touches only\n", source_names[MEM_SOURCE_FAULTS]);
+	fprintf(stderr, "%-20s: first touches only\n", source_names[MEM_SOURCE_FAULTS]);
 }
 
 /* As for perf_pmu__mem_events_parse(), any part of a tag will do. */

@@ -11,7 +11,7 @@ bench-generate: $(BUILD)/tests/bench-generate
 test-programs: bench-generate
 
 bench-reports: perf stock-perf bench-generate ## time the reports [SAMPLES= BUFFERS= ROWS= RUNS= MEMORY=]
-	@scripts/deps bench
+	@scripts/deps test
 	@SAMPLES="$(SAMPLES)" BUFFERS="$(BUFFERS)" ROWS="$(ROWS)" RUNS="$(RUNS)" \
 		MEMORY="$(MEMORY)" tests/bench/run
 

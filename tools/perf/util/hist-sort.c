@@ -195,6 +195,11 @@ static void sort_names(struct hist_row *rows, size_t nr, struct column column)
 			struct hist_row *row = &rows[i];
 			s64 order = compare(column, row->he, pivot);
 
+			/* The next rows come from both ends. */
+			if (lesser - i > PREFETCH_ROWS) {
+				__builtin_prefetch(&rows[i + PREFETCH_ROWS].he->ms.sym);
+				__builtin_prefetch(&rows[lesser - PREFETCH_ROWS].he->ms.sym);
+			}
 			if (order < 0) {
 				swap_rows(row, &rows[--lesser]);
 				continue;

@@ -12,6 +12,7 @@
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 #include <linux/zalloc.h>
+#include "evlist.h"
 #include "hist.h"
 #include "hist-sort.h"
 #include "hist-table.h"
@@ -275,4 +276,17 @@ bool hists__gather_rows(struct hists *hists, struct rb_root_cached *tree)
 	for (node = first; node && hists->rows; node = rb_next(node))
 		hists->rows[hists->nr_rows++].he = rb_entry(node, struct hist_entry, rb_node_in);
 	return hists->rows;
+}
+
+/* Leaks the entries that are in tables, and all that they refer to. */
+void evlist__abandon_hist_tables(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		struct hists *hists = evsel__hists(evsel);
+
+		if (hists->table)
+			__hists__init(hists, hists->hpp_list);
+	}
 }

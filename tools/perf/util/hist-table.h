@@ -4,6 +4,7 @@
 
 #include <linux/types.h>
 
+struct evlist;
 struct hist_entry;
 struct hists;
 struct rb_root_cached;
@@ -17,6 +18,7 @@ struct hist_table;
 bool hists__wants_table(struct hists *hists, struct hist_entry *first);
 int hists__close_table(struct hists *hists);
 bool hists__gather_rows(struct hists *hists, struct rb_root_cached *tree);
+void evlist__abandon_hist_tables(struct evlist *evlist);
 
 struct hist_table *hist_table__new(size_t entry_size);
 void hist_table__delete(struct hist_table *table);

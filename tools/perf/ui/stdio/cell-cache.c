@@ -57,7 +57,7 @@ void hist_entry__append_cell(struct hist_entry *he, struct perf_hpp *hpp,
 
 	cell = &cache->cells[hash_64(text_id * GOLDEN_RATIO_64 + (uintptr_t)fmt, CACHE_BITS)];
 	if (cell->fmt == fmt && cell->text_id == text_id) {
-		memcpy(start, cell->text, sizeof(cell->text));
+		memcpy(start, cell->text, cell->len + 1);
 		advance_hpp(hpp, cell->len);
 		return;
 	}

@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A histogram that is hashed and sorted once has the rows that the trees give. */
+#include <stdlib.h>
+#include <linux/kernel.h>
+#include "util/addr_location.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/machine.h"
+#include "util/mem-info.h"
+#include "util/parse-events.h"
+#include "util/sample.h"
+#include "util/sort.h"
+#include "util/symbol_conf.h"
+#include "tests/hists_common.h"
+#include "tests/tests.h"
+
+#define NR_SAMPLES	20000
+
+#define PICK(array)	((array)[random() % ARRAY_SIZE(array)])
+
+static const struct {
+	const char	*keys;
+	bool		hashed;
+} cases[] = {
+	{ "phys_daddr", true },
+	{ "symbol_paddr,page_size", true },
+	{ "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked", true },
+	{ "dso,sym,symbol_iaddr", true },
+	{ "comm,cpu,phys_daddr", true },
+	{ "pid,weight", true },
+	{ "sym,phys_daddr", false },
+};
+
+static void random_sample(struct perf_sample *sample)
+{
+	static const u32 pids[] = { FAKE_PID_PERF1, FAKE_PID_PERF2, FAKE_PID_BASH };
+	static const u64 ips[] = {
+		FAKE_IP_PERF_MAIN, FAKE_IP_PERF_CMD_RECORD, FAKE_IP_LIBC_MALLOC, FAKE_IP_LIBC_FREE,
+		FAKE_IP_KERNEL_SCHEDULE, 0x10, 0x20,
+	};
+	static const u64 areas[] = { 0, FAKE_MAP_LIBC, 0x7f0000000000, 0xffff888000000000 };
+	/* Differences between sums must not be cut to 32 bits. */
+	static const u64 weights[] = { 1, 2, 3, 300, 1ULL << 31, 1ULL << 32 };
+	static const u64 sources[] = {
+		PERF_MEM_S(LVL, L1) | PERF_MEM_S(TLB, HIT),
+		PERF_MEM_S(LVL, L1) | PERF_MEM_S(LOCK, LOCKED),
+		PERF_MEM_S(LVL, L3) | PERF_MEM_S(SNOOP, HITM),
+	};
+
+	sample->cpumode = PERF_RECORD_MISC_USER;
+	sample->cpu = random() % 4;
+	sample->pid = PICK(pids);
+	sample->tid = sample->pid;
+	sample->ip = PICK(ips);
+	sample->addr = PICK(areas) + random() % 64 * 8;
+	sample->phys_addr = random() % NR_SAMPLES * 64;
+	sample->data_page_size = 4096 << random() % 2 * 9;
+	sample->weight = PICK(weights);
+	sample->data_src = PICK(sources);
+}
+
+static int build_histogram(struct evsel *evsel, struct machine *machine, bool sort_once)
+{
+	int err = 0;
+
+	perf_hpp_list.sort_once = sort_once;
+	srandom(1);
+	for (int i = 0; i < NR_SAMPLES && !err; i++) {
+		struct perf_sample sample = {};
+		struct hist_entry_iter iter = {
+			.evsel = evsel,
+			.sample = &sample,
+			.ops = &hist_iter_mem,
+		};
+		struct addr_location al;
+
+		random_sample(&sample);
+		addr_location__init(&al);
+		err = machine__resolve(machine, &al, &sample) ?:
+		      hist_entry_iter__add(&iter, &al, 0, NULL);
+		addr_location__exit(&al);
+	}
+
+	err = err ?: hists__collapse_resort(evsel__hists(evsel), NULL);
+	if (!err)
+		evsel__output_resort(evsel, NULL);
+	perf_hpp_list.sort_once = false;
+	return err;
+}
+
+static int compare_rows(struct hists *expected, struct hists *actual)
+{
+	struct rb_node *left = rb_first_cached(&expected->entries);
+	struct rb_node *right = rb_first_cached(&actual->entries);
+
+	TEST_ASSERT_VAL("too few rows to tell", expected->nr_entries > 10);
+	TEST_ASSERT_VAL("row counts differ", expected->nr_entries == actual->nr_entries);
+	TEST_ASSERT_VAL("totals differ",
+			expected->stats.total_period == actual->stats.total_period);
+
+	for (; left && right; left = rb_next(left), right = rb_next(right)) {
+		struct hist_entry *a = rb_entry(left, struct hist_entry, rb_node);
+		struct hist_entry *b = rb_entry(right, struct hist_entry, rb_node);
+
+		TEST_ASSERT_VAL("keys differ", !hist_entry__cmp(a, b));
+		TEST_ASSERT_VAL("periods differ", a->stat.period == b->stat.period);
+		TEST_ASSERT_VAL("counts differ", a->stat.nr_events == b->stat.nr_events);
+	}
+	TEST_ASSERT_VAL("trees differ in length", !left && !right);
+	return TEST_OK;
+}
+
+static int check_keys(struct machine *machine, const char *keys, bool hashed)
+{
+	struct evlist *evlist = evlist__new();
+	struct evsel *trees, *table;
+	int ret = TEST_FAIL;
+
+	pr_debug("--sort=%s\n", keys);
+	symbol_conf.use_callchain = false;
+	symbol_conf.cumulate_callchain = false;
+	sort__mode = SORT_MODE__MEMORY;
+	sort_order = keys;
+	field_order = NULL;
+	if (!evlist || parse_event(evlist, "cpu-clock,task-clock") || setup_sorting(NULL))
+		goto out;
+
+	trees = evlist__first(evlist);
+	table = evlist__last(evlist);
+	if (build_histogram(trees, machine, false) || build_histogram(table, machine, true))
+		goto out;
+
+	if (evsel__hists(trees)->table || !evsel__hists(table)->table == hashed)
+		pr_debug("the wrong kind of histogram was used\n");
+	else
+		ret = compare_rows(evsel__hists(trees), evsel__hists(table));
+out:
+	evlist__delete(evlist);
+	reset_output_field();
+	sort__mode = SORT_MODE__NORMAL;
+	return ret;
+}
+
+static int test__hists_table(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
+{
+	struct machines machines;
+	struct machine *machine;
+	int ret;
+
+	machines__init(&machines);
+	machine = setup_fake_machine(&machines);
+	ret = machine ? TEST_OK : TEST_FAIL;
+	for (size_t i = 0; i < ARRAY_SIZE(cases) && ret == TEST_OK; i++)
+		ret = check_keys(machine, cases[i].keys, cases[i].hashed);
+	machines__exit(&machines);
+	return ret;
+}
+
+DEFINE_SUITE("Hash table of hist entries", hists_table);

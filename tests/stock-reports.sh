@@ -133,7 +133,9 @@ same_in_tui callchains.data "report --mem-mode --sort=mem,phys_daddr --hierarchy
 "$STOCK" diff plain.data long.data >stock.txt 2>errors
 matches "perf diff finds rows" '%.*libc' "$(<stock.txt)"
 equal "perf diff" "$(<stock.txt)" "$(perf diff plain.data long.data 2>errors)"
-same plain.data "annotate --stdio --dsos libc.so.6 --symbol malloc"
+hottest=$("$STOCK" report -i plain.data --stdio --dsos libc.so.6 --sort=sym 2>errors |
+	awk '$2 == "[.]" && $3 !~ /^0x/ { print $3; exit }')
+same plain.data "annotate --stdio --symbol $hottest"
 
 # The queue is cut in half whenever it reaches this size.
 printf '[report]\nqueue-size = 200000\n' >small-queue

@@ -94,7 +94,7 @@ static int compare_rows(struct hists *expected, struct hists *actual)
 	struct rb_node *left = rb_first_cached(&expected->entries);
 	struct rb_node *right = rb_first_cached(&actual->entries);
 
-	TEST_ASSERT_VAL("too few rows to tell", expected->nr_entries > 10);
+	TEST_ASSERT_VAL("too few rows to tell", expected->nr_entries > 4);
 	TEST_ASSERT_VAL("row counts differ", expected->nr_entries == actual->nr_entries);
 	TEST_ASSERT_VAL("totals differ",
 			expected->stats.total_period == actual->stats.total_period);

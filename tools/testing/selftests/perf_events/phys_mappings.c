@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 
 #include "page_probe.h"
 
@@ -178,13 +179,18 @@ TEST_F(mapping, kernel_image)
 	__u64 start = address_in("/proc/kallsyms", " _sdata\n");
 	__u64 phys = address_in("/proc/iomem", " : Kernel data\n");
 	struct perf_event_attr attr = watchpoint_attr((void *)variable);
+	cpu_set_t only_this = {};
+	int cpu = sched_getcpu();
 	struct sample sample;
 
 	if (!variable || !start || !phys)
 		SKIP(return, "the kernel's addresses are hidden");
 
+	/* arm64 watches kernel addresses only for a whole CPU. */
+	CPU_SET(cpu, &only_this);
+	ASSERT_EQ(0, sched_setaffinity(0, sizeof(only_this), &only_this));
 	attr.exclude_kernel = 0;
-	ASSERT_EQ(0, sampler_open(&probe_sampler, &attr, 0, -1, 8));
+	ASSERT_EQ(0, sampler_open(&probe_sampler, &attr, -1, cpu, 8));
 	read_number("/proc/sys/kernel/perf_event_paranoid");
 	ASSERT_TRUE(sampled((void *)variable, &sample));
 	EXPECT_EQ(phys + variable - start, sample.phys_addr);

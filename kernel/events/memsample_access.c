@@ -131,8 +131,7 @@ static void end_pick(struct memsample_event *ms)
 static void pick_reached(struct memsample_breakpoint *bp, struct pt_regs *regs)
 {
 	struct memsample_event *ms = container_of(bp, struct memsample_event, breakpoint);
-	bool expected = pick_is_for_current(ms) && user_mode(regs) &&
-			instruction_pointer(regs) == ms->pick.addr;
+	bool expected = pick_is_for_current(ms) && instruction_pointer(regs) == ms->pick.addr;
 	struct memsample_regs values;
 
 	memsample_count(MEMSAMPLE_STAT_TRAPS);

@@ -28,7 +28,9 @@ bool memsample_breakpoint_arm(struct memsample_breakpoint *bp, unsigned long add
 {
 	lockdep_assert_irqs_disabled();
 
-	if (WARN_ON_ONCE(bp->counter || addr >= TASK_SIZE_MAX) || !arch_memsample_register_is_idle())
+	if (WARN_ON_ONCE(bp->counter || addr >= TASK_SIZE_MAX))
+		return false;
+	if (!arch_memsample_register_is_idle())
 		return false;
 
 	for (int i = 0; i < NR_COUNTERS; i++) {
@@ -75,6 +77,13 @@ static void counter_hit(struct perf_event *counter, struct perf_sample_data *dat
 			struct pt_regs *regs)
 {
 	struct memsample_breakpoint *bp = counter->overflow_handler_context;
+
+	/*
+	 * Firmware can run at a user address. Such a trap is an NMI on x86,
+	 * and ends by putting back whatever was armed.
+	 */
+	if (!user_mode(regs))
+		return;
 
 	/* Nothing steps over it on arm64: left armed, it would fire for ever. */
 	memsample_breakpoint_disarm(bp);

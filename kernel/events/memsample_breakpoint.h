@@ -10,7 +10,7 @@ struct pt_regs;
 
 /**
  * struct memsample_breakpoint - fires once, on the CPU that armed it
- * @hit: called from the debug trap, with the breakpoint already disarmed
+ * @hit: called from a debug trap in user mode, once it is disarmed
  * @counter: private: what the architecture has installed, or NULL
  */
 struct memsample_breakpoint {
@@ -34,7 +34,7 @@ void memsample_breakpoint_disarm_all(void);
 static inline void memsample_breakpoint_disarm_all(void) { }
 #endif
 
-/* In hw_breakpoint.c, which has the reservations. Sleeps. */
+/* In hw_breakpoint.c, which has the reservations. */
 bool hw_breakpoint_slot_is_left(struct perf_event *event);
 
 #endif /* _KERNEL_EVENTS_MEMSAMPLE_BREAKPOINT_H */

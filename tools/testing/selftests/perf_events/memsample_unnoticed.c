@@ -142,6 +142,20 @@ TEST_F(unnoticed, breakpoints_can_have_every_register)
 		expect_samples(_metadata, sampler, work, getpid());
 }
 
+/* Those of a debugger stay with the task after it has deleted them. */
+TEST_F(unnoticed, disabled_breakpoints_hold_no_register)
+{
+	int fds[MAX_REGISTERS], total = take_every_register(fds, 0, -1);
+	long traps = pmu_stat("traps");
+	struct sampler *sampler;
+
+	for (int i = 0; i < total; i++)
+		ASSERT_EQ(0, ioctl(fds[i], PERF_EVENT_IOC_DISABLE, 0));
+	sampler = record(_metadata, self->attr, 0, -1);
+	while (pmu_stat("traps") < traps + ENOUGH)
+		expect_samples(_metadata, sampler, work, getpid());
+}
+
 TEST_F(unnoticed, a_cpu_with_no_register_left_is_refused)
 {
 	int fds[MAX_REGISTERS];

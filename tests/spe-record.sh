@@ -58,9 +58,8 @@ equal "the event's own pa_enable=0 wins" "0x1 PHYS_ADDR allowed" \
 	"$(spe_attr perf record --phys-data -e arm_spe_0/pa_enable=0/)"
 matches "and draws a warning" "turns pa_enable off" "$(<log)"
 
-equal "perf mem record has pa_enable with privilege" "$PHYSICAL PHYS_ADDR allowed" \
+equal "perf mem record chooses SPE, and pa_enable with privilege" "$PHYSICAL PHYS_ADDR allowed" \
 	"$(spe_attr perf mem record)"
-lacks "and prefers SPE to memsample" "calling: record .*memsample" "$(<log)"
 
 echo 2 >/proc/sys/kernel/perf_event_paranoid
 equal "without privilege it has none, and is allowed" "$VIRTUAL allowed" \

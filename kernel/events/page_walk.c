@@ -171,7 +171,8 @@ static bool may_see_kernel(const struct perf_event *event)
 	return !event->attr.exclude_kernel || (event->attr.sample_type & PERF_SAMPLE_PHYS_ADDR);
 }
 
-static struct translation translate(const struct perf_event *event, unsigned long addr)
+static __always_inline struct translation translate(const struct perf_event *event,
+						    unsigned long addr)
 {
 	/* A guest's address means nothing in the host's tables. */
 	if (!addr || perf_guest_state())
@@ -183,6 +184,12 @@ static struct translation translate(const struct perf_event *event, unsigned lon
 
 	addr = untagged_addr(addr);
 	return perf_walk_is_user(addr) ? walk_user(addr, NEED_NOTHING) : UNKNOWN;
+}
+
+/* Out of line, so that the far more common data fields don't pay for its registers. */
+static noinline u64 code_page_size(const struct perf_event *event, unsigned long ip)
+{
+	return translate(event, ip).page_size;
 }
 
 /**
@@ -206,7 +213,7 @@ void perf_sample_save_pages(struct perf_sample_data *data, const struct perf_eve
 	}
 
 	if (fields & PERF_SAMPLE_CODE_PAGE_SIZE)
-		data->code_page_size = translate(event, data->ip).page_size;
+		data->code_page_size = code_page_size(event, data->ip);
 
 	data->sample_flags |= fields & PERF_SAMPLE_PAGE_FIELDS;
 }

@@ -77,6 +77,7 @@ generate()
 generate --samples 12000 --buffers 4 plain.data
 generate --samples 100000 --buffers 16 long.data
 generate --samples 5000 --callchains callchains.data
+generate --samples 100000 --zstd zstd.data
 generate --samples 8000 --pipe plain.pipe
 
 same long.data "mem -p report --stdio"
@@ -119,6 +120,7 @@ report --stdio --hierarchy
 c2c report --stdio
 EOF
 
+same zstd.data "$MEM_MODE --sort=cpu,mem,dso_daddr"
 same plain.pipe "mem -p report --stdio"
 same callchains.data "mem -p report --stdio"
 same callchains.data "$MEM_MODE --sort=comm,phys_daddr -g folded,0"

@@ -5,7 +5,8 @@
 
 #include "workload.h"
 
-#define USAGE "usage: bench-generate [--samples N] [--buffers N] [--callchains] [--pipe] FILE"
+#define USAGE \
+	"usage: bench-generate [--samples N] [--buffers N] [--callchains] [--pipe] [--zstd] FILE"
 
 #define MAX_BUFFERS	4096
 #define BLOCK_SIZE	(2ULL << 30)
@@ -37,6 +38,7 @@ static const char *parse_arguments(int argc, char **argv, struct settings *setti
 		{ "buffers", required_argument, NULL, 'b' },
 		{ "callchains", no_argument, NULL, 'g' },
 		{ "pipe", no_argument, NULL, 'p' },
+		{ "zstd", no_argument, NULL, 'z' },
 		{}
 	};
 	int option;
@@ -50,6 +52,8 @@ static const char *parse_arguments(int argc, char **argv, struct settings *setti
 			settings->callchains = true;
 		else if (option == 'p')
 			settings->format.pipe = true;
+		else if (option == 'z')
+			settings->format.compress = RECORD_COMPRESSED;
 		else
 			errx(2, USAGE);
 	}

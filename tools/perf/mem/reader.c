@@ -11,6 +11,7 @@
 #include "util/arm-spe-events.h"
 #include "util/auxtrace.h"
 #include "util/data.h"
+#include "util/decomp-release.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/mem-sample.h"
@@ -272,6 +273,7 @@ static void init_tool(struct perf_tool *tool)
 	tool->comm		= process_task;
 	tool->fork		= process_task;
 	tool->exit		= process_task;
+	tool->finished_round	= perf_event__finish_round_and_release;
 	tool->feature		= process_feature;
 	tool->attr		= perf_event__process_attr;
 	tool->event_update	= perf_event__process_event_update;

@@ -30,28 +30,31 @@ void mem_set__exit(struct mem_set *set)
 	mem_set__init(set, set->entry_size, set->key_size);
 }
 
+static u64 word_at(const void *bytes)
+{
+	u64 word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return word;
+}
+
 static u32 hash_key(const struct mem_set *set, const void *key)
 {
-	u64 hash = 0, word;
+	u64 hash = 0;
 
-	for (u32 i = 0; i < set->key_size; i += sizeof(word)) {
-		memcpy(&word, key + i, sizeof(word));
-		hash = mem_hash(hash, word);
-	}
+	for (u32 i = 0; i < set->key_size; i += sizeof(u64))
+		hash = mem_hash(hash, word_at(key + i));
 	return hash;
 }
 
 /* memcmp() would stall: it reads the key, just stored, in wider pieces than that was done. */
-static bool same_key(const struct mem_set *set, const void *a, const void *b)
+static bool has_key(const struct mem_set *set, const void *entry, const void *key)
 {
-	u64 differs = 0, left, right;
+	u64 difference = 0;
 
-	for (u32 i = 0; i < set->key_size; i += sizeof(left)) {
-		memcpy(&left, a + i, sizeof(left));
-		memcpy(&right, b + i, sizeof(right));
-		differs |= left ^ right;
-	}
-	return !differs;
+	for (u32 i = 0; i < set->key_size; i += sizeof(u64))
+		difference |= word_at(entry + i) ^ word_at(key + i);
+	return !difference;
 }
 
 /* The slot that has @key, or the free one where it belongs. */
@@ -61,8 +64,7 @@ static struct mem_slot *probe(const struct mem_set *set, const void *key, u32 ha
 		struct mem_slot *slot = &set->slots[i & set->mask];
 
 		if (!slot->number ||
-		    (slot->hash == hash &&
-		     same_key(set, mem_set__entry(set, slot->number - 1), key)))
+		    (slot->hash == hash && has_key(set, mem_set__entry(set, slot->number - 1), key)))
 			return slot;
 	}
 }
@@ -140,4 +142,13 @@ void mem_set__prefetch(const struct mem_set *set, const void *key)
 {
 	if (set->slots)
 		__builtin_prefetch(&set->slots[hash_key(set, key) & set->mask]);
+}
+
+void mem_set__prefetch_entry(const struct mem_set *set, const void *key)
+{
+	u32 hash = hash_key(set, key);
+	const struct mem_slot *slot = set->slots ? &set->slots[hash & set->mask] : NULL;
+
+	if (slot && slot->number && slot->hash == hash)
+		__builtin_prefetch(mem_set__entry(set, slot->number - 1));
 }

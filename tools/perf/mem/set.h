@@ -32,6 +32,8 @@ void *mem_set__findnew(struct mem_set *set, const void *key);
 void *mem_set__find(const struct mem_set *set, const void *key);
 /* Starts the cache miss that a look-up of @key will take. */
 void mem_set__prefetch(const struct mem_set *set, const void *key);
+/* Some time after that, starts the second one. */
+void mem_set__prefetch_entry(const struct mem_set *set, const void *key);
 /* Frees the index. The entries stay, and may then be sorted. */
 void mem_set__seal(struct mem_set *set);
 

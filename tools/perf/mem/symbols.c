@@ -19,6 +19,7 @@
 /* An object that may have symbols. perf keeps those by their offset in the file. */
 struct mem_binary {
 	struct map *map;	/* NULL if it has none */
+	bool has_debug_info;
 	int nr_segments;
 	struct segment {
 		u64 vaddr, offset, file_size, size;
@@ -31,11 +32,15 @@ static struct machine *host(struct mem_reader *reader)
 }
 
 #ifdef HAVE_LIBELF_SUPPORT
-static void read_segments(struct mem_binary *binary, int fd)
+static void read_elf(struct mem_binary *binary, int fd)
 {
 	Elf *elf = elf_begin(fd, PERF_ELF_C_READ_MMAP, NULL);
+	GElf_Ehdr ehdr;
 	GElf_Phdr phdr;
+	GElf_Shdr shdr;
 
+	binary->has_debug_info = gelf_getehdr(elf, &ehdr) &&
+				 elf_section_by_name(elf, &ehdr, &shdr, ".debug_info", NULL);
 	for (int i = 0; binary->nr_segments < MAX_SEGMENTS && gelf_getphdr(elf, i, &phdr); i++) {
 		if (phdr.p_type == PT_LOAD)
 			binary->segments[binary->nr_segments++] = (struct segment){
@@ -45,7 +50,7 @@ static void read_segments(struct mem_binary *binary, int fd)
 	elf_end(elf);
 }
 #else
-static void read_segments(struct mem_binary *binary __maybe_unused, int fd __maybe_unused)
+static void read_elf(struct mem_binary *binary __maybe_unused, int fd __maybe_unused)
 {
 }
 #endif
@@ -76,7 +81,7 @@ static void load(struct mem_binary *binary, struct machine *machine,
 	dso = map__dso(binary->map);
 	fd = dso__data_get_fd(dso, machine);
 	if (fd >= 0) {
-		read_segments(binary, fd);
+		read_elf(binary, fd);
 		dso__data_put_fd(dso);
 	}
 }
@@ -215,6 +220,24 @@ const char *mem_symbols__function(struct mem_reader *reader, struct mem_mapping 
 	struct symbol *symbol = mapped_symbol(reader, code, ip, &place);
 
 	return symbol ? symbol->name : NULL;
+}
+
+struct symbol *mem_symbols__locate(struct mem_reader *reader, struct mem_mapping *code, u64 ip,
+				   struct map **map, u64 *addr)
+{
+	struct place place = {};
+	struct symbol *symbol = mapped_symbol(reader, code, ip, &place);
+
+	*map = place.map;
+	*addr = place.addr;
+	return symbol;
+}
+
+bool mem_symbols__has_debug_info(struct mem_reader *reader, struct mem_mapping *code)
+{
+	struct mem_binary *binary = binary_of(reader, code);
+
+	return binary && binary->has_debug_info;
 }
 
 const char *mem_symbols__srcline(struct mem_reader *reader, struct mem_mapping *code, u64 ip)

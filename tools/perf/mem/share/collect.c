@@ -122,7 +122,6 @@ static int place(struct share *share, struct pending *access)
 	}
 
 	access->touch.stay = stay - share__stay(share, 0);
-	mem_set__prefetch(&share->touches, &access->touch);
 	return 0;
 }
 
@@ -179,6 +178,11 @@ static int work_off(struct share *share, u64 delay)
 	return err;
 }
 
+static const struct pending *queued_before(const struct share_backlog *backlog, unsigned int nr)
+{
+	return &backlog->accesses[(backlog->queued - 1 - nr) % BACKLOG];
+}
+
 static int enqueue(struct share *share, const struct mem_access *access)
 {
 	struct pending *pending = &share->backlog->accesses[share->backlog->queued++ % BACKLOG];
@@ -202,7 +206,10 @@ static int enqueue(struct share *share, const struct mem_access *access)
 				  (access->data_src.mem_snoopx & PERF_MEM_SNOOPX_PEER),
 		.makes_own	= makes_own(access),
 	};
-	mem_set__prefetch(&share->stays, &pending->stay);
+	/* These keys were stored a while ago, so that reading them does not stall. */
+	mem_set__prefetch(&share->stays, &queued_before(share->backlog, 1)->stay);
+	mem_set__prefetch_entry(&share->stays, &queued_before(share->backlog, DELAY / 2)->stay);
+	mem_set__prefetch(&share->touches, &queued_before(share->backlog, DELAY + 1)->touch);
 
 	share->has_loads |= access->op == MEM_OP_LOAD;
 	share->has_stores |= access->op == MEM_OP_STORE;

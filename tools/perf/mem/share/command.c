@@ -6,6 +6,7 @@
 #include "util/env.h"
 #include "util/session.h"
 #include "../commands.h"
+#include "../members.h"
 #include "row.h"
 
 #define USUAL_LINE_SIZE	64
@@ -65,13 +66,16 @@ int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 	static const char * const usage[] = { "perf mem share [<options>]", NULL };
 	struct mem_report_opts opts = { .mem = *common };
 	struct share share = {};
-	bool pages = false;
+	bool pages = false, types = true, types_given = false;
+	struct mem_members members;
 	const struct option options[] = {
 		MEM_INPUT_OPTIONS(&opts),
 		MEM_OUTPUT_OPTIONS(&opts),
 		OPT_BOOLEAN(0, "page", &pages, "one row for each 4K page, not each cache line"),
 		OPT_UINTEGER(0, "line-size", &share.line_size,
 			     "bytes in a cache line (default: as recorded, or 64)"),
+		OPT_BOOLEAN_SET('T', "type-profile", &types, &types_given,
+				"name members also from separate debug files"),
 		OPT_END()
 	};
 	int err;
@@ -85,12 +89,17 @@ int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 	if (pages)
 		share.line_size = SHARE_PAGE_SIZE;
 
+	if (mem_members__init(&members, /*everywhere=*/types_given))
+		return -1;
+	share.types = types ? &members : NULL;
+
 	share.reader = mem_reader__new(&opts);
 	if (!share.reader)
 		return -1;
 	share.totals = mem_reader__totals(share.reader);
 	err = report(&share, &opts);
 
+	mem_members__exit(&members);
 	mem_set__exit(&share.stays);
 	mem_set__exit(&share.touches);
 	mem_array__free(share.fates);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include "../members.h"
 #include "../symbols.h"
 #include "row.h"
 
@@ -170,5 +171,21 @@ const char *share_row__symbol(const struct share_row *row, char name[SHARE_NAME_
 const char *share_row__variable(const struct share_row *row, const struct share_use *use,
 				char name[SHARE_NAME_SIZE])
 {
-	return symbol_of(row, use, name);
+	const struct share *share = row->share;
+	const struct mem_member *member = NULL;
+	const char *owner;
+	u64 offset;
+
+	/* Finding a member is slow, and a line that is only read needs no cure. */
+	if (share->types && share_verdict__is_written(row->line->verdict))
+		member = mem_members__find(share->types, share->reader, use->code, use->ip);
+	if (!member)
+		return symbol_of(row, use, name);
+
+	owner = mem_symbols__variable(share->reader, use->mapping, use->vaddr, &offset);
+	if (owner && offset != member->offset)
+		return symbol_of(row, use, name);
+
+	snprintf(name, SHARE_NAME_SIZE, "%s%s", owner ?: member->type, member->path);
+	return name;
 }

@@ -42,7 +42,7 @@ double share_counts__latency(const struct share_counts *counts);
 
 /* The variable at the first offset that has one: "name" or "name+0x8". Or NULL. */
 const char *share_row__symbol(const struct share_row *row, char name[SHARE_NAME_SIZE]);
-/* Likewise for @use, or failing that the member of a structure: "struct ring.head". */
+/* Likewise for @use; but "name.head" or "struct ring.head" if the member is known. */
 const char *share_row__variable(const struct share_row *row, const struct share_use *use,
 				char name[SHARE_NAME_SIZE]);
 

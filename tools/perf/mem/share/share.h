@@ -121,6 +121,7 @@ struct share_pair {
 struct share {
 	struct mem_reader *reader;
 	struct mem_totals *totals;
+	struct mem_members *types;	/* NULL if members are not to be named */
 	unsigned int line_size;
 	bool physical;
 	bool has_loads, has_stores, has_hitm, has_weights;

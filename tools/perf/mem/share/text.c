@@ -167,6 +167,9 @@ static void print_uses(void *priv, size_t index, bool all, FILE *out)
 	struct share_row *row = table->row;
 	char name[SHARE_NAME_SIZE], named[SHARE_NAME_SIZE] = "";
 
+	if (table->lines[index].doubt && !all)
+		return;
+
 	share_row__load(row, &table->lines[index]);
 	all |= row->nr_uses <= TOP_USES;
 	if (!all)
@@ -301,9 +304,8 @@ int share__show(struct share_row *row, const struct mem_report_opts *opts)
 		}, {
 			.title		= "Unproven: the recording can't show that this is one memory",
 			.header		= unproven.header,
-			.details_header	= USE_HEADER,
 			.nr_rows	= share->nr_lines - share->nr_proven,
-			.top		= TOP_OTHERS / 2,
+			.top		= TOP_OTHERS,
 			.row		= print_line,
 			.details	= print_uses,
 			.priv		= &unproven,

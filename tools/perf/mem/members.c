@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Asks perf's data type profiling, which expects to be asked by perf report. */
+/* Asks perf's data type profiling, which knows the instructions of x86 only. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/ctype.h>
 #include <linux/err.h>
+#include <linux/string.h>
+#include "dwarf-regs.h"
 #include "util/annotate.h"
 #include "util/annotate-data.h"
+#include "util/debuginfo.h"
+#include "util/disasm.h"
 #include "util/dso.h"
+#include "util/env.h"
 #include "util/evlist.h"
 #include "util/hist.h"
 #include "util/map.h"
@@ -24,9 +31,15 @@ struct instruction {
 	struct mem_member member;
 };
 
+struct debug_file {
+	u64 dso;
+	struct debuginfo *info;		/* NULL if there is none */
+};
+
 int mem_members__init(struct mem_members *members, bool everywhere)
 {
 	mem_set__init(&members->by_ip, sizeof(struct instruction), sizeof(struct instruction_key));
+	mem_set__init(&members->debug_files, sizeof(struct debug_file), sizeof(u64));
 	members->everywhere = everywhere;
 
 	annotation_options__init();
@@ -38,13 +51,141 @@ int mem_members__init(struct mem_members *members, bool everywhere)
 
 void mem_members__exit(struct mem_members *members)
 {
-	for (u32 i = 0; i < members->by_ip.nr; i++) {
-		struct instruction *instruction = mem_set__entry(&members->by_ip, i);
+	struct instruction *instructions = members->by_ip.entries;
+	struct debug_file *files = members->debug_files.entries;
 
-		free(instruction->member.path);
-	}
+	for (u32 i = 0; i < members->by_ip.nr; i++)
+		free(instructions[i].member.path);
+	for (u32 i = 0; i < members->debug_files.nr; i++)
+		debuginfo__delete(files[i].info);
 	mem_set__exit(&members->by_ip);
+	mem_set__exit(&members->debug_files);
 	annotation_options__exit();
+}
+
+static struct debuginfo *debug_info_of(struct mem_members *members, struct dso *dso)
+{
+	u32 nr = members->debug_files.nr;
+	struct debug_file *file = mem_set__findnew(&members->debug_files, &(u64){ (uintptr_t)dso });
+
+	if (IS_ERR(file))
+		return NULL;
+	/* The symbols came from a file with the recorded build id. */
+	if (members->debug_files.nr > nr)
+		file->info = debuginfo__new(dso__symsrc_filename(dso) ?: dso__long_name(dso));
+	return file->info;
+}
+
+static struct disasm_line *instruction_at(struct list_head *lines, s64 offset)
+{
+	struct disasm_line *line;
+
+	list_for_each_entry(line, lines, al.node) {
+		if (line->al.offset == offset)
+			return line;
+	}
+	return NULL;
+}
+
+static bool find_operand(struct arch *arch, struct disasm_line *line, struct annotated_op_loc *op)
+{
+	struct annotated_insn_loc operands;
+	struct annotated_op_loc *operand;
+	int i;
+
+	if (annotate_get_insn_location(arch, line, &operands) < 0)
+		return false;
+
+	for_each_insn_op_loc(&operands, i, operand) {
+		if (operand->mem_ref) {
+			*op = *operand;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* The register that @line sets, which is its last operand; or a negative number. */
+static int result_of(const struct disasm_line *line)
+{
+	const char *name = line->ins.name, *last = line->ops.raw ?: "";
+
+	if (strstarts(name, "cmp") || strstarts(name, "test") || strstarts(name, "push"))
+		return -1;
+
+	for (const char *c = last; *c && !isspace(*c); c++)
+		last = *c == ',' ? c + 1 : last;
+	return *last == '%' && !strchr(last, ')') ? get_dwarf_regnum(last, 0) : -1;
+}
+
+/* If @line only adds a constant to a pointer, restates @op as it was before. */
+static bool undo(const struct disasm_line *line, struct annotated_op_loc *op)
+{
+	const char *name = line->ins.name;
+	char *source = line->ops.raw;
+	s64 addend = strtoull(source + (*source == '$'), &source, 0);
+	int reg = op->reg1;
+
+	if (!strcmp(name, "lea") && *source == '(' && source[strcspn(source, ",)")] == ')')
+		reg = get_dwarf_regnum(source + 1, 0);
+	else if (!strcmp(name, "mov") && *line->ops.raw == '%')
+		reg = get_dwarf_regnum(source, 0);
+	else if (!strcmp(name, "sub") && *line->ops.raw == '$')
+		addend = -addend;
+	else if (strcmp(name, "add") || *line->ops.raw != '$')
+		return false;
+
+	if (reg < 0 || reg == DWARF_REG_PC)
+		return false;
+	op->reg1 = reg;
+	op->offset += addend;
+	return true;
+}
+
+/*
+ * A compiler often works out a member's address first, above all for an atomic
+ * operation, and perf loses a type in that sum or keeps the wrong offset. Goes
+ * back to where a register still pointed at the structure itself.
+ */
+static struct disasm_line *before_sums(struct list_head *lines, struct disasm_line *access,
+				       struct annotated_op_loc *op)
+{
+	struct disasm_line *line = access, *earliest = access;
+
+	list_for_each_entry_continue_reverse(line, lines, al.node) {
+		if (line->al.offset < 0 || !line->ins.name)
+			continue;
+		/* A call's result is in register 0. */
+		if (ins__is_ret(&line->ins) || (ins__is_call(&line->ins) && !op->reg1))
+			break;
+		if (result_of(line) != op->reg1)
+			continue;
+		if (!undo(line, op))
+			break;
+		earliest = line;
+	}
+	return earliest;
+}
+
+static struct annotated_data_type *find_type(struct data_loc_info *query, struct evsel *evsel)
+{
+	struct symbol *function = query->ms->sym;
+	struct disasm_line *line;
+	struct list_head *lines;
+
+	if (symbol__annotate(query->ms, evsel, &query->arch))
+		return NULL;
+
+	lines = &symbol__annotation(function)->src->source;
+	line = instruction_at(lines, query->ip - function->start);
+	if (!line || !find_operand(query->arch, line, query->op) || query->op->reg1 < 0)
+		return NULL;
+
+	if (query->op->reg1 == DWARF_REG_PC)
+		query->var_addr = annotate_calc_pcrel(query->ms, query->ip, query->op->offset, line);
+	else
+		query->ip = function->start + before_sums(lines, line, query->op)->al.offset;
+	return find_data_type(query);
 }
 
 static struct annotated_member *child_at(struct annotated_member *parent, int offset)
@@ -69,42 +210,37 @@ static char *path_to(struct annotated_member *member, int offset)
 	return strbuf_detach(&path, NULL);
 }
 
-/* The types are read from the file of that name, which may have been rebuilt. */
-static bool is_as_recorded(struct dso *dso)
-{
-	struct build_id present;
-
-	return !dso__has_build_id(dso) || dso__kernel(dso) ||
-	       (filename__read_build_id(dso__long_name(dso), &present) > 0 &&
-		dso__build_id_equal(dso, &present));
-}
-
-static struct mem_member look_up(struct mem_reader *reader, struct mem_mapping *code, u64 ip)
+static struct mem_member look_up(struct mem_members *members, struct mem_reader *reader,
+				 struct mem_mapping *code, u64 ip)
 {
 	struct perf_session *session = mem_reader__session(reader);
 	bool kernel = code->object->kind == MEM_OBJECT_KERNEL;
-	struct hist_entry he = {
-		.hists = evsel__hists(evlist__first(session->evlist)),
+	struct annotated_data_type *type;
+	struct annotated_op_loc op;
+	struct map_symbol ms = {};
+	struct data_loc_info query = {
+		.ms = &ms,
+		.op = &op,
 		.cpumode = kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
 	};
-	struct annotated_data_type *type;
 
-	he.ms.sym = mem_symbols__locate(reader, code, ip, &he.ms.map, &he.ip);
-	if (!he.ms.sym || !is_as_recorded(map__dso(he.ms.map)))
+	ms.sym = mem_symbols__locate(reader, code, ip, &ms.map, &query.ip);
+	query.di = ms.sym ? debug_info_of(members, map__dso(ms.map)) : NULL;
+	if (!query.di)
 		return (struct mem_member){};
 
-	he.thread = machine__findnew_thread(&session->machines.host, code->process->pid,
-					    code->process->pid);
-	if (!he.thread)
+	query.thread = machine__findnew_thread(&session->machines.host, code->process->pid,
+					       code->process->pid);
+	if (!query.thread)
 		return (struct mem_member){};
-	he.ms.maps = thread__maps(he.thread);
-	type = hist_entry__get_data_type(&he);
-	thread__put(he.thread);
+	ms.maps = thread__maps(query.thread);
+	type = find_type(&query, evlist__first(session->evlist));
+	thread__put(query.thread);
 
 	if (!type)
 		return (struct mem_member){};
 	return (struct mem_member){
-		type->self.type_name, path_to(&type->self, he.mem_type_off), he.mem_type_off
+		type->self.type_name, path_to(&type->self, query.type_offset), query.type_offset
 	};
 }
 
@@ -121,7 +257,8 @@ const struct mem_member *mem_members__find(struct mem_members *members, struct m
 	instruction = mem_set__findnew(&members->by_ip, &key);
 	if (IS_ERR(instruction))
 		return NULL;
-	if (members->by_ip.nr > nr)
-		instruction->member = look_up(reader, code, ip);
+	if (members->by_ip.nr > nr &&
+	    !strcmp(perf_env__arch(&mem_reader__session(reader)->header.env), "x86"))
+		instruction->member = look_up(members, reader, code, ip);
 	return instruction->member.path ? &instruction->member : NULL;
 }

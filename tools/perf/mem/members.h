@@ -18,7 +18,7 @@ struct mem_member {
 };
 
 struct mem_members {
-	struct mem_set by_ip;
+	struct mem_set by_ip, debug_files;
 	bool everywhere;	/* also in code whose debug information is in another file */
 };
 

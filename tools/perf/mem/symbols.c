@@ -196,6 +196,20 @@ static struct symbol *loaded_symbol(struct mem_reader *reader, const struct mem_
 	return NULL;
 }
 
+/* perf stretches a symbol that has no size, such as _end, up to the next one. */
+static bool is_label(const struct symbol *symbol)
+{
+	static const char * const markers[] = {
+		"_DYNAMIC", "__dso_handle", "__FRAME_END__", "__TMC_END__",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(markers); i++) {
+		if (!strcmp(symbol->name, markers[i]))
+			return true;
+	}
+	return symbol->type == STT_NOTYPE;
+}
+
 const char *mem_symbols__variable(struct mem_reader *reader, struct mem_mapping *mapping,
 				  u64 vaddr, u64 *offset)
 {
@@ -204,11 +218,7 @@ const char *mem_symbols__variable(struct mem_reader *reader, struct mem_mapping 
 
 	symbol = loaded_symbol(reader, mapping->image, vaddr, &place) ?:
 		 mapped_symbol(reader, mapping, vaddr, &place);
-	if (!symbol)
-		return NULL;
-
-	/* perf stretches a label such as _end or _edata up to the next symbol. */
-	if (symbol->type == STT_NOTYPE && mapping->object->kind != MEM_OBJECT_KERNEL)
+	if (!symbol || (mapping->object->kind != MEM_OBJECT_KERNEL && is_label(symbol)))
 		return NULL;
 	*offset = place.addr - symbol->start;
 	return symbol->name;

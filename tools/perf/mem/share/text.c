@@ -12,12 +12,14 @@
 #define TOP_OTHERS	10
 #define TOP_USES	8
 #define COMM_WIDTH	15
-#define SOURCE_WIDTH	22
+#define ID_SIZE		sizeof("-2147483648/-2147483648")
 
 struct line_table {
 	struct share_row *row;
 	const struct share_line *lines;
-	char header[MEM_VIEW_COLUMNS + 1];
+	size_t nr_lines;
+	int comm_width, id_width;
+	char header[MEM_VIEW_COLUMNS + 1], use_header[2 * MEM_VIEW_COLUMNS];
 };
 
 static const char *unit(const struct share *share)
@@ -25,10 +27,41 @@ static const char *unit(const struct share *share)
 	return share->line_size == SHARE_PAGE_SIZE ? "page" : "line";
 }
 
-static void make_header(struct line_table *table, bool unproven)
+static int format_id(const struct mem_thread *thread, char id[ID_SIZE])
+{
+	if (thread->tid == thread->process->pid)
+		return snprintf(id, ID_SIZE, "%d", thread->tid);
+	return snprintf(id, ID_SIZE, "%d/%d", thread->process->pid, thread->tid);
+}
+
+/* What the threads' names and numbers don't need is left for the functions. */
+static void fit_columns(struct line_table *table)
+{
+	const struct share *share = table->row->share;
+	struct mem_thread highest = { .process = &(struct mem_process){} };
+	char id[ID_SIZE];
+
+	table->comm_width = strlen("Command");
+	for (const struct share_line *l = table->lines; l < table->lines + table->nr_lines; l++) {
+		for (u32 i = l->first; i < l->first + l->nr; i++) {
+			const struct mem_thread *thread = share_touch__thread(share->members[i], share);
+
+			table->comm_width = max_t(int, table->comm_width, strlen(thread->comm));
+			if (thread->tid != thread->process->pid && thread->tid > highest.tid)
+				highest = *thread;
+		}
+	}
+	table->id_width = max_t(int, strlen("Pid/tid"), format_id(&highest, id));
+}
+
+static void make_headers(struct line_table *table, bool unproven)
 {
 	const struct share *share = table->row->share;
 
+	fit_columns(table);
+	snprintf(table->use_header, sizeof(table->use_header),
+		 "  Offset %-*s %*s  Virtual         Loads Stores  Function and source",
+		 table->comm_width, "Command", table->id_width, "Pid/tid");
 	snprintf(table->header, sizeof(table->header), "%-*s%-9s%s %7s %7s %7s%s%s %4s %4s  %s",
 		 share->physical ? 15 : 0, share->physical ? "Physical" : "", "Verdict",
 		 unproven ? " Doubt   " : "", "Samples", "Loads", "Stores",
@@ -51,7 +84,8 @@ static void print_object(const struct share_row *row, int room, FILE *out)
 
 	if (row->has_offset)
 		len = snprintf(buffer, sizeof(buffer), "+0x%" PRIx64, row->object_offset);
-	if (symbol && room < len + (int)strlen(name))
+	/* Where .bss begins tells nothing. */
+	if (symbol && (row->object->kind == MEM_OBJECT_ANON || room < len + (int)strlen(name)))
 		return;
 
 	fputs(symbol ? " in " : "", out);
@@ -87,41 +121,41 @@ static void print_line(void *priv, size_t index, FILE *out)
 	fputc('\n', out);
 }
 
-#define USE_HEADER "  Offset Thread              Tid  Virtual          Loads Stores  Function and source"
-
 static void print_code(const struct share_row *row, const struct share_use *use, int room,
 		       FILE *out)
 {
 	const char *function = mem_symbols__function(row->share->reader, use->code, use->ip);
 	const char *source = mem_symbols__srcline(row->share->reader, use->code, use->ip);
-	int len = source ? min_t(int, strlen(source), SOURCE_WIDTH) : 0;
+	char address[sizeof("0x") + 16];
+	int len = source ? strlen(source) : 0;
 
-	if (!function) {
-		fprintf(out, "0x%" PRIx64, use->ip);
-		return;
-	}
+	snprintf(address, sizeof(address), "0x%" PRIx64, use->ip);
+	function = function ?: address;
+	len = min(len, max(room - 1 - (int)strlen(function), room / 2));
 
 	mem_view__text(out, function, -max(room - len - !!len, 1));
-	if (source) {
+	if (len > 0) {
 		/* Its end has the line number. */
 		fputc(' ', out);
 		mem_view__text(out, source + strlen(source) - len, -len);
 	}
 }
 
-static void print_use(const struct share_row *row, const struct share_use *use, FILE *out)
+static void print_use(const struct line_table *table, const struct share_use *use, FILE *out)
 {
-	int column = fprintf(out, "  +0x%-3x ", use->offset) + COMM_WIDTH;
+	int column = fprintf(out, "  +0x%-3x ", use->offset) + table->comm_width;
+	char id[ID_SIZE];
 
-	mem_view__text(out, use->thread->comm, COMM_WIDTH);
-	column += fprintf(out, " %7d  ", use->thread->tid);
+	format_id(use->thread, id);
+	mem_view__text(out, use->thread->comm, table->comm_width);
+	column += fprintf(out, " %*s  ", table->id_width, id);
 	if (use->vaddr)
-		column += fprintf(out, "0x%-13" PRIx64, use->vaddr);
+		column += fprintf(out, "0x%-12" PRIx64, use->vaddr);
 	else
-		column += fprintf(out, "%-15s", "-");
+		column += fprintf(out, "%-14s", "-");
 	column += fprintf(out, " %6" PRIu64 " %6" PRIu64 "  ", use->counts.loads,
 			  use->counts.stores);
-	print_code(row, use, MEM_VIEW_COLUMNS - column, out);
+	print_code(table->row, use, MEM_VIEW_COLUMNS - column, out);
 	fputc('\n', out);
 }
 
@@ -189,7 +223,7 @@ static void print_uses(void *priv, size_t index, bool all, FILE *out)
 			fputc('\n', out);
 			snprintf(named, sizeof(named), "%s", variable);
 		}
-		print_use(row, use, out);
+		print_use(table, use, out);
 	}
 
 	if (!all)
@@ -281,14 +315,18 @@ int share__show(struct share_row *row, const struct mem_report_opts *opts)
 {
 	const struct share *share = row->share;
 	bool pages = share->line_size == SHARE_PAGE_SIZE;
-	struct line_table proven = { .row = row, .lines = share->lines };
-	struct line_table unproven = { .row = row, .lines = share->lines + share->nr_proven };
+	struct line_table proven = { .row = row, .lines = share->lines, .nr_lines = share->nr_proven };
+	struct line_table unproven = {
+		.row		= row,
+		.lines		= share->lines + share->nr_proven,
+		.nr_lines	= share->nr_lines - share->nr_proven,
+	};
 	const struct mem_table tables[] = {
 		{
 			.title		= pages ? "Shared pages" : "Shared cache lines",
 			.header		= proven.header,
-			.details_header	= USE_HEADER,
-			.nr_rows	= share->nr_proven,
+			.details_header	= proven.use_header,
+			.nr_rows	= proven.nr_lines,
 			.top		= TOP_LINES,
 			.row		= print_line,
 			.details	= print_uses,
@@ -304,7 +342,7 @@ int share__show(struct share_row *row, const struct mem_report_opts *opts)
 		}, {
 			.title		= "Unproven: the recording can't show that this is one memory",
 			.header		= unproven.header,
-			.nr_rows	= share->nr_lines - share->nr_proven,
+			.nr_rows	= unproven.nr_lines,
 			.top		= TOP_OTHERS,
 			.row		= print_line,
 			.details	= print_uses,
@@ -320,7 +358,7 @@ int share__show(struct share_row *row, const struct mem_report_opts *opts)
 		.priv		= (void *)share,
 	};
 
-	make_header(&proven, false);
-	make_header(&unproven, true);
+	make_headers(&proven, false);
+	make_headers(&unproven, true);
 	return mem_view__show(&view, opts);
 }

@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0
+# The workload that perf mem share is tested on.
+
+$(BUILD)/tests/share-workload: tests/share-workload.c
+	@mkdir -p $(@D)
+	@gcc -O2 -g -Wall -Werror -pthread -o $@ $<
+
+test-programs: $(BUILD)/tests/share-workload

@@ -1,0 +1,63 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The members that perf mem share names, for each way of tests/share-members.c.
+
+# shellcheck source=tests/tap.sh
+. "$(dirname "$0")/tap.sh"
+
+if [ "$(uname -m)" != x86_64 ]; then
+	skip "members are named" "needs x86-64"
+	exit
+fi
+
+# Each instruction of the program gets a line that two threads write.
+record_every_instruction()
+{
+	objdump -d --no-show-raw-insn "$1" | awk -v program="$PWD/$1" '
+		BEGIN {
+			print "mmap", program, "start=0x400000 len=1M prot=rx"
+			print "mmap /dev/shm/ring start=0x10000 len=1M shared\nset data_src=store"
+		}
+		/>:$/ { wanted = /<by_/ }
+		wanted && /^ / && sub(/:$/, "", $1) {
+			for (tid = 1; tid <= 2; tid++)
+				print "sample tid=" tid, "ip=0x" $1, "addr=" 65536 + 64 * n, "phys=" 4096 + 64 * n
+			n++
+		}' | "$BUILD/tests/mkdata" perf.data
+}
+
+# names FUNCTION
+names()
+{
+	jq -r --arg name "$1" '[.lines[].accesses[] | select(.function == $name).variable | values] |
+		unique | join(", ")' share.json
+}
+
+report()
+{
+	perf mem share -i perf.data --json "$@" >share.json
+}
+
+for level in -O0 -O2; do
+	gcc $level -g -no-pie -o program "$ROOT/tests/share-members.c"
+	record_every_instruction program
+	report
+	for way in argument global atomic global_atomic cast; do
+		equal "$level: by $way" "struct ring.tail" "$(names by_$way)"
+	done
+	equal "$level: nested" "struct ring.stats.hits" "$(names by_nesting)"
+	for way in index atomic_index; do
+		matches "$level: by $way, no other member" '^(struct ring.counts)?$' "$(names by_$way)"
+	done
+	matches "$level: nor of an element" '^(struct slot.hits)?$' "$(names by_element)"
+done
+
+report --no-type-profile
+equal "--no-type-profile names none" "" "$(names by_argument)"
+
+objcopy --only-keep-debug program program.debug
+objcopy --strip-all --add-gnu-debuglink=program.debug program
+report
+equal "nor does a separate debug file" "" "$(names by_argument)"
+report -T
+equal "unless -T is given" "struct ring.tail" "$(names by_argument)"

@@ -145,6 +145,14 @@ test_missing_fields()
 	equal "with no sizes, physical addresses still show which pages are small" \
 		"0x40000000 0x80000000" "$(json "$ranking" pages)"
 	equal "but no size is made up" '{"unknown":6089}' "$(json .page_sizes pages)"
+	matches "and the table says why" "unknown in 6089 samples: .*--data-page-size" "$(perf mem pages)"
+
+	record <<<"event mem without=page_size
+		mmap //anon start=1G len=4M
+		sample addr=1G phys=2G repeat=9 step=4K"
+	equal "pages that may be huge are not judged" \
+		"# 9 of them count for no candidate: their pages may be huge already." \
+		"$(perf mem pages | grep -iE "gain|candidate")"
 
 	record <<<"event mem without=phys"$'\n'"$workload"
 	equal "sizes alone will do, as they need no privilege" "0x40000000 0x80000000" \

@@ -181,7 +181,7 @@ static void draw_name(const struct canvas *canvas, const struct mem_band *band, 
 	}
 
 	begin_text(out, MARGIN, y + LINE, " fill=\"" GREY "\"");
-	fprintf(out, "%" PRIu64 " samples", band->samples);
+	fprintf(out, "%" PRIu64 " sample%s", band->samples, band->samples == 1 ? "" : "s");
 	if (!band->nr_merged)
 		fprintf(out, ", %s a row", get_page_size_name(1ULL << band->shift, size));
 	end_text(out);

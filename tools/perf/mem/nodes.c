@@ -96,18 +96,21 @@ static void mem_tally__add(struct mem_tally *tally, const struct mem_access *acc
 	tally->weight += access->weight;
 }
 
-static int count_frame(struct mem_nodes *nodes, struct mem_node *node, u64 paddr)
+static int count_frames(struct mem_nodes *nodes)
 {
-	u64 frame = paddr >> FRAME_SHIFT, number = frame / GROUP_FRAMES, bit = 1ULL << frame % 64;
-	struct frame_group *group = mem_set__findnew(&nodes->frames, &number);
-	u64 *word;
+	while (nodes->nr_batched) {
+		const struct mem_frame *frame = &nodes->batch[--nodes->nr_batched];
+		u64 number = frame->number / GROUP_FRAMES, bit = 1ULL << frame->number % 64;
+		struct frame_group *group = mem_set__findnew(&nodes->frames, &number);
+		u64 *word;
 
-	if (IS_ERR(group))
-		return PTR_ERR(group);
+		if (IS_ERR(group))
+			return PTR_ERR(group);
 
-	word = &group->sampled[frame % GROUP_FRAMES / 64];
-	node->pages += !(*word & bit);
-	*word |= bit;
+		word = &group->sampled[frame->number % GROUP_FRAMES / 64];
+		frame->node->pages += !(*word & bit);
+		*word |= bit;
+	}
 	return 0;
 }
 
@@ -156,7 +159,13 @@ int mem_nodes__add(const struct mem_access *access, void *priv)
 
 	if (locality == MEM_REMOTE)
 		err = count_remote(nodes, range->node, access);
-	return err ?: count_frame(nodes, node, access->paddr);
+	if (err)
+		return err;
+
+	nodes->batch[nodes->nr_batched++] = (struct mem_frame){
+		access->paddr >> FRAME_SHIFT, node
+	};
+	return nodes->nr_batched == MEM_NODES_BATCH ? count_frames(nodes) : 0;
 }
 
 static int ascending(u64 left, u64 right)
@@ -213,7 +222,7 @@ static void sort_remotes(struct mem_nodes *nodes)
 
 int mem_nodes__finish(struct mem_nodes *nodes)
 {
-	int err = nodes->nodes ? 0 : learn_layout(nodes);
+	int err = nodes->nodes ? count_frames(nodes) : learn_layout(nodes);
 
 	if (err)
 		return err;

@@ -46,6 +46,9 @@ struct mem_node {
 	size_t nr_remotes;
 };
 
+/* Frames are counted in batches, so that their cache misses overlap. */
+#define MEM_NODES_BATCH	256
+
 struct mem_nodes {
 	struct perf_env *env;
 	struct mem_totals *totals;
@@ -54,6 +57,11 @@ struct mem_nodes {
 	size_t nr;
 	s32 only_cpu_node;		/* if all the CPUs are in one */
 	struct mem_set frames, remotes;
+	struct mem_frame {
+		u64 number;
+		struct mem_node *node;
+	} batch[MEM_NODES_BATCH];
+	u32 nr_batched;
 };
 
 void mem_nodes__init(struct mem_nodes *nodes, struct perf_env *env, struct mem_totals *totals);

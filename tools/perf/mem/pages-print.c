@@ -50,11 +50,6 @@ static void sum_sizes(struct printer *printer)
 		printer->order[printer->nr_sizes++] = 0;
 }
 
-static const char *size_name(u64 size, char *name)
-{
-	return size ? get_page_size_name(size, name) : "unknown";
-}
-
 /* Rounds so that 0% means none, and 100% all. */
 static int print_percent(FILE *out, double part, double whole)
 {
@@ -128,7 +123,7 @@ static void print_details(const struct mem_pages_row *row, const struct printer 
 
 		if (row->by_size[size])
 			fprintf(out, "         page size %s: %" PRIu64 " samples\n",
-				size_name(printer->pages->sizes[size], name), row->by_size[size]);
+				page_size__name(printer->pages->sizes[size], name), row->by_size[size]);
 	}
 }
 
@@ -165,11 +160,25 @@ static void print_head(void *priv, FILE *out)
 		u32 size = printer->order[i];
 
 		fprintf(out, "%s %s %.1f%%", i ? "," : ":",
-			size_name(printer->pages->sizes[size], name),
+			page_size__name(printer->pages->sizes[size], name),
 			100.0 * printer->by_size[size] / printer->samples);
 	}
 	fputc('\n', out);
 	mem_totals__print_notes(printer->totals, out);
+}
+
+static void print_unknown_sizes(const struct mem_pages *pages, FILE *out)
+{
+	for (int why = 0; why < MEM_UNKNOWN_MAX; why++) {
+		if (!pages->unknown_sizes[why])
+			continue;
+		fprintf(out, "# ?: page size unknown in %" PRIu64 " samples: %s%s.\n",
+			pages->unknown_sizes[why], mem_unknown__reason(why),
+			why == MEM_UNKNOWN_NOT_RECORDED ? " (record with --data-page-size)" : "");
+	}
+	if (pages->unjudged)
+		fprintf(out, "# %" PRIu64 " of them count for no candidate: %s.\n", pages->unjudged,
+			"their pages may be huge already");
 }
 
 static void print_foot(void *priv, FILE *out)
@@ -182,13 +191,12 @@ static void print_foot(void *priv, FILE *out)
 			pages->by_tlb_misses ? "TLB misses" : "accesses");
 		fputs("# Used, Extra: estimates. At most: if only the sampled pages are in use.\n",
 		      out);
-	} else if (pages->accesses) {
+	} else if (pages->accesses && !pages->unjudged) {
 		fputs("# The samples show no mapping that would gain from huge pages.\n", out);
-	} else if (printer->samples) {
+	} else if (!pages->accesses && printer->samples) {
 		fputs("# Candidates for huge pages are not ranked from first touches.\n", out);
 	}
-	if (printer->by_size[0])
-		fputs("# ?: the page size is unknown. Such a page is counted as 4K.\n", out);
+	print_unknown_sizes(pages, out);
 	mem_totals__print_excluded(printer->totals, out);
 }
 
@@ -228,7 +236,7 @@ static int print_tables(struct printer *printer, const struct mem_report_opts *o
 		u64 size = pages->sizes[printer->order[i]];
 
 		len += scnprintf(header + len, sizeof(header) - len, " %4s",
-				 size ? size_name(size, name) : "?");
+				 size ? page_size__name(size, name) : "?");
 	}
 	scnprintf(header + len, sizeof(header) - len, " TLB miss   Pages Regions " PLACE_HEADER);
 	return mem_view__show(&view, opts);
@@ -299,6 +307,12 @@ static void print_json(const struct printer *printer)
 	mem_json__object(&json, NULL);
 	mem_totals__json(printer->totals, &json);
 	json_sizes(&json, printer, printer->by_size);
+	mem_json__object(&json, "unknown_page_sizes");
+	for (int why = 0; why < MEM_UNKNOWN_MAX; why++) {
+		if (pages->unknown_sizes[why])
+			mem_json__uint(&json, mem_unknown__name(why), pages->unknown_sizes[why]);
+	}
+	mem_json__end(&json);
 	mem_json__text(&json, "gain_unit", pages->by_tlb_misses ? "tlb_misses" : "samples");
 	mem_json__array(&json, "mappings");
 	for (size_t i = 0; i < pages->areas.nr; i++)

@@ -67,64 +67,69 @@ static int size_index(struct mem_pages *pages, u64 size)
 	return pages->nr_sizes++;
 }
 
-static bool missed_tlb(const struct mem_access *access)
-{
-	return access->data_src.mem_dtlb & PERF_MEM_TLB_MISS;
-}
-
 /* Where no size was recorded, as by Arm SPE, the two addresses may still rule out 2M. */
 static bool on_small_page(const struct mem_access *access)
 {
 	if (access->page_size)
 		return access->page_size < MEM_REGION_SIZE;
-	return access->paddr && (access->paddr ^ access->vaddr) & (MEM_REGION_SIZE - 1);
+	return access->paddr && access->vaddr &&
+	       (access->paddr ^ access->vaddr) & (MEM_REGION_SIZE - 1);
 }
 
-static void count_small_page(struct region *region, const struct mem_access *access)
+static void count_small_page(struct region *region, const struct mem_touch *touch)
 {
-	u64 size = max(access->page_size, (u64)1 << SMALL_SHIFT);
-	u32 page = (access->vaddr & -size & (MEM_REGION_SIZE - 1)) >> SMALL_SHIFT;
+	u64 size = max(touch->page_size, (u64)1 << SMALL_SHIFT);
+	u32 page = (touch->vaddr & -size & (MEM_REGION_SIZE - 1)) >> SMALL_SHIFT;
 	u64 *word = &region->counts[page / PAGES_PER_WORD];
 	u32 bit = 2 * (page % PAGES_PER_WORD);
 	u64 count = *word >> bit & OFTEN;
-	bool first_touch = access->source == MEM_SOURCE_FAULT;
 
-	region->bytes += count ? 0 : size;
+	region->bytes += !count * size;
 	/* A page faults once however much it is used, which says nothing of other pages. */
-	if (first_touch)
+	if (touch->first)
 		*word |= OFTEN << bit;
 	else
 		*word += (u64)(count < OFTEN) << bit;
 
-	if (on_small_page(access)) {
+	if (touch->small) {
 		region->had_small = true;
 		region->large_shift = 0;
-		region->samples += !first_touch;
-		region->tlb_misses += !first_touch && missed_tlb(access);
+		region->samples += !touch->first;
+		region->tlb_misses += !touch->first && touch->missed_tlb;
 	}
 }
 
-static int count_page(struct mem_pages *pages, u32 row, const struct mem_access *access)
+static int count_page(struct mem_pages *pages, const struct mem_touch *touch)
 {
-	struct page_key key = { access->vaddr >> MEM_REGION_SHIFT, row, MEM_REGION_SHIFT };
+	struct page_key key = { touch->vaddr >> MEM_REGION_SHIFT, touch->row, MEM_REGION_SHIFT };
 	struct region *region = mem_set__findnew(&pages->regions, &key);
 
 	if (IS_ERR(region))
 		return PTR_ERR(region);
 
-	if (access->page_size < MEM_REGION_SIZE) {
-		count_small_page(region, access);
+	if (touch->page_size < MEM_REGION_SIZE) {
+		count_small_page(region, touch);
 		return 0;
 	}
 
-	key.shift = ilog2(access->page_size);
+	key.shift = ilog2(touch->page_size);
 	if (region->large_shift == key.shift)
 		return 0;
 
 	region->large_shift = key.shift;
 	region->had_large = true;
-	key.number = access->vaddr >> key.shift;
+	key.number = touch->vaddr >> key.shift;
 	return PTR_ERR_OR_ZERO(mem_set__findnew(&pages->large_pages, &key));
+}
+
+static int count_pages(struct mem_pages *pages)
+{
+	int err = 0;
+
+	for (u32 i = 0; !err && i < pages->nr_batched; i++)
+		err = count_page(pages, &pages->batch[i]);
+	pages->nr_batched = 0;
+	return err;
 }
 
 int mem_pages__add(const struct mem_access *access, void *priv)
@@ -133,6 +138,7 @@ int mem_pages__add(const struct mem_access *access, void *priv)
 	struct mem_pages *pages = priv;
 	int index = mem_areas__findnew(&pages->areas, access->mapping);
 	int size = size_index(pages, access->page_size);
+	struct mem_touch *touch = &pages->batch[pages->nr_batched];
 	struct mem_pages_row *row;
 
 	if (index < 0 || size < 0)
@@ -140,17 +146,31 @@ int mem_pages__add(const struct mem_access *access, void *priv)
 	if (realloc_array_as_needed(pages->rows, pages->max_rows, (size_t)index, NULL))
 		return -ENOMEM;
 
+	*touch = (struct mem_touch){
+		.vaddr		= access->vaddr,
+		.page_size	= access->page_size,
+		.row		= index,
+		.small		= on_small_page(access),
+		.first		= access->source == MEM_SOURCE_FAULT,
+		.missed_tlb	= access->data_src.mem_dtlb & PERF_MEM_TLB_MISS,
+	};
+
 	row = &pages->rows[index];
 	row->samples++;
 	row->by_size[size]++;
 	row->tlb_known += tlb_known;
-	row->tlb_misses += missed_tlb(access);
-	if (access->source != MEM_SOURCE_FAULT) {
+	row->tlb_misses += touch->missed_tlb;
+	if (!access->page_size)
+		pages->unknown_sizes[sample__page_size_unknown(access->sample, access->evsel)]++;
+	if (!touch->first) {
 		pages->accesses++;
+		pages->unjudged += !access->page_size && !touch->small;
 		pages->tlb_known += tlb_known;
-		pages->tlb_misses += missed_tlb(access);
+		pages->tlb_misses += touch->missed_tlb;
 	}
-	return access->vaddr ? count_page(pages, index, access) : 0;
+
+	pages->nr_batched += !!access->vaddr;
+	return pages->nr_batched == MEM_PAGES_BATCH ? count_pages(pages) : 0;
 }
 
 /* A huge page is aligned, and lies within one mapping of ordinary memory. */
@@ -259,8 +279,10 @@ static int rank_candidates(struct mem_pages *pages)
 
 int mem_pages__finish(struct mem_pages *pages)
 {
-	if (!pages->areas.nr)
-		return 0;
+	int err = count_pages(pages);
+
+	if (err || !pages->areas.nr)
+		return err;
 
 	for (size_t i = 0; i < pages->areas.nr; i++)
 		pages->rows[i].area = &pages->areas.entries[i];

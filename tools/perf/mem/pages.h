@@ -3,6 +3,7 @@
 #ifndef __PERF_MEM_PAGES_H
 #define __PERF_MEM_PAGES_H
 
+#include "util/mem-sample.h"
 #include "areas.h"
 
 struct mem_report_opts;
@@ -35,14 +36,28 @@ struct mem_pages_row {
 	struct mem_candidate huge;
 };
 
+/* What is needed of an access to count its page. */
+struct mem_touch {
+	u64 vaddr, page_size;
+	u32 row;
+	bool small, first, missed_tlb;
+};
+
+/* Pages are counted in batches, so that their cache misses overlap. */
+#define MEM_PAGES_BATCH	256
+
 struct mem_pages {
 	struct mem_areas areas;
 	struct mem_set regions, large_pages;
+	struct mem_touch batch[MEM_PAGES_BATCH];
+	u32 nr_batched;
 	u64 sizes[MEM_PAGES_MAX_SIZES];		/* as they first came; sizes[0] is 0 */
 	u32 nr_sizes;
 	struct mem_pages_row *rows;		/* one for each area */
 	size_t max_rows;
 	u64 accesses, tlb_known, tlb_misses;	/* first touches left out */
+	u64 unjudged;				/* the accesses whose page may or may not be huge */
+	u64 unknown_sizes[MEM_UNKNOWN_MAX];	/* samples, by reason */
 
 	/* Set by mem_pages__finish(), which also sorts the rows by samples. */
 	struct mem_pages_row **candidates;	/* best first */

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the suites use the variables
 # Constructed recordings that have a memory layout. Sourced in place of tap.sh.
 
 # shellcheck source=tests/tap.sh
@@ -9,10 +9,15 @@ exec </dev/null
 
 DRAM=1 PMEM=2 CXL=3 NONE=0xffffffff
 
-# record [OPTION...] <SCRIPT: writes perf.data
-record()
+# record_as OPTION... <SCRIPT: writes perf.data
+record_as()
 {
 	"$BUILD/tests/mkdata" "$@" perf.data
+}
+
+record()
+{
+	"$BUILD/tests/mkdata" perf.data
 }
 
 # trailer CPU_NODES [START,END,NODE,TIER,KIND...]: the script's line for a layout trailer

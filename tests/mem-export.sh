@@ -17,6 +17,7 @@ test_export()
 		event cycles sample_type=ip,tid,time,period
 		$machine
 		feature 3 replace string=db7
+		feature 29 u32=1 u32=1 u64=9000000000 u64=4000000000
 		comm db exec
 		mmap /bin/db start=4M prot=rx ino=1
 		mmap /dev/shm/pool start=1G len=4M pgoff=8K dev=0:1 ino=7 shared
@@ -28,7 +29,7 @@ test_export()
 		sample event=1 ip=0x400020"
 	equal "a row has every field" "$(jq -cS . <<<'{
 		"host": "db7", "event": "loads", "source": "hardware", "time": 5000000007,
-		"wall_time": null, "cpu": 2, "cpu_node": 2, "pid": 100, "tid": 101, "comm": "db",
+		"wall_time": 10000000007, "cpu": 2, "cpu_node": 2, "pid": 100, "tid": 101, "comm": "db",
 		"mode": "user", "ip": "0x400010", "symbol": null, "dso": "/bin/db",
 		"vaddr": "0x40000040", "paddr": "0x100000040", "paddr_unknown": null,
 		"page_size": 2097152, "code_page_size": null, "node": 5, "node_kind": "cxl",
@@ -58,11 +59,22 @@ test_export()
 	equal "a name stays text in JSON" "$odd_text" "$(json .mapping export)"
 	equal "and in CSV" "$odd_text|100" "$(csv "select mapping, pid from t" export)"
 
-	record --pipe --swap <<<"event mem without=phys
+	record_as --pipe --swap <<<"event mem without=phys
 		sample addr=1M"
 	equal "a pipe with no physical addresses is exported" '["0x100000",null]' \
 		"$(json '[.vaddr, .paddr]' export -i - <perf.data)"
 	matches "with a warning" --phys-data "$(<errors)"
+}
+
+test_symbols()
+{
+	local program=$BUILD/tests/numa-workload base=$((1 << 30)) main seed
+
+	read -r main seed < <(nm "$program" | awk '$3 ~ /^(main|seed)/ { print "0x" $1 }' | xargs)
+	record <<<"mmap \"$program\" start=$base len=64K prot=rx ino=1
+		sample ip=$((base + main + 4)) addr=$((base + seed + 2))"
+	matches "code and data have their names" '^main seed[.0-9]* 2$' \
+		"$(json '"\(.symbol) \(.variable) \(.variable_offset)"' export)"
 }
 
 test_real_recording()
@@ -166,6 +178,7 @@ test_output()
 }
 
 test_export
+test_symbols
 test_real_recording
 test_heatmap
 

@@ -110,12 +110,12 @@ test_forms()
 
 	for form in --swap --32bit "--swap --32bit" --pipe "--pipe --swap" --compress=81; do
 		# shellcheck disable=SC2086
-		record $form <<<"$machine"$'\n'"$workload"
+		record_as $form <<<"$machine"$'\n'"$workload"
 		equal "the layout is read with $form" "$expected" "$(json "$rows" nodes)"
 	done
 
 	for form in "" --pipe; do
-		record $form <<<"$machine"$'\n'"$workload"
+		record_as $form <<<"$machine"$'\n'"$workload"
 		perf inject -i perf.data -o injected.data 2>errors
 		equal "perf inject keeps it: ${form:-a file} to a file" "$expected" \
 			"$(json "$rows" nodes -i injected.data)"
@@ -128,11 +128,12 @@ test_forms()
 		"$(perf inject -i perf.data -o - 2>errors | json "$rows" nodes)"
 
 	record <<<"node 0 cpus=0-1
-		node 1 cpus=2-3"$'\n'"$workload"
+		node 1 cpus=2-3
+		$workload"
 	refuses "perf inject lends a recording no layout of this machine's" "no memory layout" \
 		bash -c "perf inject -i perf.data -o - | perf mem nodes"
 
-	record --swap <<<"$machine"$'\n'"$workload"
+	record_as --swap <<<"$machine"$'\n'"$workload"
 	refuses "perf inject does not garble the other byte order" "byte order" \
 		perf inject -i perf.data -o injected.data
 
@@ -159,7 +160,11 @@ test_sort_keys()
 		"$(perf report --stdio -q --hierarchy -s mem_tier,mem_node |
 			awk 'NF { $1 = ""; print substr($0, 2) }' | paste -sd'|')"
 
-	record --pipe <<<"$machine"$'\n'"$workload"
+	record <<<"feature 20 u32=1 u32=1 u32=1 u32=128 u32=64 u32=8 string=Data string=64K string=0
+		$workload"
+	matches "phys_cacheline has the recorded line size" "^10 0x100000\|" "$(keys phys_cacheline)"
+
+	record_as --pipe <<<"$machine"$'\n'"$workload"
 	equal "mem_node in a pipe" "20 0|7 2|6 unknown|5 5" "$(keys mem_node)"
 
 	record <<<"event mem without=phys"$'\n'"$machine"$'\n'"$workload"

@@ -9,7 +9,6 @@
 #define _GNU_SOURCE
 #include <err.h>
 #include <sched.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -18,7 +17,7 @@
 #include <sys/syscall.h>
 
 #define PAGE	4096UL
-#define MIB	(1UL << 20)
+#define MIB	(1024 * 1024UL)
 
 #define SPARSE_SIZE	(64 * MIB)
 #define SPARSE_STRIDE	64
@@ -49,8 +48,8 @@ static void map_table(size_t table)
 /* The loop has no other load, and this one serves all the tables, so any tick picks it. */
 static unsigned int read_tables(void)
 {
-	static uint32_t seed = 1;
-	uint32_t random = seed;
+	static unsigned int seed = 1;
+	unsigned int random = seed;
 	unsigned int sum = 0;
 
 	for (int i = 0; i < 100000; i++) {

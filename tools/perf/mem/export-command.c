@@ -10,9 +10,51 @@
 #include "output.h"
 #include "reader.h"
 
-#define COLUMN_NAME(name)	#name,
-
-static const char * const column_names[] = { MEM_EXPORT_COLUMNS(COLUMN_NAME) };
+static const char * const column_names[MEM_COLUMN_MAX] = {
+	[MEM_COLUMN_HOST] = "host",
+	[MEM_COLUMN_EVENT] = "event",
+	[MEM_COLUMN_SOURCE] = "source",
+	[MEM_COLUMN_TIME] = "time",
+	[MEM_COLUMN_WALL_TIME] = "wall_time",
+	[MEM_COLUMN_CPU] = "cpu",
+	[MEM_COLUMN_CPU_NODE] = "cpu_node",
+	[MEM_COLUMN_PID] = "pid",
+	[MEM_COLUMN_TID] = "tid",
+	[MEM_COLUMN_COMM] = "comm",
+	[MEM_COLUMN_MODE] = "mode",
+	[MEM_COLUMN_IP] = "ip",
+	[MEM_COLUMN_SYMBOL] = "symbol",
+	[MEM_COLUMN_DSO] = "dso",
+	[MEM_COLUMN_VADDR] = "vaddr",
+	[MEM_COLUMN_PADDR] = "paddr",
+	[MEM_COLUMN_PADDR_UNKNOWN] = "paddr_unknown",
+	[MEM_COLUMN_PAGE_SIZE] = "page_size",
+	[MEM_COLUMN_CODE_PAGE_SIZE] = "code_page_size",
+	[MEM_COLUMN_NODE] = "node",
+	[MEM_COLUMN_NODE_KIND] = "node_kind",
+	[MEM_COLUMN_TIER] = "tier",
+	[MEM_COLUMN_MAPPING] = "mapping",
+	[MEM_COLUMN_MAPPING_KIND] = "mapping_kind",
+	[MEM_COLUMN_MAPPING_START] = "mapping_start",
+	[MEM_COLUMN_MAPPING_END] = "mapping_end",
+	[MEM_COLUMN_OFFSET] = "offset",
+	[MEM_COLUMN_VARIABLE] = "variable",
+	[MEM_COLUMN_VARIABLE_OFFSET] = "variable_offset",
+	[MEM_COLUMN_PERIOD] = "period",
+	[MEM_COLUMN_WEIGHT] = "weight",
+	[MEM_COLUMN_WEIGHT2] = "weight2",
+	[MEM_COLUMN_WEIGHT3] = "weight3",
+	[MEM_COLUMN_DATA_SRC] = "data_src",
+	[MEM_COLUMN_OP] = "op",
+	[MEM_COLUMN_LEVEL] = "level",
+	[MEM_COLUMN_SNOOP] = "snoop",
+	[MEM_COLUMN_TLB] = "tlb",
+	[MEM_COLUMN_LOCKED] = "locked",
+	[MEM_COLUMN_BLOCKED] = "blocked",
+	[MEM_COLUMN_CGROUP] = "cgroup",
+	[MEM_COLUMN_TRANSACTION] = "transaction",
+	[MEM_COLUMN_CALLCHAIN] = "callchain",
+};
 
 struct writer {
 	struct mem_export export;

@@ -53,20 +53,20 @@ static void fill_origin(struct mem_export *export, const struct mem_access *acce
 	const struct perf_sample *sample = access->sample;
 	bool timed = has(access, PERF_SAMPLE_TIME);
 
-	set_text(COLUMN(host), env->hostname);
-	set_text(COLUMN(event), evsel__name(access->evsel));
-	set_text(COLUMN(source), mem_source__name(access->source));
-	set_uint(COLUMN(time), timed, access->time);
-	set_uint(COLUMN(wall_time), timed && env->clock.enabled,
+	set_text(COLUMN(HOST), env->hostname);
+	set_text(COLUMN(EVENT), evsel__name(access->evsel));
+	set_text(COLUMN(SOURCE), mem_source__name(access->source));
+	set_uint(COLUMN(TIME), timed, access->time);
+	set_uint(COLUMN(WALL_TIME), timed && env->clock.enabled,
 		 access->time - env->clock.clockid_ns + env->clock.tod_ns);
-	set_id(COLUMN(cpu), access->cpu);
-	set_id(COLUMN(pid), sample->pid);
-	set_id(COLUMN(tid), sample->tid);
-	set_text(COLUMN(comm), access->thread->comm);
-	set_text(COLUMN(mode), access->kernel_mode ? "kernel" :
+	set_id(COLUMN(CPU), access->cpu);
+	set_id(COLUMN(PID), sample->pid);
+	set_id(COLUMN(TID), sample->tid);
+	set_text(COLUMN(COMM), access->thread->comm);
+	set_text(COLUMN(MODE), access->kernel_mode ? "kernel" :
 			       sample->cpumode == PERF_RECORD_MISC_USER ? "user" : NULL);
-	set_uint(COLUMN(cgroup), has(access, PERF_SAMPLE_CGROUP), sample->cgroup);
-	set_hex(COLUMN(transaction), has(access, PERF_SAMPLE_TRANSACTION), sample->transaction);
+	set_uint(COLUMN(CGROUP), has(access, PERF_SAMPLE_CGROUP), sample->cgroup);
+	set_hex(COLUMN(TRANSACTION), has(access, PERF_SAMPLE_TRANSACTION), sample->transaction);
 }
 
 static const char *name_of(const struct mem_mapping *mapping)
@@ -79,10 +79,10 @@ static void fill_code(struct mem_export *export, const struct mem_access *access
 	struct mem_mapping *code = mem_reader__code(export->reader, access);
 	u64 page_size = access->sample->code_page_size;
 
-	set_hex(COLUMN(ip), has(access, PERF_SAMPLE_IP), access->ip);
-	set_text(COLUMN(symbol), mem_symbols__function(export->reader, code, access->ip));
-	set_text(COLUMN(dso), name_of(code));
-	set_uint(COLUMN(code_page_size), page_size, page_size);
+	set_hex(COLUMN(IP), has(access, PERF_SAMPLE_IP), access->ip);
+	set_text(COLUMN(SYMBOL), mem_symbols__function(export->reader, code, access->ip));
+	set_text(COLUMN(DSO), name_of(code));
+	set_uint(COLUMN(CODE_PAGE_SIZE), page_size, page_size);
 }
 
 static void fill_virtual(struct mem_export *export, const struct mem_access *access)
@@ -94,15 +94,15 @@ static void fill_virtual(struct mem_export *export, const struct mem_access *acc
 	if (access->vaddr)
 		variable = mem_symbols__variable(export->reader, mapping, access->vaddr, &offset);
 
-	set_hex(COLUMN(vaddr), access->vaddr, access->vaddr);
-	set_text(COLUMN(mapping), name_of(mapping));
-	set_text(COLUMN(mapping_kind),
+	set_hex(COLUMN(VADDR), access->vaddr, access->vaddr);
+	set_text(COLUMN(MAPPING), name_of(mapping));
+	set_text(COLUMN(MAPPING_KIND),
 		 name_of(mapping) ? mem_object_kind__name(mapping->object->kind) : NULL);
-	set_hex(COLUMN(mapping_start), mapping->end, mapping->start);
-	set_hex(COLUMN(mapping_end), mapping->end, mapping->end);
-	set_hex(COLUMN(offset), mapping->end, mem_mapping__offset(mapping, access->vaddr));
-	set_text(COLUMN(variable), variable);
-	set_uint(COLUMN(variable_offset), variable, offset);
+	set_hex(COLUMN(MAPPING_START), mapping->end, mapping->start);
+	set_hex(COLUMN(MAPPING_END), mapping->end, mapping->end);
+	set_hex(COLUMN(OFFSET), mapping->end, mem_mapping__offset(mapping, access->vaddr));
+	set_text(COLUMN(VARIABLE), variable);
+	set_uint(COLUMN(VARIABLE_OFFSET), variable, offset);
 }
 
 static void fill_physical(struct mem_export *export, const struct mem_access *access,
@@ -110,14 +110,14 @@ static void fill_physical(struct mem_export *export, const struct mem_access *ac
 {
 	const struct phys_range *range = mem_layout__find(layout, access->paddr);
 
-	set_hex(COLUMN(paddr), access->paddr, access->paddr);
-	set_text(COLUMN(paddr_unknown), access->paddr ? NULL :
+	set_hex(COLUMN(PADDR), access->paddr, access->paddr);
+	set_text(COLUMN(PADDR_UNKNOWN), access->paddr ? NULL :
 		 mem_unknown__name(sample__phys_unknown(access->sample, access->evsel)));
-	set_uint(COLUMN(page_size), access->page_size, access->page_size);
-	set_id(COLUMN(cpu_node), mem_layout__cpu_node(layout, access->cpu));
-	set_id(COLUMN(node), range ? range->node : MEM_LAYOUT_UNKNOWN);
-	set_id(COLUMN(tier), range ? range->tier : MEM_LAYOUT_UNKNOWN);
-	set_text(COLUMN(node_kind), range && range->kind ? mem_kind__name(range->kind) : NULL);
+	set_uint(COLUMN(PAGE_SIZE), access->page_size, access->page_size);
+	set_id(COLUMN(CPU_NODE), mem_layout__cpu_node(layout, access->cpu));
+	set_id(COLUMN(NODE), range ? range->node : MEM_LAYOUT_UNKNOWN);
+	set_id(COLUMN(TIER), range ? range->tier : MEM_LAYOUT_UNKNOWN);
+	set_text(COLUMN(NODE_KIND), range && range->kind ? mem_kind__name(range->kind) : NULL);
 }
 
 /* The words are those of "perf mem report". A recording has few distinct values. */
@@ -162,17 +162,17 @@ static int fill_source(struct mem_export *export, const struct mem_access *acces
 	if (!texts)
 		return -ENOMEM;
 
-	set_uint(COLUMN(period), access->period, access->period);
-	set_uint(COLUMN(weight), access->weight, access->weight);
-	set_uint(COLUMN(weight2), sample->ins_lat, sample->ins_lat);
-	set_uint(COLUMN(weight3), sample->p_stage_cyc, sample->p_stage_cyc);
-	set_hex(COLUMN(data_src), has(access, PERF_SAMPLE_DATA_SRC), access->data_src.val);
-	set_text(COLUMN(op), access->op ? mem_op__name(access->op) : NULL);
-	set_words(COLUMN(level), texts->level);
-	set_words(COLUMN(snoop), texts->snoop);
-	set_words(COLUMN(tlb), texts->tlb);
-	set_words(COLUMN(blocked), texts->blocked);
-	set_uint(COLUMN(locked), !(lock & PERF_MEM_LOCK_NA), !!(lock & PERF_MEM_LOCK_LOCKED));
+	set_uint(COLUMN(PERIOD), access->period, access->period);
+	set_uint(COLUMN(WEIGHT), access->weight, access->weight);
+	set_uint(COLUMN(WEIGHT2), sample->ins_lat, sample->ins_lat);
+	set_uint(COLUMN(WEIGHT3), sample->p_stage_cyc, sample->p_stage_cyc);
+	set_hex(COLUMN(DATA_SRC), has(access, PERF_SAMPLE_DATA_SRC), access->data_src.val);
+	set_text(COLUMN(OP), access->op ? mem_op__name(access->op) : NULL);
+	set_words(COLUMN(LEVEL), texts->level);
+	set_words(COLUMN(SNOOP), texts->snoop);
+	set_words(COLUMN(TLB), texts->tlb);
+	set_words(COLUMN(BLOCKED), texts->blocked);
+	set_uint(COLUMN(LOCKED), !(lock & PERF_MEM_LOCK_NA), !!(lock & PERF_MEM_LOCK_LOCKED));
 	return 0;
 }
 
@@ -189,7 +189,7 @@ static int fill_callchain(struct mem_export *export, const struct ip_callchain *
 		len += sprintf(export->callchain + len, "%s0x%" PRIx64, len ? " " : "",
 			       chain->ips[i]);
 	}
-	set_text(COLUMN(callchain), len ? export->callchain : NULL);
+	set_text(COLUMN(CALLCHAIN), len ? export->callchain : NULL);
 	return 0;
 }
 

@@ -8,21 +8,51 @@
 
 struct mem_reader;
 
-/* The names and their order are an interface: add at the end. */
-#define MEM_EXPORT_COLUMNS(X)								\
-	X(host) X(event) X(source) X(time) X(wall_time) X(cpu) X(cpu_node)		\
-	X(pid) X(tid) X(comm) X(mode) X(ip) X(symbol) X(dso)				\
-	X(vaddr) X(paddr) X(paddr_unknown) X(page_size) X(code_page_size)		\
-	X(node) X(node_kind) X(tier)							\
-	X(mapping) X(mapping_kind) X(mapping_start) X(mapping_end) X(offset)		\
-	X(variable) X(variable_offset) X(period) X(weight) X(weight2) X(weight3)	\
-	X(data_src) X(op) X(level) X(snoop) X(tlb) X(locked) X(blocked)			\
-	X(cgroup) X(transaction) X(callchain)
-
-#define MEM_COLUMN_ID(name)	MEM_COLUMN_##name,
-
+/* Their order is an interface: add at the end. */
 enum mem_column {
-	MEM_EXPORT_COLUMNS(MEM_COLUMN_ID)
+	MEM_COLUMN_HOST,
+	MEM_COLUMN_EVENT,
+	MEM_COLUMN_SOURCE,
+	MEM_COLUMN_TIME,
+	MEM_COLUMN_WALL_TIME,
+	MEM_COLUMN_CPU,
+	MEM_COLUMN_CPU_NODE,
+	MEM_COLUMN_PID,
+	MEM_COLUMN_TID,
+	MEM_COLUMN_COMM,
+	MEM_COLUMN_MODE,
+	MEM_COLUMN_IP,
+	MEM_COLUMN_SYMBOL,
+	MEM_COLUMN_DSO,
+	MEM_COLUMN_VADDR,
+	MEM_COLUMN_PADDR,
+	MEM_COLUMN_PADDR_UNKNOWN,
+	MEM_COLUMN_PAGE_SIZE,
+	MEM_COLUMN_CODE_PAGE_SIZE,
+	MEM_COLUMN_NODE,
+	MEM_COLUMN_NODE_KIND,
+	MEM_COLUMN_TIER,
+	MEM_COLUMN_MAPPING,
+	MEM_COLUMN_MAPPING_KIND,
+	MEM_COLUMN_MAPPING_START,
+	MEM_COLUMN_MAPPING_END,
+	MEM_COLUMN_OFFSET,
+	MEM_COLUMN_VARIABLE,
+	MEM_COLUMN_VARIABLE_OFFSET,
+	MEM_COLUMN_PERIOD,
+	MEM_COLUMN_WEIGHT,
+	MEM_COLUMN_WEIGHT2,
+	MEM_COLUMN_WEIGHT3,
+	MEM_COLUMN_DATA_SRC,
+	MEM_COLUMN_OP,
+	MEM_COLUMN_LEVEL,
+	MEM_COLUMN_SNOOP,
+	MEM_COLUMN_TLB,
+	MEM_COLUMN_LOCKED,
+	MEM_COLUMN_BLOCKED,
+	MEM_COLUMN_CGROUP,
+	MEM_COLUMN_TRANSACTION,
+	MEM_COLUMN_CALLCHAIN,
 	MEM_COLUMN_MAX
 };
 

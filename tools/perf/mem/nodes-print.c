@@ -12,7 +12,9 @@
 #define TOP_PROCESSES	3
 #define TOP_MAPPINGS	3
 
-#define INDENT		"       "
+#define HEADER	"Node Kind    Tier CPUs   Samples  Share  4K pages     Local    Remote" \
+		" Latency (local) (remote)"
+#define INDENT	"       "
 
 static double mean_latency(const struct mem_tally *tally)
 {
@@ -154,7 +156,7 @@ static int print_table(const struct mem_nodes *nodes, const struct mem_report_op
 {
 	const struct mem_table table = {
 		.title	 = "Nodes, and who reaches them remotely",
-		.header	 = "Node Kind    Tier CPUs   Samples  Share  4K pages     Local    Remote Latency (local) (remote)",
+		.header	 = HEADER,
 		.nr_rows = nodes->nr,
 		.top	 = TOP_NODES,
 		.row	 = print_node,

@@ -86,19 +86,21 @@ static bool is_same_file(const struct stat *file, const char *path)
 int mem_output__open(struct mem_output *output, const char *path, const char *input)
 {
 	struct stat old;
+	bool exists = !stat(path, &old);
 
 	*output = (struct mem_output){ .name = path };
 	if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout")) {
 		output->name = "standard output";
 		output->file = stdout;
-	} else if (stat(path, &old)) {
+	} else if (!exists) {
 		output->file = open_draft(output, NULL);
 	} else if (!S_ISREG(old.st_mode)) {
 		output->file = fopen(path, "w");
-	} else if (is_same_file(&old, input)) {
-		pr_err("%s is the recording itself. Choose another output.\n", path);
-		return -EINVAL;
 	} else {
+		if (is_same_file(&old, input)) {
+			pr_err("%s is the recording itself. Choose another output.\n", path);
+			return -EINVAL;
+		}
 		output->file = open_draft(output, &old);
 	}
 	return output->file ? 0 : mem_output__close(output, explain(output));

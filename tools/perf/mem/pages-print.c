@@ -123,7 +123,8 @@ static void print_details(const struct mem_pages_row *row, const struct printer 
 
 		if (row->by_size[size])
 			fprintf(out, "         page size %s: %" PRIu64 " samples\n",
-				page_size__name(printer->pages->sizes[size], name), row->by_size[size]);
+				page_size__name(printer->pages->sizes[size], name),
+				row->by_size[size]);
 	}
 }
 

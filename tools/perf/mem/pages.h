@@ -3,6 +3,7 @@
 #ifndef __PERF_MEM_PAGES_H
 #define __PERF_MEM_PAGES_H
 
+#include <linux/bits.h>
 #include "util/mem-sample.h"
 #include "areas.h"
 
@@ -10,7 +11,7 @@ struct mem_report_opts;
 struct mem_totals;
 
 #define MEM_REGION_SHIFT	21
-#define MEM_REGION_SIZE		(1ULL << MEM_REGION_SHIFT)
+#define MEM_REGION_SIZE		BIT_ULL(MEM_REGION_SHIFT)
 /* One of them is "unknown". No MMU has nearly as many. */
 #define MEM_PAGES_MAX_SIZES	16
 

@@ -112,7 +112,7 @@ struct cover {
 };
 
 static struct phys_range resolve(const struct mem_claims *claims, const struct cover *nodes,
-				const struct cover *devices)
+				 const struct cover *devices)
 {
 	struct phys_range range = { .node = MEM_LAYOUT_UNKNOWN, .tier = MEM_LAYOUT_UNKNOWN };
 

@@ -38,12 +38,12 @@ static u64 line_size(const struct perf_env *env)
 	return DEFAULT_LINE_SIZE;
 }
 
-static u64 cacheline_of(struct hist_entry *he)
+static u64 phys_cacheline_of(struct hist_entry *he)
 {
 	return aligned_paddr(he, line_size(env_of(he)));
 }
 
-static u64 page_of(struct hist_entry *he)
+static u64 phys_page_of(struct hist_entry *he)
 {
 	return aligned_paddr(he, FRAME_SIZE);
 }
@@ -103,16 +103,16 @@ static int print_value(char *bf, size_t size, unsigned int width, u64 value,
 	return scnprintf(bf, size, "%-*s", width, text);
 }
 
-#define DEFINE_KEY(name, value_of, format, header, column, min_width)			\
+#define DEFINE_KEY(name, format, header, column, min_width)				\
 static int64_t name##_cmp(struct hist_entry *left, struct hist_entry *right)		\
 {											\
-	return value_of(right) - value_of(left);					\
+	return name##_of(right) - name##_of(left);					\
 }											\
 											\
 static int name##_snprintf(struct hist_entry *he, char *bf, size_t size,		\
 			   unsigned int width)						\
 {											\
-	return print_value(bf, size, width, value_of(he), format);			\
+	return print_value(bf, size, width, name##_of(he), format);			\
 }											\
 											\
 struct sort_entry sort_mem_##name = {							\
@@ -125,11 +125,10 @@ struct sort_entry sort_mem_##name = {							\
 	.se_sample_type	= PERF_SAMPLE_PHYS_ADDR,					\
 }
 
-DEFINE_KEY(phys_cacheline, cacheline_of, format_address, "Physical Cacheline",
-	   HISTC_MEM_PHYS_CACHELINE, 18);
-DEFINE_KEY(phys_page, page_of, format_address, "Physical Page", HISTC_MEM_PHYS_PAGE, 18);
-DEFINE_KEY(node, node_of, format_node, "Memory Node", HISTC_MEM_NODE, 11);
-DEFINE_KEY(tier, tier_of, format_tier, "Memory Tier", HISTC_MEM_TIER, 13);
+DEFINE_KEY(phys_cacheline, format_address, "Physical Cacheline", HISTC_MEM_PHYS_CACHELINE, 18);
+DEFINE_KEY(phys_page, format_address, "Physical Page", HISTC_MEM_PHYS_PAGE, 18);
+DEFINE_KEY(node, format_node, "Memory Node", HISTC_MEM_NODE, 11);
+DEFINE_KEY(tier, format_tier, "Memory Tier", HISTC_MEM_TIER, 13);
 
 int sort__check_mem_layout(struct perf_env *env)
 {

@@ -37,6 +37,8 @@ report_spe()
 		"$(perf mem nodes -i "$file" 2>&1 <pipe.data)"
 	matches "$kind: pages has no sizes" "^# 6 samples .*unknown 100" \
 		"$(perf mem pages -i "$file" 2>&1 <pipe.data)"
+	matches "$kind: and says why" "Arm SPE records carry no page size" \
+		"$(perf mem pages -i "$file" 2>&1 <pipe.data)"
 	equal "$kind: export has a row per access" \
 		"spe,4096,, spe,4096,0x100002008, $(printf 'spe,4096,0x80001040, %.0s' 1 2 3 4 | xargs)" \
 		"$(columns source,period,paddr,page_size "$file" <pipe.data | sort | xargs)"

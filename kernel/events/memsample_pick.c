@@ -179,9 +179,9 @@ static bool is_wanted(const struct search *s, const struct step *step)
 	return wanted_operand(&step->insn, s->want, 0);
 }
 
-static bool is_inexact(const struct step *step)
+static bool is_inexact(enum memsample_skip skip)
 {
-	return step->skip > MEMSAMPLE_SKIP_HINT;
+	return skip > MEMSAMPLE_SKIP_HINT;
 }
 
 static bool is_resting(struct search *s, u64 addr)
@@ -296,7 +296,7 @@ static u64 follow(const struct search *s, struct paths *paths, const struct step
 		if (paths->met[i] != step->addr)
 			continue;
 		/* A loop of inexact accesses keeps its time from whatever follows it. */
-		return s->skip == MEMSAMPLE_SKIP_NO_ACCESS ? backtrack(paths) : 0;
+		return is_inexact(s->skip) ? 0 : backtrack(paths);
 	}
 	if (paths->nr_met == AHEAD_BRANCHES)
 		return backtrack(paths);
@@ -332,7 +332,7 @@ static u64 look_ahead(struct search *s)
 
 		if (is_wanted(s, &step) && (addr == s->ip || !is_resting(s, addr)))
 			return addr;
-		if (is_inexact(&step) && s->skip == MEMSAMPLE_SKIP_NO_ACCESS)
+		if (step.skip > s->skip && !is_inexact(s->skip))
 			s->skip = step.skip;
 		/* If an access on this path is resting, the path is not being taken. */
 		addr = known && !is_wanted(s, &step) ? follow(s, &paths, &step) : backtrack(&paths);
@@ -364,14 +364,14 @@ static u64 choose(struct search *s)
 		if (is_wanted(s, &behind.last) && !is_resting(s, behind.last.addr))
 			return behind.last.addr;
 		/* Don't charge a gather's time to some other access. */
-		if (is_inexact(&behind.last) && behind.last.skip != MEMSAMPLE_SKIP_UNKNOWN) {
+		if (is_inexact(behind.last.skip) && behind.last.skip != MEMSAMPLE_SKIP_UNKNOWN) {
 			s->skip = behind.last.skip;
 			return 0;
 		}
 	}
 
 	ahead = look_ahead(s);
-	if (ahead || s->skip != MEMSAMPLE_SKIP_NO_ACCESS)
+	if (ahead || is_inexact(s->skip))
 		return ahead ?: s->resting;
 	if (behind.access && !is_resting(s, behind.access))
 		return behind.access;

@@ -8,11 +8,11 @@
 #define _GNU_SOURCE
 #include <stdlib.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #ifdef __x86_64__
 #include <asm/prctl.h>
@@ -34,11 +34,6 @@
 #define MAX_TICKS	20000
 #define SPLIT_STRIDE	0x1000
 
-static const char *const need_names[] = {
-	[NEED_AVX2] = "AVX2", [NEED_AVX512] = "AVX-512", [NEED_LSE] = "LSE",
-	[NEED_SVE] = "SVE", [NEED_PAUTH] = "pointer authentication",
-};
-
 static char *areas[NR_AREAS];
 static struct sampler sampler;
 static __u64 period = DEFAULT_PERIOD;
@@ -58,25 +53,21 @@ static long user_ticks(void)
 	return counter("ticks") - counter("kernel_mode");
 }
 
-static bool cpu_has(long need)
+/* Trying is surest: arm64 can run instructions that its kernel does not advertise. */
+static bool can_run(const struct form *form)
 {
-	switch (need) {
-#if defined(__x86_64__)
-	case NEED_AVX2:
-		return __builtin_cpu_supports("avx2");
-	case NEED_AVX512:
-		return __builtin_cpu_supports("avx512f");
-#elif defined(__aarch64__)
-	case NEED_LSE:
-		return getauxval(AT_HWCAP) & HWCAP_ATOMICS;
-	case NEED_SVE:
-		return getauxval(AT_HWCAP) & HWCAP_SVE;
-	case NEED_PAUTH:
-		return getauxval(AT_HWCAP) & HWCAP_PACA;
-#endif
-	default:
+	int status;
+
+	if (!*form->need)
 		return true;
+	if (!fork()) {
+		prctl(PR_SET_DUMPABLE, 0);
+		form->run(1);
+		_exit(0);
 	}
+	if (wait(&status) < 0)
+		ksft_exit_fail_perror("trying an instruction");
+	return !WIFSIGNALED(status) || WTERMSIG(status) != SIGILL;
 }
 
 static void prepare_areas(void)
@@ -217,12 +208,11 @@ static void test_forms(void)
 	long nr_exact = 0;
 
 	for (form = __start_forms; form < __stop_forms; form++)
-		nr_exact += cpu_has(form->need) && !*form->skipped_as;
+		nr_exact += form->can_run && !*form->skipped_as;
 
 	for (form = __start_forms; form < __stop_forms; form++) {
-		if (!cpu_has(form->need))
-			ksft_test_result_skip("%s: this CPU lacks %s\n", form->name,
-					      need_names[form->need]);
+		if (!form->can_run)
+			ksft_test_result_skip("%s: needs %s\n", form->name, form->need);
 		else if (*form->skipped_as)
 			test_skipped(form);
 		else
@@ -270,7 +260,7 @@ static void test_split(const char *name, void (*run)(long times))
 static void run_forms(long times)
 {
 	for (const struct form *form = __start_forms; form < __stop_forms; form++) {
-		if (cpu_has(form->need) && !*form->skipped_as)
+		if (form->can_run && !*form->skipped_as)
 			form->run(500 * times);
 	}
 }
@@ -335,6 +325,8 @@ int main(int argc, char **argv)
 		ksft_exit_skip("needs CONFIG_PERF_MEMSAMPLE and root\n");
 	ksft_set_plan(__stop_forms - __start_forms + 5);
 
+	for (struct form *form = __start_forms; form < __stop_forms; form++)
+		form->can_run = can_run(form);
 	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 	prepare_areas();
 	if (argc > 1)

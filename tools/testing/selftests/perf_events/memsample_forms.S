@@ -18,17 +18,19 @@
 #define OP_MODIFY	(OP_LOAD | OP_STORE)
 #define OP_ATOMIC	(OP_MODIFY | OP_LOCK)
 
-.macro form name, need=NEED_NOTHING, skipped_as=""
+.macro form name, need="", skipped_as=""
 	.pushsection .rodata
 .Lname\@:
 	.asciz	"\name"
+.Lneed\@:
+	.asciz	"\need"
 .Lskipped_as\@:
 	.asciz	"\skipped_as"
 	.popsection
 
 	.pushsection forms, "aw"
 	.balign	8
-	.quad	.Lname\@, .Lrun\@, 90f, 91f, .Lsites\@, 92f, \need, .Lskipped_as\@
+	.quad	.Lname\@, .Lrun\@, 90f, 91f, .Lsites\@, 92f, .Lneed\@, .Lskipped_as\@, 0
 	.popsection
 
 	.pushsection form_sites, "aw"

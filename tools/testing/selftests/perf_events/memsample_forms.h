@@ -15,13 +15,6 @@
 #define AREA_BYTES	0x10000
 #define LOW_ADDRESS	0x10000000
 
-#define NEED_NOTHING	0
-#define NEED_AVX2	1
-#define NEED_AVX512	2
-#define NEED_LSE	3
-#define NEED_SVE	4
-#define NEED_PAUTH	5
-
 #ifndef __ASSEMBLER__
 
 /* The instruction at @ip does @op at @offset, or if it repeats, at one of @count words from it. */
@@ -34,12 +27,14 @@ struct form {
 	void (*run)(long times);
 	const char *loop, *end;
 	const struct site *sites, *sites_end;
-	long need;
+	/* The extension that a CPU may lack, or "" */
+	const char *need;
 	/* For a form that can't be decoded exactly, the PMU's counter; otherwise "" */
 	const char *skipped_as;
+	long can_run;
 };
 
-extern const struct form __start_forms[], __stop_forms[];
+extern struct form __start_forms[], __stop_forms[];
 extern char data_area[AREA_BYTES];
 extern __thread char tls_area[AREA_BYTES];
 

@@ -193,35 +193,35 @@ repeat
 	cbnz	w3, 90b
 end
 
-form "LSE add", NEED_LSE
+form "LSE add", LSE
 repeat
 	point	x0, 0xd030
 	expect	OP_ATOMIC, 0xd030
 	ldaddal	x1, x0, [x0]
 end
 
-form "LSE set without a result", NEED_LSE
+form "LSE set without a result", LSE
 	point	x0, 0xd039
 repeat
 	expect	OP_ATOMIC, 0xd039
 	stsetb	w1, [x0]
 end
 
-form "LSE swap", NEED_LSE
+form "LSE swap", LSE
 	point	x0, 0xd040
 repeat
 	expect	OP_ATOMIC, 0xd040
 	swp	w1, w2, [x0]
 end
 
-form "LSE compare and swap", NEED_LSE
+form "LSE compare and swap", LSE
 	point	x0, 0xd048
 repeat
 	expect	OP_ATOMIC, 0xd048
 	casal	x1, x2, [x0]
 end
 
-form "LSE compare and swap of a pair", NEED_LSE
+form "LSE compare and swap of a pair", LSE
 	point	x0, 0xd050
 repeat
 	expect	OP_ATOMIC, 0xd050
@@ -288,14 +288,14 @@ repeat
 	ldr	x0, [x0]
 end
 
-form "SVE load", NEED_SVE, skip_masked
+form "SVE load", SVE, skip_masked
 	.arch_extension sve
 	ptrue	p0.b
 repeat
 	ld1b	z0.b, p0/z, [x8]
 end
 
-form "load through a signed pointer", NEED_PAUTH, skip_form
+form "load through a signed pointer", PAuth, skip_form
 	mov	x0, x8
 	pacdza	x0
 repeat

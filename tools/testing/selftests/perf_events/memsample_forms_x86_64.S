@@ -292,39 +292,39 @@ repeat
 	pshufd	$0x1b, data_area + 0x3040(%rip), %xmm0
 end
 
-form "AVX load with high registers", NEED_AVX2
+form "AVX load with high registers", AVX2
 	mov	$0x30, %r11d
 repeat
 	expect	OP_LOAD, 0x4020+0x30*2
 	vpaddd	0x4020(%r8, %r11, 2), %ymm0, %ymm0
 end
 
-form "AVX store", NEED_AVX2
+form "AVX store", AVX2
 	mov	%r8, %rax
 repeat
 	expect	OP_STORE, 0x4100
 	vmovdqu	%ymm0, 0x4100(%rax)
 end
 
-form "AVX extract", NEED_AVX2
+form "AVX extract", AVX2
 repeat
 	expect	OP_STORE, 0x4200
 	vextracti128 $1, %ymm0, 0x4200(%r8)
 end
 
-form "AVX-512 load with a compressed displacement", NEED_AVX512
+form "AVX-512 load with a compressed displacement", AVX-512
 repeat
 	expect	OP_LOAD, 0x1040
 	vpaddd	0x1040(%r8), %zmm16, %zmm16
 end
 
-form "AVX-512 broadcast", NEED_AVX512
+form "AVX-512 broadcast", AVX-512
 repeat
 	expect	OP_LOAD, 0x1f8
 	vpaddq	0x1f8(%r8){1to8}, %zmm16, %zmm16
 end
 
-form "AVX-512 narrowing store", NEED_AVX512
+form "AVX-512 narrowing store", AVX-512
 	mov	$0x1000, %r10d
 repeat
 	expect	OP_STORE, 0x2000-0x30
@@ -355,19 +355,19 @@ repeat
 	lock bts %rax, (%r8)
 end
 
-form "gather", NEED_AVX2, skip_vector
+form "gather", AVX2, skip_vector
 	vpxor	%ymm1, %ymm1, %ymm1
 repeat
 	vpcmpeqd %ymm2, %ymm2, %ymm2
 	vpgatherdd %ymm2, (%r8, %ymm1, 4), %ymm0
 end
 
-form "masked AVX store", NEED_AVX2, skip_masked
+form "masked AVX store", AVX2, skip_masked
 repeat
 	vpmaskmovd %ymm0, %ymm1, (%r8)
 end
 
-form "masked AVX-512 load", NEED_AVX512, skip_masked
+form "masked AVX-512 load", AVX-512, skip_masked
 	kxnorw	%k1, %k1, %k1
 repeat
 	vmovdqu32 (%r8), %zmm16{%k1}

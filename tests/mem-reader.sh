@@ -110,6 +110,8 @@ test_damage()
 	head -c "$(od -An -tu8 -j40 -N16 whole.data | awk '{ print $1 + $2 - 20 }')" whole.data >perf.data
 	equal "so does a cut file" "59 59 null" "$(counts share)"
 	refuses "with the same" "truncated" perf mem share
+	matches "the table says so too" "^# The recording is truncated" "$(perf mem share 2>errors)"
+	equal "and the JSON" true "$(perf mem share --json 2>errors | jq .truncated)"
 	head -c 50 whole.data >perf.data
 	refuses "a cut header" "truncated" perf mem share
 

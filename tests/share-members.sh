@@ -10,7 +10,7 @@ if [ "$(uname -m)" != x86_64 ]; then
 	exit
 fi
 
-# Each instruction of the program gets a line that two threads write.
+# Each instruction gets a line that two threads write, at an offset that suits its function.
 record_every_instruction()
 {
 	objdump -d --no-show-raw-insn "$1" | awk -v program="$PWD/$1" '
@@ -18,10 +18,11 @@ record_every_instruction()
 			print "mmap", program, "start=0x400000 len=1M prot=rx"
 			print "mmap /dev/shm/ring start=0x10000 len=1M shared\nset data_src=store"
 		}
-		/>:$/ { wanted = /<by_/ }
+		/>:$/ { wanted = /<by_/; offset = /index/ ? 40 : /nesting/ ? 24 : 8 }
 		wanted && /^ / && sub(/:$/, "", $1) {
 			for (tid = 1; tid <= 2; tid++)
-				print "sample tid=" tid, "ip=0x" $1, "addr=" 65536 + 64 * n, "phys=" 4096 + 64 * n
+				print "sample tid=" tid, "ip=0x" $1, "addr=" 65536 + 192 * n + offset,
+					"phys=" 4096 + 192 * n + offset
 			n++
 		}' | "$BUILD/tests/mkdata" perf.data
 }
@@ -49,7 +50,7 @@ for level in -O0 -O2; do
 	for way in index atomic_index; do
 		matches "$level: by $way, no other member" '^(struct ring.counts)?$' "$(names by_$way)"
 	done
-	matches "$level: nor of an element" '^(struct slot.hits)?$' "$(names by_element)"
+	equal "$level: in an element" "struct slot.hits" "$(names by_element)"
 done
 
 report --no-type-profile

@@ -1,8 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
-# The workload that perf mem share is tested on.
+# The workloads that perf mem share is tested on.
 
 $(BUILD)/tests/share-workload: tests/share-workload.c
 	@mkdir -p $(@D)
 	@gcc -O2 -g -Wall -Werror -pthread -o $@ $<
 
 test-programs: $(BUILD)/tests/share-workload
+
+.PHONY: deps-postgres
+deps-postgres:
+	@scripts/deps-postgres
+
+test-programs: deps-postgres

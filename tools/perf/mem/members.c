@@ -145,7 +145,8 @@ static bool undo(const struct disasm_line *line, struct annotated_op_loc *op)
 /*
  * A compiler often works out a member's address first, above all for an atomic
  * operation, and perf loses a type in that sum or keeps the wrong offset. Goes
- * back to where a register still pointed at the structure itself.
+ * back to where a register still pointed at the structure itself, and notes in
+ * @op->multi_regs if a variable was added to it before that.
  */
 static struct disasm_line *before_sums(struct list_head *lines, struct disasm_line *access,
 				       struct annotated_op_loc *op)
@@ -160,8 +161,13 @@ static struct disasm_line *before_sums(struct list_head *lines, struct disasm_li
 			break;
 		if (result_of(line) != op->reg1)
 			continue;
-		if (!undo(line, op))
+		if (!undo(line, op)) {
+			if (!op->multi_regs && !strstarts(line->ins.name, "mov")) {
+				op->multi_regs = true;
+				op->reg2 = op->reg1;
+			}
 			break;
+		}
 		earliest = line;
 	}
 	return earliest;
@@ -199,15 +205,24 @@ static struct annotated_member *child_at(struct annotated_member *parent, int of
 	return NULL;
 }
 
-static char *path_to(struct annotated_member *member, int offset)
+static struct mem_member member_at(struct annotated_member *type, int offset, bool indexed)
 {
+	struct annotated_member *member = type;
 	struct strbuf path = STRBUF_INIT;
 
 	while ((member = child_at(member, offset))) {
 		if (member->var_name)
 			strbuf_addf(&path, ".%s", member->var_name);
+		/* An index either moves within this array, or from one structure to the next. */
+		indexed &= !member->type_name || !strchr(member->type_name, '[');
 	}
-	return strbuf_detach(&path, NULL);
+
+	return (struct mem_member){
+		.type	= type->type_name,
+		.path	= strbuf_detach(&path, NULL),
+		.offset	= offset,
+		.stride	= indexed ? type->size : 0,
+	};
 }
 
 static struct mem_member look_up(struct mem_members *members, struct mem_reader *reader,
@@ -237,17 +252,15 @@ static struct mem_member look_up(struct mem_members *members, struct mem_reader 
 	type = find_type(&query, evlist__first(session->evlist));
 	thread__put(query.thread);
 
-	if (!type)
-		return (struct mem_member){};
-	return (struct mem_member){
-		type->self.type_name, path_to(&type->self, query.type_offset), query.type_offset
-	};
+	return type ? member_at(&type->self, query.type_offset, op.multi_regs) :
+		      (struct mem_member){};
 }
 
 const struct mem_member *mem_members__find(struct mem_members *members, struct mem_reader *reader,
-					   struct mem_mapping *code, u64 ip)
+					   struct mem_mapping *code, u64 ip, u64 offset)
 {
 	struct instruction_key key = { code->object->id, mem_mapping__offset(code, ip) };
+	struct mem_member *member;
 	struct instruction *instruction;
 	u32 nr = members->by_ip.nr;
 
@@ -257,8 +270,14 @@ const struct mem_member *mem_members__find(struct mem_members *members, struct m
 	instruction = mem_set__findnew(&members->by_ip, &key);
 	if (IS_ERR(instruction))
 		return NULL;
+
+	member = &instruction->member;
 	if (members->by_ip.nr > nr &&
 	    !strcmp(perf_env__arch(&mem_reader__session(reader)->header.env), "x86"))
-		instruction->member = look_up(members, reader, code, ip);
-	return instruction->member.path ? &instruction->member : NULL;
+		*member = look_up(members, reader, code, ip);
+
+	/* Nothing tells where an array begins, but a mapping may begin with one. */
+	if (member->stride && offset % member->stride != member->offset)
+		return NULL;
+	return member->path ? member : NULL;
 }

@@ -15,6 +15,7 @@ struct mem_member {
 	const char *type;	/* "struct ring" */
 	char *path;		/* ".head.index" */
 	u64 offset;		/* in the type */
+	u64 stride;		/* if not 0, it holds only within an array of the type */
 };
 
 struct mem_members {
@@ -26,8 +27,11 @@ struct mem_members {
 int mem_members__init(struct mem_members *members, bool everywhere);
 void mem_members__exit(struct mem_members *members);
 
-/* Valid until the next call; NULL if unknown. Runs objdump once for each function. */
+/*
+ * The member that @ip accessed, @offset bytes into a mapping. Valid until the
+ * next call; NULL if unknown. Runs objdump once for each function.
+ */
 const struct mem_member *mem_members__find(struct mem_members *members, struct mem_reader *reader,
-					   struct mem_mapping *code, u64 ip);
+					   struct mem_mapping *code, u64 ip, u64 offset);
 
 #endif /* __PERF_MEM_MEMBERS_H */

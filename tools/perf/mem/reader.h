@@ -87,11 +87,11 @@ struct mem_thread *mem_reader__thread(struct mem_reader *reader, u32 id);
 struct mem_process *mem_reader__process(struct mem_reader *reader, u32 id);
 struct mem_mapping *mem_reader__mapping(struct mem_reader *reader, u32 id);
 
-/* "# ..." lines on first-touch and lost samples; nothing if there are none. */
+/* "# ..." lines on damage, first touches and lost samples; nothing if there are none. */
 void mem_totals__print_notes(const struct mem_totals *totals, FILE *out);
 /* "# ..." lines that count what was left out, by reason. */
 void mem_totals__print_excluded(const struct mem_totals *totals, FILE *out);
-/* The members "samples", "lost", "sources", "first_touch" and "excluded". */
+/* The members "samples", "lost", "truncated", "sources", "first_touch" and "excluded". */
 void mem_totals__json(const struct mem_totals *totals, struct mem_json *json);
 
 #endif /* __PERF_MEM_READER_H */

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What every report says about its samples as a whole. */
 #include <inttypes.h>
+#include "util/data-damage.h"
 #include "util/mem-sample.h"
 #include "format.h"
 #include "reader.h"
 
 void mem_totals__print_notes(const struct mem_totals *totals, FILE *out)
 {
+	if (data_damage__seen())
+		fprintf(out, "# The recording is truncated or damaged: this is only part of it.\n");
 	if (totals->sources[MEM_SOURCE_FAULT])
 		fprintf(out, "# %s\n", MEM_FIRST_TOUCH_NOTE);
 	if (totals->lost)
@@ -33,6 +36,7 @@ void mem_totals__json(const struct mem_totals *totals, struct mem_json *json)
 {
 	mem_json__uint(json, "samples", totals->samples);
 	mem_json__uint(json, "lost", totals->lost);
+	mem_json__bool(json, "truncated", data_damage__seen());
 
 	mem_json__object(json, "sources");
 	for (int i = 0; i < MEM_SOURCE_MAX; i++) {

@@ -178,7 +178,8 @@ const char *share_row__variable(const struct share_row *row, const struct share_
 
 	/* Finding a member is slow, and a line that is only read needs no cure. */
 	if (share->types && share_verdict__is_written(row->line->verdict))
-		member = mem_members__find(share->types, share->reader, use->code, use->ip);
+		member = mem_members__find(share->types, share->reader, use->code, use->ip,
+					   use->vaddr - use->mapping->start);
 	if (!member)
 		return symbol_of(row, use, name);
 

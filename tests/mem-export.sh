@@ -45,7 +45,7 @@ test_export()
 		"$(json '[.paddr, .paddr_unknown]' export | paste -sd' ')"
 	equal "JSON has one line for each" 4 "$(perf mem export --json | wc -l)"
 	equal "CSV has the same columns and values" \
-		"$(json 'map_values(. // "" | tostring)' export)" \
+		"$(json 'map_values(. // "" | tostring)' export || echo failed)" \
 		"$(perf mem export >table.csv && sqlite3 -json :memory: ".import --csv table.csv t" \
 			"select * from t" | jq -c '.[]')"
 	equal "a filter that leaves nothing leaves the header" 1 \
@@ -63,7 +63,7 @@ test_export()
 		sample addr=1M"
 	equal "a pipe with no physical addresses is exported" '["0x100000",null]' \
 		"$(json '[.vaddr, .paddr]' export -i - <perf.data)"
-	matches "with a warning" --phys-data "$(<errors)"
+	matches "with a warning" "with --phys-data" "$(<errors)"
 }
 
 test_symbols()
@@ -143,7 +143,7 @@ test_heatmap()
 	equal "a name stays text in SVG" "${odd_text//[$'\n\x01']/$'\xef\xbf\xbd'}" \
 		"$(xpath "string(//text[@class='name'])")"
 	equal "with no time, samples are numbered" 1 "$(xpath "count(//text[.='sample number'])")"
-	refuses "a physical map needs physical addresses" --phys-data perf mem heatmap
+	refuses "a physical map needs physical addresses" "with --phys-data" perf mem heatmap
 	equal "and the older map stays" 2 "$(xpath "sum(//@data-samples)")"
 }
 

@@ -124,7 +124,7 @@ test_forms()
 	done
 
 	record <<<"$blocks"$'\n'"$workload"
-	equal "perf inject keeps stock perf's layout" "$(json "$rows" nodes)" \
+	equal "perf inject keeps stock perf's layout" "$(json "$rows" nodes || echo failed)" \
 		"$(perf inject -i perf.data -o - 2>errors | json "$rows" nodes)"
 
 	record <<<"node 0 cpus=0-1
@@ -169,9 +169,9 @@ test_sort_keys()
 
 	record <<<"event mem without=phys"$'\n'"$machine"$'\n'"$workload"
 	for key in phys_cacheline phys_page mem_node mem_tier; do
-		refuses "$key needs physical addresses" --phys-data perf report --stdio -s $key
+		refuses "$key needs physical addresses" "with --phys-data" perf report --stdio -s $key
 	done
-	refuses "and so does perf mem nodes" --phys-data perf mem nodes
+	refuses "and so does perf mem nodes" "with --phys-data" perf mem nodes
 }
 
 # A refusal must not need much memory or time.

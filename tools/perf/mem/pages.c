@@ -21,9 +21,10 @@
 /* With fewer pages sampled twice, an estimate of the unsampled ones is noise. */
 #define MIN_TWICE	5
 
+/* Whole words: the hash would stall on one that was stored in parts. */
 struct page_key {
-	u64 number;	/* the virtual address, shifted right */
-	u64 row:32, shift:32;	/* stored at once, as the hash loads them */
+	u64 number;
+	u64 row;
 };
 
 struct region {
@@ -101,8 +102,9 @@ static void count_small_page(struct region *region, const struct mem_touch *touc
 
 static int count_page(struct mem_pages *pages, const struct mem_touch *touch)
 {
-	struct page_key key = { touch->vaddr >> MEM_REGION_SHIFT, touch->row, MEM_REGION_SHIFT };
+	struct page_key key = { touch->vaddr >> MEM_REGION_SHIFT, touch->row };
 	struct region *region = mem_set__findnew(&pages->regions, &key);
+	u8 shift;
 
 	if (IS_ERR(region))
 		return PTR_ERR(region);
@@ -112,13 +114,14 @@ static int count_page(struct mem_pages *pages, const struct mem_touch *touch)
 		return 0;
 	}
 
-	key.shift = ilog2(touch->page_size);
-	if (region->large_shift == key.shift)
+	shift = ilog2(touch->page_size);
+	if (region->large_shift == shift)
 		return 0;
 
-	region->large_shift = key.shift;
+	region->large_shift = shift;
 	region->had_large = true;
-	key.number = touch->vaddr >> key.shift;
+	/* Pages of two sizes may start at one address, whose low bits are free. */
+	key.number = touch->vaddr >> shift << shift | shift;
 	return PTR_ERR_OR_ZERO(mem_set__findnew(&pages->large_pages, &key));
 }
 

@@ -30,7 +30,8 @@
 } while (0)
 
 static long loaded, stored;
-extern const char the_load[], the_store[];
+/* Hidden, as the arm64 linker gets local labels wrong in the GOT. */
+extern __attribute__((__visibility__("hidden"))) const char the_load[], the_store[];
 
 /* Neither access starts the loop, so that even in an emulator it takes a trap. */
 static __attribute__((__noinline__, __noclone__, __unused__)) void copy(long *to, long *from,

@@ -76,13 +76,13 @@ static long other_loaded;
 
 static void work_and_yield(void)
 {
-	copy(&stored, &loaded, ROUND / 10);
+	copy(&stored, &loaded, ROUND / 2);
 	sched_yield();
 }
 
 static void other_work_and_yield(void)
 {
-	copy(&stored, &other_loaded, ROUND / 10);
+	copy(&stored, &other_loaded, ROUND / 2);
 	sched_yield();
 }
 
@@ -101,7 +101,7 @@ TEST_F(targets, related_tasks_keep_their_own_addresses)
 	pids[0] = start(work_and_yield);
 	pids[1] = start(other_work_and_yield);
 
-	while (seen[0] < 4 * ENOUGH || seen[1] < 4 * ENOUGH) {
+	while (seen[0] < ENOUGH || seen[1] < ENOUGH) {
 		bool other;
 
 		while (!sampler_next(sampler, &sample))

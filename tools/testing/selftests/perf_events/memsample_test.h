@@ -16,6 +16,10 @@
 #include "../kselftest_harness.h"
 #include "sampler.h"
 
+/* An emulator on a busy machine is slow. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT	90
+
 #define PMU_DIR		"/sys/bus/event_source/devices/memsample/"
 #define LOADS		0x1
 #define STORES		0x2

@@ -20,10 +20,15 @@
 
 #define STILL_PAGES		32
 #define WORKERS			2
-#define PASSES_PER_OPEN		16
-#define RING_PAGES		32
+#define PASSES_PER_OPEN		32
+#define RING_PAGES		16
 #define MEMSAMPLE_MIN_PERIOD	100000
 #define MIN_ROUNDS		3
+/* Each event walks the tables anew, so copies put more walks into every race. */
+#define FAULT_EVENT_COPIES	8
+#define EVENTS			(2 * FAULT_EVENT_COPIES + 2)
+/* Under the checkers, ticks at the highest rate leave a CPU little time for the rest. */
+#define STARTS_PER_MEMSAMPLE	4
 
 enum source { BEFORE_FAULT, AFTER_FAULT, WATCHPOINT, MEMSAMPLE, SOURCES };
 
@@ -31,10 +36,13 @@ static const char * const source_names[] = {
 	"page-faults", "minor-faults", "watchpoint", "memsample",
 };
 
-/* One event of each source, on one task or one CPU */
+/* The events on one task or one CPU */
 struct recorder {
-	struct sampler samplers[SOURCES];
-	bool open[SOURCES];
+	struct sampler samplers[EVENTS];
+	enum source sources[EVENTS];
+	int count;
+	unsigned int starts;
+	bool ticking;
 };
 
 /* "still" keeps its frames and entries. "refaulted" is a second view that loses its entries. */
@@ -90,28 +98,38 @@ static void check(enum source source, const struct sample *sample)
 			       sample->addr, sample->phys_addr, sample->data_page_size);
 }
 
-/* An open may fail: the CPU can be offline, or its debug registers taken. */
+/* This may fail: the CPU can be offline, or its debug registers taken. */
+static bool add_event(struct recorder *recorder, enum source source, pid_t pid, int cpu)
+{
+	struct perf_event_attr attr = source_attr(source);
+
+	if (sampler_open(&recorder->samplers[recorder->count], &attr, pid, cpu, RING_PAGES))
+		return false;
+
+	recorder->sources[recorder->count++] = source;
+	opens++;
+	return true;
+}
+
 static void start(struct recorder *recorder, pid_t pid, int cpu)
 {
-	for (enum source source = 0; source < SOURCES; source++) {
-		struct perf_event_attr attr = source_attr(source);
-
-		recorder->open[source] = !sampler_open(&recorder->samplers[source], &attr, pid, cpu,
-						       RING_PAGES);
-		opens += recorder->open[source];
+	for (int copy = 0; copy < FAULT_EVENT_COPIES; copy++) {
+		add_event(recorder, BEFORE_FAULT, pid, cpu);
+		add_event(recorder, AFTER_FAULT, pid, cpu);
 	}
+	add_event(recorder, WATCHPOINT, pid, cpu);
+	recorder->ticking = !(recorder->starts++ % STARTS_PER_MEMSAMPLE) &&
+			    add_event(recorder, MEMSAMPLE, pid, cpu);
 }
 
 static void drain(struct recorder *recorder)
 {
 	struct sample sample;
 
-	for (enum source source = 0; source < SOURCES; source++) {
-		struct sampler *sampler = &recorder->samplers[source];
-
-		while (recorder->open[source] && sampler_next(sampler, &sample)) {
+	for (int i = 0; i < recorder->count; i++) {
+		while (sampler_next(&recorder->samplers[i], &sample)) {
 			total++;
-			check(source, &sample);
+			check(recorder->sources[i], &sample);
 		}
 	}
 }
@@ -119,10 +137,8 @@ static void drain(struct recorder *recorder)
 static void stop(struct recorder *recorder)
 {
 	drain(recorder);
-	for (enum source source = 0; source < SOURCES; source++) {
-		if (recorder->open[source])
-			sampler_close(&recorder->samplers[source]);
-	}
+	while (recorder->count)
+		sampler_close(&recorder->samplers[--recorder->count]);
 }
 
 static void escape_fault(int signal)
@@ -132,7 +148,7 @@ static void escape_fault(int signal)
 	siglongjmp(*escape, 1);
 }
 
-static void touch_everything(void)
+static void touch_everything(int loads)
 {
 	sigjmp_buf here;
 
@@ -140,7 +156,7 @@ static void touch_everything(void)
 	for (int i = 0; i < STILL_PAGES; i++)
 		store_byte(refaulted + i * page + i, 1);
 	load_byte(still);
-	for (int i = 0; i < 4096; i++)
+	for (int i = 0; i < loads; i++)
 		load_byte(still + (1 + i % (STILL_PAGES - 1)) * page + i % page);
 
 	escape = &here;
@@ -158,7 +174,7 @@ static void *work(void *unused)
 	while (!finished) {
 		start(recorder, 0, -1);
 		for (int pass = 0; pass < PASSES_PER_OPEN; pass++) {
-			touch_everything();
+			touch_everything(recorder->ticking ? 1000000 : 1000);
 			drain(recorder);
 		}
 		stop(recorder);

@@ -10,9 +10,10 @@ $(BUILD)/tests/bench-generate: $(addprefix tests/bench/,generate.c workload.c wo
 bench-generate: $(BUILD)/tests/bench-generate
 test-programs: bench-generate
 
-bench-reports: perf stock-perf bench-generate ## time the reports [SAMPLES= BUFFERS= ROWS= RUNS= MEMORY=]
+bench-reports: perf stock-perf bench-generate ## time the reports [SAMPLES= BUFFERS= ROWS= RUNS=; see the manual]
 	@scripts/deps test
 	@SAMPLES="$(SAMPLES)" BUFFERS="$(BUFFERS)" ROWS="$(ROWS)" RUNS="$(RUNS)" \
+		LONG_RUNS="$(LONG_RUNS)" STOCK_SAMPLES="$(STOCK_SAMPLES)" \
 		MEMORY="$(MEMORY)" tests/bench/run
 
 bench: bench-reports $(if $(filter 0,$(BENCH_KERNEL)),,bench-kernel) ## run bench-reports, then bench-kernel [BENCH_KERNEL=0]

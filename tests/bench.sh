@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2016 # awk programs
 # The benchmark's recordings, its arithmetic, and what it does when memory is short.
 
 # shellcheck source=tests/tap.sh

@@ -77,13 +77,18 @@ static void describe_events(struct recording *rec, bool callchains)
 			       PERF_SAMPLE_DATA_PAGE_SIZE |
 			       (callchains ? PERF_SAMPLE_CALLCHAIN : 0),
 	};
+	struct perf_event_attr stores = attr;
 
-	attr.mmap = attr.mmap2 = attr.mmap_data = attr.comm = attr.task = 1;
+	/* Only the first event tracks tasks and mappings. */
+	attr.mmap = 1;
+	attr.mmap2 = 1;
+	attr.mmap_data = 1;
+	attr.comm = 1;
+	attr.task = 1;
 	recording_event(rec, "cpu/mem-loads,ldlat=30/P", &attr);
 
-	attr.mmap = attr.mmap2 = attr.mmap_data = attr.comm = attr.task = 0;
-	attr.config = 0x82d0;
-	recording_event(rec, "cpu/mem-stores/P", &attr);
+	stores.config = 0x82d0;
+	recording_event(rec, "cpu/mem-stores/P", &stores);
 }
 
 static void describe_machine(struct recording *rec, unsigned int nr_cpus)

@@ -37,7 +37,7 @@ static const struct region {
 };
 
 #define HIT(level)	(PERF_MEM_S(LVL, HIT) | PERF_MEM_S(LVL, level))
-#define CACHE(level)	(HIT(level) | PERF_MEM_S(LVLNUM, level))
+#define NUMBER(level)	PERF_MEM_S(LVLNUM, level)
 #define NO_SNOOP	PERF_MEM_S(SNOOP, NONE)
 
 static const struct source {
@@ -45,11 +45,11 @@ static const struct source {
 	unsigned int latency;		/* the least, in cycles */
 	__u64 data_src;
 } load_sources[] = {
-	{ 25, 30, CACHE(L1) | NO_SNOOP },
-	{ 15, 40, CACHE(LFB) | NO_SNOOP },
-	{ 10, 35, CACHE(L2) | NO_SNOOP },
-	{ 17, 70, CACHE(L3) | NO_SNOOP },
-	{ 3, 110, CACHE(L3) | PERF_MEM_S(SNOOP, HITM) },
+	{ 25, 30, HIT(L1) | NUMBER(L1) | NO_SNOOP },
+	{ 15, 40, HIT(LFB) | NUMBER(LFB) | NO_SNOOP },
+	{ 10, 35, HIT(L2) | NUMBER(L2) | NO_SNOOP },
+	{ 17, 70, HIT(L3) | NUMBER(L3) | NO_SNOOP },
+	{ 3, 110, HIT(L3) | NUMBER(L3) | PERF_MEM_S(SNOOP, HITM) },
 	{ 30, 220, 0 },			/* memory, near or far */
 };
 
@@ -97,7 +97,7 @@ static int add_object(struct dl_phdr_info *info, size_t size, void *data)
 	struct workload *work = data;
 
 	for (int i = 0; i < info->dlpi_phnum && info->dlpi_name[0] == '/'; i++) {
-		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
+		typeof(info->dlpi_phdr) segment = &info->dlpi_phdr[i];
 
 		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) ||
 		    work->nr_objects == MAX_OBJECTS)
@@ -217,8 +217,9 @@ static void describe_load(struct workload *work, struct sample *sample, bool loc
 	latency = source->latency;
 	sample->data_src = PERF_MEM_S(OP, LOAD) | source->data_src;
 	if (!source->data_src) {
-		sample->data_src |= PERF_MEM_S(LVLNUM, RAM) | PERF_MEM_S(SNOOP, MISS) |
-				    (local ? HIT(LOC_RAM) : HIT(REM_RAM1) | PERF_MEM_S(REMOTE, REMOTE));
+		sample->data_src |= NUMBER(RAM) | PERF_MEM_S(SNOOP, MISS);
+		sample->data_src |= local ? HIT(LOC_RAM) :
+					    HIT(REM_RAM1) | PERF_MEM_S(REMOTE, REMOTE);
 		latency += local ? 0 : 150;
 	}
 	sample->weight = latency + skewed_random(work, chance(work, 3) ? 10 * latency : latency);
@@ -230,8 +231,8 @@ static void describe_access(struct workload *work, struct sample *sample,
 	if (chance(work, region->store_percent)) {
 		sample->origin.event = EVENT_STORES;
 		sample->data_src = PERF_MEM_S(OP, STORE) | PERF_MEM_S(SNOOP, NA) |
-				   PERF_MEM_S(LVL, L1) | PERF_MEM_S(LVLNUM, L1) |
-				   (chance(work, 70) ? PERF_MEM_S(LVL, HIT) : PERF_MEM_S(LVL, MISS));
+				   PERF_MEM_S(LVL, L1) | NUMBER(L1);
+		sample->data_src |= chance(work, 70) ? PERF_MEM_S(LVL, HIT) : PERF_MEM_S(LVL, MISS);
 	} else {
 		sample->origin.event = EVENT_LOADS;
 		describe_load(work, sample, local);

@@ -22,7 +22,7 @@
 #define CALLS		1000
 #define CHASE_STEPS	10000000
 #define PERIOD_NS	100000
-#define RING_BYTES	(1 << 20)
+#define RING_BYTES	0x100000
 
 static void *cell = &cell;
 
@@ -47,7 +47,7 @@ static int open_event(struct perf_event_attr attr)
 	return fd;
 }
 
-static __attribute__((__noinline__)) void trapped(void)
+static __attribute__((__noipa__)) void trapped(void)
 {
 	asm volatile("");
 }

@@ -23,16 +23,16 @@ static ssize_t stat_show(struct device *dev, struct device_attribute *attr, char
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		sum += data_race(per_cpu(memsample_stats[stat], cpu));
+		sum += READ_ONCE(per_cpu(memsample_stats[stat], cpu));
 
 	return sysfs_emit(page, "%lu\n", sum);
 }
 
 #define TEXT_ATTR(name, text)					\
-	(&(struct perf_pmu_events_attr) {			\
+	(&((struct perf_pmu_events_attr) {			\
 		.attr = __ATTR(name, 0444, text_show, NULL),	\
 		.event_str = text,				\
-	}.attr.attr)
+	}).attr.attr)
 
 #define STAT_ATTR(name, stat)	PMU_EVENT_ATTR_ID(name, stat_show, MEMSAMPLE_STAT_##stat)
 

@@ -30,8 +30,11 @@ enum walk_need {
 	NEED_WRITE,
 };
 
-#define allows(entry, need) \
-	((need) == NEED_NOTHING || entry##_access_permitted(entry, (need) == NEED_WRITE))
+#define allows(entry, need) ({								\
+	enum walk_need __need = (need);							\
+											\
+	__need == NEED_NOTHING || entry##_access_permitted(entry, __need == NEED_WRITE); \
+})
 
 /* The entries that have led to the table being read */
 struct walk_path {

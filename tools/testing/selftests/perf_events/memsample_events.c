@@ -16,7 +16,8 @@ FIXTURE(events) {
 
 FIXTURE_SETUP(events)
 {
-	NEED_MEMSAMPLE();
+	if (!have_memsample())
+		SKIP(return, "needs CONFIG_PERF_MEMSAMPLE and root");
 	self->attr = memsample_attr(0, 0);
 	self->max_sample_rate = read_number(MAX_SAMPLE_RATE);
 }

@@ -21,7 +21,8 @@ FIXTURE(targets) {
 
 FIXTURE_SETUP(targets)
 {
-	NEED_MEMSAMPLE();
+	if (!have_memsample())
+		SKIP(return, "needs CONFIG_PERF_MEMSAMPLE and root");
 	self->attr = memsample_attr(0, PERF_SAMPLE_CPU);
 	self->paranoid = read_number(PARANOID);
 	self->cpu1_online = read_number(CPU1_ONLINE);
@@ -244,7 +245,7 @@ static int compat_program(void)
 
 static void become_compat(void)
 {
-	char *argv[] = { "compat", NULL };
+	char name[] = "compat", *argv[] = { name, NULL };
 
 	fexecve(compat_program(), argv, argv + 1);
 	_exit(KSFT_SKIP);

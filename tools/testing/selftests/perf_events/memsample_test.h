@@ -27,19 +27,17 @@
 #define ENOUGH		50
 #define ROUND		20000
 
-/* Skips the test where it can't run. */
-#define NEED_MEMSAMPLE() do {						\
-	if (pmu_type("memsample") < 0 || geteuid())			\
-		SKIP(return, "needs CONFIG_PERF_MEMSAMPLE and root");	\
-} while (0)
+static inline bool have_memsample(void)
+{
+	return pmu_type("memsample") >= 0 && !geteuid();
+}
 
 static long loaded, stored;
 /* Hidden, as the arm64 linker gets local labels wrong in the GOT. */
 extern __attribute__((__visibility__("hidden"))) const char the_load[], the_store[];
 
 /* Neither access starts the loop, so that even in an emulator it takes a trap. */
-static __attribute__((__noinline__, __noclone__, __unused__)) void copy(long *to, long *from,
-									 long times)
+static __attribute__((__noipa__)) void copy(long *to, long *from, long times)
 {
 #if defined(__x86_64__)
 	asm volatile("1: nop\n"

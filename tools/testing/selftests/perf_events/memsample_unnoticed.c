@@ -19,7 +19,8 @@ FIXTURE(unnoticed) {
 
 FIXTURE_SETUP(unnoticed)
 {
-	NEED_MEMSAMPLE();
+	if (!have_memsample())
+		SKIP(return, "needs CONFIG_PERF_MEMSAMPLE and root");
 	self->attr = memsample_attr(0, 0);
 	self->cpu = stay_here();
 }

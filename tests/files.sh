@@ -142,6 +142,30 @@ test_formats()
 	fi
 }
 
+test_mixed()
+{
+	mkdata perf.data <<<"event mem
+		event cycles type=0 sample_type=ip,tid,time,cpu,period
+		$workload
+		sample event=1 repeat=5
+		lost 35
+		lost_samples 35"
+	salvages "an event without addresses, and lost samples" "${MEM_VIEWS/heatmap /}" 0 \
+		"lost 35.00%" $((SAMPLES + 5)) :
+	salvages "which the heatmap leaves out" heatmap 0 "5  other_event" $SAMPLES :
+	view pages
+	equal "a loss that is recorded twice counts once" 35 "$(jq .lost output)"
+
+	mkdata --32bit perf.data <<<"arch i686
+		mmap [kernel.kallsyms]_text kernel start=0xc1000000 len=8M prot=rx
+		mmap //anon start=0xb7000000 len=2M
+		sample ip=0x8048000 addr=0xb7000040 phys=0x140000040
+		sample kernel ip=0xc1000100 addr=0xf6000040 phys=0x36000040"
+	view export
+	equal "a 32-bit kernel's addresses, and frames above 4 GiB" \
+		"anon 0x140000040 kernel 0x36000040" "$(jq -r '.mapping_kind, .paddr' output | xargs)"
+}
+
 test_unknown()
 {
 	mkdata perf.data <<<"$workload"$'\n'"raw 22 u64=1 u64=0 sample_id"$'\n'"raw 90 u64=1"
@@ -149,6 +173,8 @@ test_unknown()
 
 	mkdata perf.data <<<"feature 20 u32=99 u32=0"$'\n'"$workload"
 	salvages "a feature of a newer version costs no other" nodes 0 CACHE $SAMPLES :
+	mkdata --pipe perf.data <<<"feature 20 u32=99 u32=0"$'\n'"$workload"
+	salvages "nor does it end a stream" "nodes plain" 0 CACHE $SAMPLES :
 
 	mkdata perf.data <<<"event mem sample_type=default,0x4000000"$'\n'"$workload"
 	all_refuse "an unknown sample field is refused by name" "sample_type bit 26" :
@@ -343,6 +369,7 @@ test_senseless()
 
 test_plain
 test_formats
+test_mixed
 test_unknown
 test_standard_input
 test_killed

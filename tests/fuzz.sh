@@ -21,6 +21,13 @@ COMMANDS=("share --json" "share --all" "share --page --csv" "pages --json" "page
 	"report --stdio -s symbol_paddr,phys_page,mem_node,mem_tier,page_size")
 FORMATS=("" "" --pipe --swap "--pipe --swap" --killed --attr-size=144 --compress=83)
 
+# What a sanitizer found, but for upstream's harmless bsearch() in an empty array
+findings()
+{
+	grep -aE 'SUMMARY: Address|runtime error|Assertion' errors |
+		grep -av '^util/maps.c.*null pointer passed as argument 2'
+}
+
 # try LABEL ARGUMENT...: runs perf mem, and adds to $problems.
 try()
 {
@@ -29,13 +36,13 @@ try()
 	# The limit is on CPU time, which a busy machine doesn't stretch.
 	{ (ulimit -t 20; exec perf mem "${@:2}") >/dev/null 2>errors; } 2>/dev/null
 	status=$?
-	if ((status > 129 && status <= 159)) || grep -aqE 'ERROR: .*Sanitizer|runtime error' errors ||
+	if ((status > 129 && status <= 159)) || [ -n "$(findings)" ] ||
 		{ ((status)) && [ ! -s errors ]; }; then
 		mkdir -p "$kept"
 		cp perf.data "$kept/$1.data"
 		cp errors "$kept/$1.errors"
 		problems+="status $status: perf mem ${*:2} -i $kept/$1.data"$'\n'
-		problems+=$(grep -aE -m 1 'SUMMARY|runtime error' errors)$'\n'
+		problems+=$(findings | head -n 1)$'\n'
 	fi
 }
 

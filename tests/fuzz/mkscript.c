@@ -97,15 +97,18 @@ static void print_sample(unsigned int nr_events)
 
 static void print_mmap(void)
 {
-	printf("mmap \"%s\"", PICK(names));
+	static const char *const kernel_names[] = { "[kernel.kallsyms]_text", "/lib/modules/x.ko" };
+
+	if (wild && one_in(10))
+		printf("mmap %s kernel", PICK(kernel_names));
+	else
+		printf("mmap \"%s\"", PICK(names));
 	print_number("start", some_page());
 	print_number("len", (1 + below(NR_PAGES)) * PAGE);
 	print_number("pgoff", below(2) * PAGE);
 	print_number("ino", below(3));
 	printf(" dev=0:1 %s", one_in(2) ? "shared" : "private");
 	printf(" prot=%s", one_in(3) ? "rx" : "rw");
-	if (wild && one_in(10))
-		printf(" kernel");
 }
 
 static void print_record(unsigned int nr_events)

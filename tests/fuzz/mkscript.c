@@ -15,6 +15,7 @@
 #define NR_RECORDS	400
 #define NR_PAGES	8
 #define PAGE		4096ULL
+#define KERNEL_TEXT	0xffffffff81000000ULL
 
 static const char *const names[] = {
 	"//anon", "[heap]", "[stack]", "/dev/shm/ring", "/SYSV00000001 (deleted)",
@@ -84,7 +85,7 @@ static void print_sample(unsigned int nr_events)
 	print_number("addr", some_page() + offset);
 	print_number("phys", one_in(8) ? 0 : frame + offset);
 	print_number("page_size", PICK(page_sizes));
-	print_number("ip", some_page());
+	print_number("ip", wild && one_in(10) ? KERNEL_TEXT + 256 : some_page());
 	print_number("weight", below(300));
 	print_number("period", 1 + below(1000));
 	if (wild && one_in(4))
@@ -97,12 +98,7 @@ static void print_sample(unsigned int nr_events)
 
 static void print_mmap(void)
 {
-	static const char *const kernel_names[] = { "[kernel.kallsyms]_text", "/lib/modules/x.ko" };
-
-	if (wild && one_in(10))
-		printf("mmap %s kernel", PICK(kernel_names));
-	else
-		printf("mmap \"%s\"", PICK(names));
+	printf("mmap \"%s\"", PICK(names));
 	print_number("start", some_page());
 	print_number("len", (1 + below(NR_PAGES)) * PAGE);
 	print_number("pgoff", below(2) * PAGE);
@@ -151,6 +147,10 @@ int main(int argc, char **argv)
 
 	nr_events = 1 + below(3);
 	print_machine(nr_events);
+	/* Never wild: perf's code for the kernel's maps, which is upstream's, trusts them. */
+	if (wild && one_in(8))
+		printf("mmap [kernel.kallsyms]_text kernel start=%llu pgoff=%llu len=16M prot=rx\n",
+		       KERNEL_TEXT, KERNEL_TEXT);
 	for (int i = 0; i < NR_RECORDS; i++)
 		print_record(nr_events);
 	return 0;

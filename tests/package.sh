@@ -22,6 +22,6 @@ if [ "$(id -u)" != 0 ]; then
 	skip "it records and reports" "physical addresses need root"
 	exit
 fi
-check "it records" "$tool" mem --phys-addr record -- ls -R "$ROOT/patches"
+check "it records" "$tool" mem --phys-addr record -o perf.data -- ls -R "$ROOT/patches"
 matches "and reports physical addresses" '% .*0x[0-9a-f]*[1-9a-f]' \
 	"$("$tool" report --stdio --sort=symbol_paddr 2>&1)"

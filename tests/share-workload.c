@@ -31,13 +31,12 @@
 #define ALTERNATIONS	8
 #define READ_WRITE	(PROT_READ | PROT_WRITE)
 #define KEEP		__attribute__((__noipa__))
-#define barrier()	__asm__ __volatile__("" : : : "memory")
 
 /* The tests know the line by its place in the page. */
 struct page {
-	char before[0x7c0];
+	_Alignas(PAGE) char before[0x7c0];
 	long produced, consumed;
-} __attribute__((__aligned__(PAGE)));
+};
 
 static struct page global;
 static long samples_per_turn;
@@ -74,7 +73,7 @@ static KEEP void produce(struct page *page)
 {
 	for (int i = 0; i < SPINS; i++) {
 		page->produced = i;
-		barrier();
+		__atomic_signal_fence(__ATOMIC_SEQ_CST);
 	}
 }
 

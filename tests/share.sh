@@ -12,7 +12,7 @@ SHM="mmap /dev/shm/ring dev=0:20 ino=7 shared" ANON="mmap //anon" FILE="mmap /da
 
 record()
 {
-	"$BUILD/tests/mkdata" "$@" perf.data
+	"$BUILD/tests/mkdata" perf.data
 }
 
 json()
@@ -362,7 +362,9 @@ test_fork()
 
 test_merged()
 {
-	local readers="$PARENT
+	local readers
+
+	readers="$PARENT
 		$ANON pid=2 start=0x20000
 		$(twice "$LOAD pid=1" "$LOAD pid=1 tid=3" "$LOAD pid=2 addr=0x20000")"
 
@@ -559,8 +561,20 @@ test_chaos()
 	done
 }
 
+test_spe()
+{
+	"$BUILD/tests/mkspe" perf.data <<-EOF
+		process=100 process=200
+		pc=0x400000 context=100 store va=0xffff80000040 pa=0x5040 time=10
+		pc=0x400000 context=200 load va=0xffff80000048 pa=0x5048 time=20
+	EOF
+	equal "Arm SPE packets" '[["false",2,[100,200],"/spe/ring"]]' \
+		"$(json '.lines | map([.verdict, .samples, .pids, .object])')"
+}
+
 test_real()
 {
+	# shellcheck disable=SC2016 # the variable is jq's
 	local line='.lines[] | select(.paddr == $ARGS.positional[0]) |
 		[.verdict, .loads, .stores, (.tids | length), ([.accesses[].offset] | unique)]'
 
@@ -595,4 +609,5 @@ test_missing
 test_many_processes
 test_random
 test_chaos
+test_spe
 test_real

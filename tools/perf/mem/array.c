@@ -40,12 +40,12 @@ static void *array_in(struct header *header, size_t bytes)
 
 void *mem_array__new(size_t nr, size_t size)
 {
+	const int flags = MAP_PRIVATE | MAP_ANONYMOUS;
 	size_t bytes = bytes_for(nr, size);
 
 	if (bytes < HUGE_SIZE)
 		return bytes ? array_in(calloc(1, bytes), bytes) : NULL;
-	return array_in(mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
-			bytes);
+	return array_in(mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, -1, 0), bytes);
 }
 
 void *mem_array__grow(void *array, size_t nr, size_t size)

@@ -23,6 +23,7 @@
 	"<, >                     Scroll sideways\n"				\
 	"q/ESC/CTRL+C             Exit\n"
 
+#define HELPLINE	"ENTER: open a row  TAB: next table  i: notes and totals  ?: help  q: exit"
 #define SCROLL_STEP	16
 
 struct open_row {
@@ -91,7 +92,8 @@ static void write_entry(struct table_browser *tb, size_t index)
 	char *text;
 
 	if (at.is_open) {
-		write_line(&tb->b, at.line ? ' ' : '-', skip_lines(tb->open[at.slot].text, at.line));
+		write_line(&tb->b, at.line ? ' ' : '-',
+			   skip_lines(tb->open[at.slot].text, at.line));
 		return;
 	}
 	text = mem_table__render(tb->table, at.row, false, true);
@@ -235,8 +237,7 @@ static int browse_table(const struct mem_view *view, const struct mem_table *tab
 	int key;
 
 	snprintf(title, sizeof(title), "%s: %s", view->title, table->title);
-	if (ui_browser__show(&tb.b, title, "%s",
-			     "ENTER: open a row  TAB: next table  i: notes and totals  ?: help  q: exit"))
+	if (ui_browser__show(&tb.b, title, "%s", HELPLINE))
 		return -ENOMEM;
 
 	key = run(&tb);
@@ -294,7 +295,10 @@ int mem_view__browse(const struct mem_view *view)
 		const struct mem_table *table = i < view->nr_tables ? &view->tables[i] : &notes;
 
 		key = table->nr_rows ? browse_table(view, table) : K_TAB;
-		i = key == 'i' && table != &notes ? view->nr_tables : (i + 1) % (view->nr_tables + 1);
+		if (table == &notes)
+			i = 0;
+		else
+			i = key == 'i' ? view->nr_tables : i + 1;
 	}
 	free(notes.priv);
 	return min(key, 0);

@@ -155,7 +155,6 @@ int cmd_mem_export(int argc, const char **argv, struct mem_options *mem)
 	struct mem_report_opts opts = { .mem = *mem, .all_samples = true };
 	const char *path = "-";
 	const struct option options[] = {
-		MEM_INPUT_OPTIONS(&opts),
 		OPT_STRING('o', "output", &path, "file", "output file name (default: stdout)"),
 		OPT_BOOLEAN(0, "csv", &opts.csv, "write CSV (default, unless -o ends in .jsonl)"),
 		OPT_BOOLEAN(0, "json", &opts.json, "write JSON Lines"),

@@ -11,10 +11,31 @@
 void mem_report_opts__parse(struct mem_report_opts *opts, int argc, const char **argv,
 			    const struct option *options, const char * const *usage)
 {
-	if (parse_options(argc, argv, options, usage, 0))
-		usage_with_options_msg(usage, options, "unexpected argument '%s'", argv[0]);
+	const struct option input[] = {
+		OPT_STRING('i', "input", &opts->mem.input_name, "file", "input file name"),
+		OPT_BOOLEAN('f', "force", &opts->mem.force, "don't complain, do it"),
+		OPT_INCR('v', "verbose", &verbose, "be more verbose"),
+		OPT_STRING(0, "pid", &opts->pids, "pid[,pid...]", "only consider these pids"),
+		OPT_STRING('C', "cpu", &opts->mem.cpu_list, "cpu", "only consider these CPUs"),
+		OPT_STRING(0, "time", &opts->time, "str", "time span of interest (start,stop)"),
+		OPT_CALLBACK('t', "type", &opts->mem.operation, "type",
+			     "only consider these operations (load,store)",
+			     mem_options__parse_type),
+		OPT_PARENT(options)
+	};
+	const struct option tables[] = {
+		OPT_BOOLEAN(0, "stdio", &opts->stdio, "print a table, even on a terminal"),
+		OPT_BOOLEAN(0, "all", &opts->all, "print all rows, not only the top ones"),
+		OPT_BOOLEAN(0, "csv", &opts->csv, "print all rows as CSV"),
+		OPT_BOOLEAN(0, "json", &opts->json, "print all rows as JSON"),
+		OPT_PARENT(input)
+	};
+	const struct option *all = opts->has_tables ? tables : input;
+
+	if (parse_options(argc, argv, all, usage, 0))
+		usage_with_options_msg(usage, all, "unexpected argument '%s'", argv[0]);
 	if (opts->csv && opts->json)
-		usage_with_options_msg(usage, options, "--csv and --json exclude each other");
+		usage_with_options_msg(usage, all, "--csv and --json exclude each other");
 }
 
 int mem_filter__init(struct mem_filter *filter, const struct mem_report_opts *opts,

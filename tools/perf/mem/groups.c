@@ -9,7 +9,7 @@
 #include "groups.h"
 
 #define DIGIT_BITS	11
-#define NR_BUCKETS	(1U << DIGIT_BITS)
+#define NR_BUCKETS	BIT(DIGIT_BITS)
 #define NR_DIGITS	3
 #define PREFETCH_AHEAD	16
 
@@ -126,8 +126,10 @@ int mem_set__for_each_group(const struct mem_set *set, mem_group_key_fn key_of,
 		return -ENOMEM;
 
 	for (u32 i = 0; i < set->nr; i++) {
-		if (key_of(priv, mem_set__entry(set, i), &key))
-			items[nr++] = (struct item){ mem_hash(mem_hash(0, key.high), key.low), i };
+		if (!key_of(priv, mem_set__entry(set, i), &key))
+			continue;
+		items[nr].hash = mem_hash(mem_hash(0, key.high), key.low);
+		items[nr++].index = i;
 	}
 	sorted = items + nr;
 	sort_items(items, sorted, nr);

@@ -49,7 +49,6 @@ int cmd_mem_heatmap(int argc, const char **argv, struct mem_options *mem)
 	bool physical = false, virtual = false;
 	const char *path = "heatmap.svg";
 	const struct option options[] = {
-		MEM_INPUT_OPTIONS(&opts),
 		OPT_STRING('o', "output", &path, "file", "output file name (default: heatmap.svg)"),
 		OPT_BOOLEAN(0, "physical", &physical, "plot physical addresses, by node (default)"),
 		OPT_BOOLEAN(0, "virtual", &virtual, "plot virtual addresses, by mapping"),

@@ -188,7 +188,8 @@ static struct annotated_data_type *find_type(struct data_loc_info *query, struct
 		return NULL;
 
 	if (query->op->reg1 == DWARF_REG_PC)
-		query->var_addr = annotate_calc_pcrel(query->ms, query->ip, query->op->offset, line);
+		query->var_addr = annotate_calc_pcrel(query->ms, query->ip, query->op->offset,
+						      line);
 	else
 		query->ip = function->start + before_sums(lines, line, query->op)->al.offset;
 	return find_data_type(query);

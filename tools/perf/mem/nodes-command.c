@@ -8,10 +8,8 @@
 int cmd_mem_nodes(int argc, const char **argv, struct mem_options *mem)
 {
 	static const char * const usage[] = { "perf mem nodes [<options>]", NULL };
-	struct mem_report_opts opts = { .mem = *mem, .need_paddr = true };
+	struct mem_report_opts opts = { .mem = *mem, .has_tables = true, .need_paddr = true };
 	const struct option options[] = {
-		MEM_INPUT_OPTIONS(&opts),
-		MEM_OUTPUT_OPTIONS(&opts),
 		OPT_END()
 	};
 	struct mem_reader *reader;

@@ -22,10 +22,8 @@ static int check_fields(struct evlist *evlist)
 int cmd_mem_pages(int argc, const char **argv, struct mem_options *mem)
 {
 	static const char * const usage[] = { "perf mem pages [<options>]", NULL };
-	struct mem_report_opts opts = { .mem = *mem };
+	struct mem_report_opts opts = { .mem = *mem, .has_tables = true };
 	const struct option options[] = {
-		MEM_INPUT_OPTIONS(&opts),
-		MEM_OUTPUT_OPTIONS(&opts),
 		OPT_END()
 	};
 	struct mem_reader *reader;

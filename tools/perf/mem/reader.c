@@ -115,8 +115,10 @@ static int learn_event(struct mem_reader *reader, struct evsel *evsel)
 /* Takes off arm64's top byte, or the bits of x86's linear address masking. */
 static u64 untag(const struct mem_reader *reader, u64 vaddr)
 {
+	const u64 top_byte = GENMASK_ULL(63, 56);
+
 	if (reader->arm64)
-		return vaddr & BIT_ULL(55) ? vaddr | GENMASK_ULL(63, 56) : vaddr & GENMASK_ULL(55, 0);
+		return vaddr & BIT_ULL(55) ? vaddr | top_byte : vaddr & ~top_byte;
 	return vaddr & BIT_ULL(63) ? vaddr : vaddr & GENMASK_ULL(56, 0);
 }
 

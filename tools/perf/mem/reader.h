@@ -26,28 +26,16 @@ struct mem_report_opts {
 	struct mem_options mem;	/* start from a copy of those before the subcommand */
 	const char *pids, *time;
 	bool stdio, all, csv, json;
-	/* Set by the report, before mem_reader__new(). */
+	/* Set by the report, before it parses its options. */
+	bool has_tables;	/* it takes --stdio, --all, --csv and --json */
 	bool need_paddr;	/* fail, naming --phys-data, if no event records it */
 	bool all_samples;	/* also deliver samples that have no data address */
 };
 
-#define MEM_INPUT_OPTIONS(o)								\
-	OPT_STRING('i', "input", &(o)->mem.input_name, "file", "input file name"),	\
-	OPT_BOOLEAN('f', "force", &(o)->mem.force, "don't complain, do it"),		\
-	OPT_INCR('v', "verbose", &verbose, "be more verbose"),				\
-	OPT_STRING(0, "pid", &(o)->pids, "pid[,pid...]", "only consider these pids"),	\
-	OPT_STRING('C', "cpu", &(o)->mem.cpu_list, "cpu", "only consider these CPUs"),	\
-	OPT_STRING(0, "time", &(o)->time, "str", "time span of interest (start,stop)"),	\
-	OPT_CALLBACK('t', "type", &(o)->mem.operation, "type",				\
-		     "only consider these operations (load,store)", mem_options__parse_type)
-
-#define MEM_OUTPUT_OPTIONS(o)								\
-	OPT_BOOLEAN(0, "stdio", &(o)->stdio, "print a table, even on a terminal"),	\
-	OPT_BOOLEAN(0, "all", &(o)->all, "print all rows, not only the top ones"),	\
-	OPT_BOOLEAN(0, "csv", &(o)->csv, "print all rows as CSV"),			\
-	OPT_BOOLEAN(0, "json", &(o)->json, "print all rows as JSON")
-
-/* Exits with the usage after a stray argument or options that conflict. */
+/*
+ * Parses a report's own @options, and those for its input and its tables. Exits
+ * with the usage after a stray argument or options that conflict.
+ */
 void mem_report_opts__parse(struct mem_report_opts *opts, int argc, const char **argv,
 			    const struct option *options, const char * const *usage);
 

@@ -64,7 +64,8 @@ static struct mem_slot *probe(const struct mem_set *set, const void *key, u32 ha
 		struct mem_slot *slot = &set->slots[i & set->mask];
 
 		if (!slot->number ||
-		    (slot->hash == hash && has_key(set, mem_set__entry(set, slot->number - 1), key)))
+		    (slot->hash == hash &&
+		     has_key(set, mem_set__entry(set, slot->number - 1), key)))
 			return slot;
 	}
 }
@@ -74,15 +75,6 @@ static int grow(struct mem_set *set)
 	u32 old_size = set->slots ? set->mask + 1 : 0;
 	u32 size = old_size ? 2 * old_size : MIN_SLOTS;
 	struct mem_slot *slots;
-	void *entries;
-
-	if (set->nr >= MEM_SET_MAX)
-		return -E2BIG;
-
-	entries = mem_array__grow(set->entries, size / 2, set->entry_size);
-	if (!entries)
-		return -ENOMEM;
-	set->entries = entries;
 
 	slots = mem_array__new(size, sizeof(*slots));
 	if (!slots)
@@ -114,6 +106,29 @@ void *mem_set__find(const struct mem_set *set, const void *key)
 	return slot->number ? mem_set__entry(set, slot->number - 1) : NULL;
 }
 
+void *mem_set__append(struct mem_set *set, const void *key)
+{
+	void *entry;
+
+	if (set->nr >= MEM_SET_MAX)
+		return ERR_PTR(-E2BIG);
+
+	if (set->nr == set->max) {
+		u32 max = 2 * set->max ?: MIN_SLOTS / 2;
+		void *entries = mem_array__grow(set->entries, max, set->entry_size);
+
+		if (!entries)
+			return ERR_PTR(-ENOMEM);
+		set->entries = entries;
+		set->max = max;
+	}
+
+	entry = mem_set__entry(set, set->nr++);
+	memcpy(entry, key, set->key_size);
+	memset(entry + set->key_size, 0, set->entry_size - set->key_size);
+	return entry;
+}
+
 void *mem_set__findnew(struct mem_set *set, const void *key)
 {
 	u32 hash = hash_key(set, key);
@@ -123,7 +138,7 @@ void *mem_set__findnew(struct mem_set *set, const void *key)
 	if (slot && slot->number)
 		return mem_set__entry(set, slot->number - 1);
 
-	if (!slot || set->nr > set->mask / 2) {
+	if (!slot || set->nr_indexed > set->mask / 2) {
 		int err = grow(set);
 
 		if (err)
@@ -131,10 +146,11 @@ void *mem_set__findnew(struct mem_set *set, const void *key)
 		slot = probe(set, key, hash);
 	}
 
-	entry = mem_set__entry(set, set->nr++);
-	*slot = (struct mem_slot){ .hash = hash, .number = set->nr };
-	memcpy(entry, key, set->key_size);
-	memset(entry + set->key_size, 0, set->entry_size - set->key_size);
+	entry = mem_set__append(set, key);
+	if (!IS_ERR(entry)) {
+		*slot = (struct mem_slot){ .hash = hash, .number = set->nr };
+		set->nr_indexed++;
+	}
 	return entry;
 }
 

@@ -7,14 +7,15 @@
 #define __PERF_MEM_SET_H
 
 #include <stddef.h>
+#include <linux/bits.h>
 #include <linux/types.h>
 #include "array.h"
 
-#define MEM_SET_MAX	(1U << 28)
+#define MEM_SET_MAX	((u32)BIT(28))
 
 struct mem_set {
 	void *entries;		/* in order of insertion; moves as it grows */
-	u32 nr;
+	u32 nr, max, nr_indexed;
 	u32 entry_size, key_size;
 	u32 mask;
 	struct mem_slot *slots;
@@ -30,6 +31,8 @@ void mem_set__exit(struct mem_set *set);
  */
 void *mem_set__findnew(struct mem_set *set, const void *key);
 void *mem_set__find(const struct mem_set *set, const void *key);
+/* Like mem_set__findnew() of a new key, but far cheaper, as no look-up will find it. */
+void *mem_set__append(struct mem_set *set, const void *key);
 /* Starts the cache miss that a look-up of @key will take. */
 void mem_set__prefetch(const struct mem_set *set, const void *key);
 /* Some time after that, starts the second one. */

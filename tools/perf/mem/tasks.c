@@ -100,7 +100,7 @@ static struct mem_process *new_process(struct mem_tasks *tasks, s32 pid, u64 clo
 	if (pid)
 		snprintf(process->comm, sizeof(process->comm), ":%d", pid);
 	else
-		strcpy(process->comm, "swapper");
+		snprintf(process->comm, sizeof(process->comm), "swapper");
 	return hand_over(&tasks->pids, pid, process);
 }
 
@@ -115,7 +115,7 @@ static struct mem_thread *new_thread(struct mem_tasks *tasks, struct mem_process
 	thread->task = thread->id;
 	thread->tid = tid;
 	thread->process = process;
-	strcpy(thread->comm, process->comm);
+	memcpy(thread->comm, process->comm, MEM_COMM_LEN);
 	process->nr_threads++;
 	/* Threads that the recording never named may outlive those that it did. */
 	process->end = ULLONG_MAX;
@@ -156,7 +156,7 @@ static int process_comm(struct mem_tasks *tasks, const struct perf_record_comm *
 
 	snprintf(thread->comm, sizeof(thread->comm), "%.*s", MEM_COMM_LEN - 1, comm->comm);
 	if (comm->pid == comm->tid)
-		strcpy(thread->process->comm, thread->comm);
+		memcpy(thread->process->comm, thread->comm, MEM_COMM_LEN);
 	return 0;
 }
 
@@ -171,7 +171,7 @@ static struct mem_process *fork_process(struct mem_tasks *tasks, struct mem_proc
 	parent->nr_forks++;
 	child->parent = parent;
 	child->program = parent->program;
-	strcpy(child->comm, parent->comm);
+	memcpy(child->comm, parent->comm, MEM_COMM_LEN);
 	if (parent->nr_ranges) {
 		child->ranges = memdup(parent->ranges, parent->nr_ranges * sizeof(*child->ranges));
 		if (!child->ranges)
@@ -204,12 +204,13 @@ static int process_fork(struct mem_tasks *tasks, const struct perf_record_fork *
 	else if (fork->pid == fork->tid)
 		process = fork_process(tasks, parent->process, fork->pid, clock);
 	else
-		process = holder_of(&tasks->pids, (s32)fork->pid) ?: new_process(tasks, fork->pid, 0);
+		process = holder_of(&tasks->pids, (s32)fork->pid) ?:
+			  new_process(tasks, fork->pid, 0);
 
 	child = new_thread(tasks, process, fork->tid);
 	if (!child)
 		return -ENOMEM;
-	strcpy(child->comm, parent->comm);
+	memcpy(child->comm, parent->comm, MEM_COMM_LEN);
 	return 0;
 }
 
@@ -279,7 +280,8 @@ struct brood {
 /* Such as the backends of a server, when those alone are recorded. */
 static int find_siblings(struct mem_set *broods, struct mem_process *orphan)
 {
-	struct brood_key key = { orphan->program->start, orphan->program->object->id, orphan->ppid };
+	const struct mem_mapping *program = orphan->program;
+	struct brood_key key = { program->start, program->object->id, orphan->ppid };
 	struct brood *brood = mem_set__findnew(broods, &key);
 
 	if (IS_ERR(brood))

@@ -18,6 +18,7 @@
  */
 #define DELAY		8
 #define BACKLOG		(2 * DELAY)
+#define NR_PARTS	30
 
 struct pending {
 	struct share_stay_key stay;
@@ -26,7 +27,7 @@ struct pending {
 	u32 mapping, code, task;
 	u32 process, nr_forks;
 	enum mem_op op;
-	bool hitm, makes_own;
+	bool hitm, makes_own, first_in_part;
 };
 
 struct share_backlog {
@@ -99,6 +100,7 @@ static void follow_ownership(struct share_stay *stay, struct pending *access)
 
 static int place(struct share *share, struct pending *access)
 {
+	u32 part = BIT(access->touch.vaddr % SHARE_PAGE_SIZE * NR_PARTS / SHARE_PAGE_SIZE);
 	u32 nr = share->stays.nr;
 	struct share_stay *stay = mem_set__findnew(&share->stays, &access->stay);
 
@@ -121,6 +123,8 @@ static int place(struct share *share, struct pending *access)
 		stay->was_clean = true;
 	}
 
+	access->first_in_part = !(stay->parts & part);
+	stay->parts |= part;
 	access->touch.stay = stay - share__stay(share, 0);
 	return 0;
 }
@@ -146,8 +150,13 @@ static void vote_for_ip(struct share_touch *touch, const struct pending *access)
 
 static int count(struct share *share, const struct pending *access)
 {
-	struct share_touch *touch = mem_set__findnew(&share->touches, &access->touch);
+	struct share_touch *touch;
 
+	/* Most addresses never come again, so an index of them all would be a waste. */
+	if (access->first_in_part)
+		touch = mem_set__append(&share->touches, &access->touch);
+	else
+		touch = mem_set__findnew(&share->touches, &access->touch);
 	if (IS_ERR(touch))
 		return PTR_ERR(touch);
 	if (touch->samples == UINT_MAX) {

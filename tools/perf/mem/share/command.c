@@ -18,8 +18,10 @@ static bool is_line_size(unsigned int size)
 }
 
 /* That of the machine that made the recording. */
-static unsigned int recorded_line_size(const struct perf_env *env)
+static unsigned int recorded_line_size(const struct perf_session *session)
 {
+	const struct perf_env *env = &session->header.env;
+
 	for (int i = 0; env->caches && i < env->caches_cnt; i++) {
 		const struct cpu_cache_level *cache = &env->caches[i];
 
@@ -55,7 +57,7 @@ static int report(struct share *share, const struct mem_report_opts *opts)
 	if (err)
 		return err;
 	if (!share->line_size)
-		share->line_size = recorded_line_size(&mem_reader__session(share->reader)->header.env);
+		share->line_size = recorded_line_size(mem_reader__session(share->reader));
 
 	return share__identify(share) ?: share__find_lines(share) ?: share__find_pairs(share) ?:
 	       print(share, opts);
@@ -64,13 +66,11 @@ static int report(struct share *share, const struct mem_report_opts *opts)
 int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 {
 	static const char * const usage[] = { "perf mem share [<options>]", NULL };
-	struct mem_report_opts opts = { .mem = *common };
+	struct mem_report_opts opts = { .mem = *common, .has_tables = true };
 	struct share share = {};
 	bool pages = false, types = true, types_given = false;
 	struct mem_members members;
 	const struct option options[] = {
-		MEM_INPUT_OPTIONS(&opts),
-		MEM_OUTPUT_OPTIONS(&opts),
 		OPT_BOOLEAN(0, "page", &pages, "one row for each 4K page, not each cache line"),
 		OPT_UINTEGER(0, "line-size", &share.line_size,
 			     "bytes in a cache line (default: as recorded, or 64)"),
@@ -84,7 +84,7 @@ int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 	if (pages && share.line_size)
 		usage_with_options_msg(usage, options, "--page and --line-size exclude each other");
 	if (share.line_size && !is_line_size(share.line_size))
-		usage_with_options_msg(usage, options, "--line-size is a power of 2 from %d to %llu",
+		usage_with_options_msg(usage, options, "--line-size is a power of 2, %d to %llu",
 				       MIN_LINE_SIZE, SHARE_PAGE_SIZE);
 	if (pages)
 		share.line_size = SHARE_PAGE_SIZE;

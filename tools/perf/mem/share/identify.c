@@ -327,8 +327,9 @@ static int relate_tenants(struct identifier *id, struct tenant *tenants, u32 nr)
 	qsort(tenants, nr, sizeof(*tenants), by_content);
 
 	for (u32 first = 0, past; first < nr && !err; first = past) {
-		for (past = first; past < nr && same_content(&tenants[first], &tenants[past]); past++)
-			;
+		past = first + 1;
+		while (past < nr && same_content(&tenants[first], &tenants[past]))
+			past++;
 		if (past - first > 1)
 			err = relate_copies(id, tenants + first, past - first);
 		for (u32 i = first; i < past && past - first < nr; i++)
@@ -400,7 +401,7 @@ static void start_fates(struct share *share)
 {
 	for (u32 i = 0; i < share->stays.nr; i++) {
 		const struct share_stay *stay = share__stay(share, i);
-		const struct mem_mapping *mapping = mem_reader__mapping(share->reader, stay->mapping);
+		struct mem_mapping *mapping = mem_reader__mapping(share->reader, stay->mapping);
 		enum mem_object_kind kind = mapping->object->kind;
 
 		share->fates[i] = (struct share_fate){

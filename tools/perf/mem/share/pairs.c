@@ -118,10 +118,11 @@ static int by_amount(const void *left, const void *right)
 
 int share__find_pairs(struct share *share)
 {
-	struct pairing p = { .share = share, .nr_parties = mem_reader__nr_processes(share->reader) };
+	struct pairing p = { .share = share };
 	u32 nr_ranked, nr_paired, nr_pairs;
 	int err = -ENOMEM;
 
+	p.nr_parties = mem_reader__nr_processes(share->reader);
 	p.parties = calloc(p.nr_parties + 1, sizeof(*p.parties));
 	p.present = calloc(p.nr_parties + 1, sizeof(*p.present));
 	if (!p.parties || !p.present)

@@ -137,10 +137,10 @@ void share_row__load(struct share_row *row, const struct share_line *line)
 
 	for (u32 i = 0; i < line->nr; i++) {
 		const struct share_touch *touch = share->members[line->first + i];
+		u64 frame = share__stay(share, touch->key.stay)->key.frame;
 
 		add_touch(row, touch);
-		row->paddrs[i] = share__stay(share, touch->key.stay)->key.frame << SHARE_PAGE_SHIFT |
-				 line->paddr % SHARE_PAGE_SIZE;
+		row->paddrs[i] = frame << SHARE_PAGE_SHIFT | line->paddr % SHARE_PAGE_SIZE;
 	}
 	row->nr_paddrs = share->physical ? sort_unique(row->paddrs, line->nr) : 0;
 	list_tasks(row);

@@ -19,7 +19,7 @@
 
 /* The smallest page of any machine. A larger one counts as several. */
 #define SHARE_PAGE_SHIFT	12
-#define SHARE_PAGE_SIZE		(1ULL << SHARE_PAGE_SHIFT)
+#define SHARE_PAGE_SIZE		BIT_ULL(SHARE_PAGE_SHIFT)
 
 /* What the index of a page counts in. */
 enum share_space {
@@ -45,11 +45,12 @@ struct share_stay {
 		u32 written_in;		/* private: mem_process::nr_forks + 1 at a store */
 		u32 processes;		/* in an object: a bit for each, modulo 32 */
 	};
-	bool met;			/* by a second thread */
-	bool was_clean;			/* touched while it may have been common */
+	u32 parts : 30;			/* a bit for each part of it that was touched */
+	u32 met : 1;			/* by a second thread */
+	u32 was_clean : 1;		/* touched while it may have been common */
 };
 
-/* The accesses of one thread to one address of a stay. */
+/* Accesses of one thread to one address of a stay. The first may be apart from the rest. */
 struct share_touch {
 	struct share_touch_key {
 		u64 vaddr;

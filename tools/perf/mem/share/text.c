@@ -44,7 +44,7 @@ static void fit_columns(struct line_table *table)
 	table->comm_width = strlen("Command");
 	for (const struct share_line *l = table->lines; l < table->lines + table->nr_lines; l++) {
 		for (u32 i = l->first; i < l->first + l->nr; i++) {
-			const struct mem_thread *thread = share_touch__thread(share->members[i], share);
+			struct mem_thread *thread = share_touch__thread(share->members[i], share);
 
 			table->comm_width = max_t(int, table->comm_width, strlen(thread->comm));
 			if (thread->tid != thread->process->pid && thread->tid > highest.tid)
@@ -69,9 +69,16 @@ static void make_headers(struct line_table *table, bool unproven)
 		 share->has_weights && !unproven ? "   Lat" : "", "Thr", "Proc", "Object");
 }
 
+static const char *short_name(const struct mem_object *object)
+{
+	const char *slash = strrchr(object->name, '/');
+
+	return slash ? slash + 1 : object->name;
+}
+
 static void print_object(const struct share_row *row, int room, FILE *out)
 {
-	const char *name = row->object->name, *symbol, *slash = strrchr(name, '/');
+	const char *name = row->object->name, *symbol;
 	char buffer[SHARE_NAME_SIZE];
 	int len = 0;
 
@@ -79,7 +86,7 @@ static void print_object(const struct share_row *row, int room, FILE *out)
 	if (symbol) {
 		mem_view__text(out, symbol, -room);
 		room -= strlen(symbol) + strlen(" in ");
-		name = slash ? slash + 1 : name;
+		name = short_name(row->object);
 	}
 
 	if (row->has_offset)
@@ -126,10 +133,14 @@ static void print_code(const struct share_row *row, const struct share_use *use,
 {
 	const char *function = mem_symbols__function(row->share->reader, use->code, use->ip);
 	const char *source = mem_symbols__srcline(row->share->reader, use->code, use->ip);
-	char address[sizeof("0x") + 16];
+	char address[SHARE_NAME_SIZE];
 	int len = source ? strlen(source) : 0;
 
-	snprintf(address, sizeof(address), "0x%" PRIx64, use->ip);
+	if (use->code->object->kind == MEM_OBJECT_FILE)
+		snprintf(address, sizeof(address), "%s+0x%" PRIx64, short_name(use->code->object),
+			 mem_mapping__offset(use->code, use->ip));
+	else
+		snprintf(address, sizeof(address), "0x%" PRIx64, use->ip);
 	function = function ?: address;
 	len = min(len, max(room - 1 - (int)strlen(function), room / 2));
 
@@ -172,7 +183,7 @@ static void choose_uses(const struct share_row *row, const struct share_use *cho
 
 	for (int n = 0; n < TOP_USES; n++) {
 		chosen[n] = NULL;
-		for (const struct share_use *use = row->uses; use < row->uses + row->nr_uses; use++) {
+		for (struct share_use *use = row->uses; use < row->uses + row->nr_uses; use++) {
 			bool taken = n == TOP_USES - 1 && !two_threads &&
 				     use->thread->task == chosen[0]->thread->task;
 
@@ -257,7 +268,7 @@ void share__print_notes(const struct share *share, FILE *out)
 		fprintf(out, "# No store was sampled, so a written %s would look read-only.\n",
 			unit(share));
 	if (share->nr_unpaired)
-		fprintf(out, "# Pairs are of the %d processes that share most; %zu more share too.\n",
+		fprintf(out, "# Pairs are of the %d processes that share most, without %zu more.\n",
 			SHARE_MAX_PAIRED, share->nr_unpaired);
 }
 
@@ -315,7 +326,11 @@ int share__show(struct share_row *row, const struct mem_report_opts *opts)
 {
 	const struct share *share = row->share;
 	bool pages = share->line_size == SHARE_PAGE_SIZE;
-	struct line_table proven = { .row = row, .lines = share->lines, .nr_lines = share->nr_proven };
+	struct line_table proven = {
+		.row		= row,
+		.lines		= share->lines,
+		.nr_lines	= share->nr_proven,
+	};
 	struct line_table unproven = {
 		.row		= row,
 		.lines		= share->lines + share->nr_proven,
@@ -340,7 +355,7 @@ int share__show(struct share_row *row, const struct mem_report_opts *opts)
 			.row		= print_pair,
 			.priv		= (void *)share,
 		}, {
-			.title		= "Unproven: the recording can't show that this is one memory",
+			.title		= "Unproven: this may not be the same memory",
 			.header		= unproven.header,
 			.nr_rows	= unproven.nr_lines,
 			.top		= TOP_OTHERS,

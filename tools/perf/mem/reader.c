@@ -14,6 +14,7 @@
 #include "util/decomp-release.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/map.h"
 #include "util/mem-sample.h"
 #include "util/sample.h"
 #include "util/session.h"
@@ -44,6 +45,7 @@ struct mem_reader {
 	struct mem_filter filter;
 	struct mem_tasks tasks;
 	struct mem_totals totals;
+	struct map *held;
 	mem_access_fn fn;
 	void *priv;
 	struct event_info *events;
@@ -395,6 +397,7 @@ int mem_reader__close(struct mem_reader *reader, int err)
 		       MEM_SET_MAX);
 	err = err ?: reader->read_err;
 
+	map__put(reader->held);
 	mem_filter__exit(&reader->filter);
 	mem_tasks__exit(&reader->tasks);
 	perf_session__delete(reader->session);
@@ -406,6 +409,12 @@ int mem_reader__close(struct mem_reader *reader, int err)
 struct mem_mapping *mem_reader__code(struct mem_reader *reader, const struct mem_access *access)
 {
 	return find_mapping(reader, access->thread, access->ip) ?: access->mapping;
+}
+
+void mem_reader__hold(struct mem_reader *reader, struct map *map)
+{
+	map__put(reader->held);
+	reader->held = map;
 }
 
 struct perf_session *mem_reader__session(struct mem_reader *reader)

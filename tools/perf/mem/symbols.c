@@ -109,7 +109,7 @@ void mem_binary__delete(struct mem_binary *binary)
 	free(binary);
 }
 
-/* A place in a binary. The map is borrowed from the binary or the machine. */
+/* A place in a binary. The map is borrowed from the binary or the reader. */
 struct place {
 	struct map *map;
 	u64 addr;
@@ -130,9 +130,9 @@ static struct symbol *kernel_symbol(struct mem_reader *reader, u64 vaddr, struct
 		return NULL;
 
 	place->map = maps__find(machine__kernel_maps(host(reader)), vaddr);
+	mem_reader__hold(reader, place->map);
 	if (!place->map)
 		return NULL;
-	map__put(place->map);
 	place->addr = map__map_ip(place->map, vaddr);
 	return map__find_symbol(place->map, place->addr);
 }

@@ -12,6 +12,9 @@ struct symbol;
 /* The mapping that holds the instruction of @access. Cheap; for the callback. */
 struct mem_mapping *mem_reader__code(struct mem_reader *reader, const struct mem_access *access);
 
+/* Takes over a reference to @map, and keeps it until the next call. */
+void mem_reader__hold(struct mem_reader *reader, struct map *map);
+
 /* These return NULL if there is no name. */
 const char *mem_symbols__function(struct mem_reader *reader, struct mem_mapping *code, u64 ip);
 const char *mem_symbols__srcline(struct mem_reader *reader, struct mem_mapping *code, u64 ip);

@@ -104,6 +104,15 @@ static struct mem_process *new_process(struct mem_tasks *tasks, s32 pid, u64 clo
 	return hand_over(&tasks->pids, pid, process);
 }
 
+static struct mem_thread *thread_of(struct mem_tasks *tasks, s32 tid)
+{
+	struct mem_thread **recent = &tasks->recent[(u32)tid % MEM_RECENT_THREADS];
+
+	if (!*recent || (*recent)->tid != tid)
+		*recent = holder_of(&tasks->tids, tid);
+	return *recent;
+}
+
 static struct mem_thread *new_thread(struct mem_tasks *tasks, struct mem_process *process, s32 tid)
 {
 	struct mem_thread *thread;
@@ -119,13 +128,14 @@ static struct mem_thread *new_thread(struct mem_tasks *tasks, struct mem_process
 	process->nr_threads++;
 	/* Threads that the recording never named may outlive those that it did. */
 	process->end = ULLONG_MAX;
+	tasks->recent[(u32)tid % MEM_RECENT_THREADS] = thread;
 	return hand_over(&tasks->tids, tid, thread);
 }
 
 struct mem_thread *mem_tasks__thread(struct mem_tasks *tasks, s32 pid, s32 tid, bool running,
 				     u64 clock)
 {
-	struct mem_thread *thread = holder_of(&tasks->tids, tid);
+	struct mem_thread *thread = thread_of(tasks, tid);
 	struct mem_process *process;
 	bool known = thread && (thread->process->pid == pid || pid == -1);
 
@@ -142,7 +152,7 @@ struct mem_thread *mem_tasks__thread(struct mem_tasks *tasks, s32 pid, s32 tid, 
 
 static int process_comm(struct mem_tasks *tasks, const struct perf_record_comm *comm, u64 clock)
 {
-	struct mem_thread *old = holder_of(&tasks->tids, (s32)comm->tid), *thread;
+	struct mem_thread *old = thread_of(tasks, comm->tid), *thread;
 
 	if (comm->header.misc & PERF_RECORD_MISC_COMM_EXEC)
 		thread = new_thread(tasks, new_process(tasks, comm->pid, clock), comm->tid);
@@ -217,7 +227,7 @@ static int process_fork(struct mem_tasks *tasks, const struct perf_record_fork *
 /* The mappings stay: the kernel still touches them on its way out. */
 static void process_exit(struct mem_tasks *tasks, const struct perf_record_fork *exit, u64 clock)
 {
-	struct mem_thread *thread = holder_of(&tasks->tids, (s32)exit->tid);
+	struct mem_thread *thread = thread_of(tasks, exit->tid);
 
 	if (!thread || thread->exited)
 		return;

@@ -18,9 +18,12 @@ struct mem_pool {
 	size_t nr, max;
 };
 
+#define MEM_RECENT_THREADS	1024
+
 struct mem_tasks {
 	struct mem_pool threads, processes, mappings, objects;
 	struct mem_set tids, pids;	/* to the present holder of the number */
+	struct mem_thread *recent[MEM_RECENT_THREADS];	/* a cache of tids */
 	struct mem_set inodes;		/* to the latest object */
 	struct hashmap *paths;		/* likewise, where there is no inode */
 	struct mem_object *unknown, *kernel;

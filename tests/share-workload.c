@@ -12,6 +12,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
+#include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +35,7 @@
 
 /* The tests know the line by its place in the page. */
 struct page {
-	_Alignas(PAGE) char before[0x7c0];
+	alignas(PAGE) char before[0x7c0];
 	long produced, consumed;
 };
 

@@ -59,6 +59,7 @@ test_verdicts()
 	finds "no write is read-only" read-only:2 < <(in_segment 1r0 2r8)
 	matches "which a recording of loads can't vouch for" "No store was sampled" "$(<errors)"
 	finds "no load or store bit is unknown" unknown:2 < <(in_segment '1?0' '2?0')
+	matches "its evidence counts samples" ' 0x20000 +1  0x0$' "$(perf mem share -i perf.data)"
 	finds "one such access may have been a write" unknown:2 < <(in_segment 1r0 '2?0')
 	finds "one thread shares nothing" not_shared=2 < <(in_segment 1w0 1w8)
 	finds "nor do two lines" not_shared=2 < <(in_segment 1w56 2w64)

@@ -113,8 +113,8 @@ static int visit_runs(const struct grouping *g, struct item *items, u32 nr, void
 	return err;
 }
 
-int mem_set__for_each_group(const struct mem_set *set, mem_group_key_fn key_of,
-			    mem_group_fn visit, void *priv)
+int mem_set__visit_by_key(const struct mem_set *set, mem_group_key_fn key_of,
+			  mem_group_fn visit, void *priv)
 {
 	const struct grouping g = { set, key_of, visit, priv };
 	struct item *items = mem_array__new(set->nr, 2 * sizeof(*items)), *sorted;

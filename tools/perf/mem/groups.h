@@ -16,7 +16,7 @@ typedef bool (*mem_group_key_fn)(void *priv, const void *entry, struct mem_group
 typedef int (*mem_group_fn)(void *priv, void **members, u32 nr);
 
 /* Calls @visit for each key that two or more entries have. */
-int mem_set__for_each_group(const struct mem_set *set, mem_group_key_fn key_of,
-			    mem_group_fn visit, void *priv);
+int mem_set__visit_by_key(const struct mem_set *set, mem_group_key_fn key_of,
+			  mem_group_fn visit, void *priv);
 
 #endif /* __PERF_MEM_GROUPS_H */

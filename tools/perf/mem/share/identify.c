@@ -439,9 +439,9 @@ int share__identify(struct share *share)
 		goto out;
 
 	start_fates(share);
-	err = mem_set__for_each_group(&share->stays, page_key, follow_page, &id);
+	err = mem_set__visit_by_key(&share->stays, page_key, follow_page, &id);
 	if (!err && share->physical)
-		err = mem_set__for_each_group(&share->stays, frame_key, examine_frame, &id);
+		err = mem_set__visit_by_key(&share->stays, frame_key, examine_frame, &id);
 	if (!err && id.bonds.nr)
 		settle_common(share);
 out:

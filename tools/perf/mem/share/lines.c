@@ -228,8 +228,8 @@ int share__find_lines(struct share *share)
 	}
 	for (; finder.round <= ROUND_SUSPECT && !err; finder.round++) {
 		if (needed[finder.round])
-			err = mem_set__for_each_group(&share->touches, line_key, consider_line,
-						      &finder);
+			err = mem_set__visit_by_key(&share->touches, line_key, consider_line,
+						    &finder);
 	}
 	if (err)
 		return err;

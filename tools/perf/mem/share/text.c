@@ -27,6 +27,11 @@ static const char *unit(const struct share *share)
 	return share->line_size == SHARE_PAGE_SIZE ? "page" : "line";
 }
 
+static bool knows_ops(const struct share *share)
+{
+	return share->has_loads || share->has_stores;
+}
+
 static int format_id(const struct mem_thread *thread, char id[ID_SIZE])
 {
 	if (thread->tid == thread->process->pid)
@@ -60,8 +65,9 @@ static void make_headers(struct line_table *table, bool unproven)
 
 	fit_columns(table);
 	snprintf(table->use_header, sizeof(table->use_header),
-		 "  Offset %-*s %*s  Virtual         Loads Stores  Function and source",
-		 table->comm_width, "Command", table->id_width, "Pid/tid");
+		 "  Offset %-*s %*s  Virtual        %13s  Function and source",
+		 table->comm_width, "Command", table->id_width, "Pid/tid",
+		 knows_ops(share) ? "Loads Stores" : "Samples");
 	snprintf(table->header, sizeof(table->header), "%-*s%-9s%s %7s %7s %7s%s%s %4s %4s  %s",
 		 share->physical ? 15 : 0, share->physical ? "Physical" : "", "Verdict",
 		 unproven ? " Doubt   " : "", "Samples", "Loads", "Stores",
@@ -164,8 +170,11 @@ static void print_use(const struct line_table *table, const struct share_use *us
 		column += fprintf(out, "0x%-12" PRIx64, use->vaddr);
 	else
 		column += fprintf(out, "%-14s", "-");
-	column += fprintf(out, " %6" PRIu64 " %6" PRIu64 "  ", use->counts.loads,
-			  use->counts.stores);
+	if (knows_ops(table->row->share))
+		column += fprintf(out, " %6" PRIu64 " %6" PRIu64 "  ", use->counts.loads,
+				  use->counts.stores);
+	else
+		column += fprintf(out, " %13" PRIu64 "  ", use->counts.samples);
 	print_code(table->row, use, MEM_VIEW_COLUMNS - column, out);
 	fputc('\n', out);
 }

@@ -40,7 +40,7 @@ $(error ARCH is x86_64 or arm64, not "$(ARCH)")
 endif
 
 .PHONY: all deps deps-all tree stock-tree refresh clean help
-all: perf ## build build/bin/perf (the default)
+all: perf ## the default: the same as perf
 
 deps: ## install the Debian packages that the build and "make test" need
 	@scripts/deps build vm test
@@ -66,6 +66,6 @@ clean: ## remove everything that was built
 
 help: ## list the targets
 	@grep -h '^[a-z-]*:.* ## ' $(MAKEFILE_LIST) | sort | \
-		awk '{ sub(/:.* ## /, "\t"); split($$0, f, "\t"); printf "%-14s %s\n", f[1], f[2] }'
+		awk '{ sub(/:.* ## /, "\t"); split($$0, f, "\t"); printf "%-17s %s\n", f[1], f[2] }'
 
 include $(sort $(wildcard scripts/mk/*.mk))

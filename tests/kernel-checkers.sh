@@ -16,6 +16,6 @@ output=$(KBUILD_TARGETS="W=1 C=2 $objects" \
 	make -o tree kernel ARCH="$arch" KERNEL_OUTPUT="$BUILD/checkers/$arch" 2>&1)
 equal "$arch: the sources compile with W=1" 0 $?
 equal "$arch: sparse saw every source" "$(wc -w <<<"$objects")" \
-	"$(grep '^  CHECK ' <<<"$output" | grep -cFf <(printf '%s\n' "${ours[@]}"))"
+	"$(grep '^  CHECK ' <<<"$output" | sort -u | grep -cFf <(printf '%s\n' "${ours[@]}"))"
 equal "$arch: no finding in our files" "" \
 	"$(grep -E ' (warning|error): ' <<<"$output" | grep -Ff <(printf '%s:\n' "${ours[@]}"))"

@@ -29,7 +29,7 @@ endef
 check_perf_libraries = scripts/check-libraries $(BUILD)/perf/perf || \
 	{ rm -rf $(BUILD)/bin/perf $(BUILD)/perf/{perf,FEATURE-DUMP,feature}; exit 1; }
 
-perf: tree
+perf: tree ## build build/bin/perf
 	$(call build_perf,$(TREE),$(BUILD))
 	@$(check_perf_libraries)
 

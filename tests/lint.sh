@@ -13,12 +13,14 @@ LIBRARY_NAMES='(PRI|SCN)[dux](8|16|32|64|PTR)|(G?Elf|Dwarf|Dwfl|SL|ZSTD_)[A-Za-z
 # checkpatch NAME OPTION FILE...: one run for all, as each has to index the kernel's headers.
 checkpatch()
 {
-	local output
+	local output summary='^total: [0-9]+ errors, '
 
 	# With a repository it starts a Python program, and its modules, for every file.
-	output=$(cd "$BUILD/linux" && GIT_DIR=/nonexistent scripts/checkpatch.pl --strict --terse \
-		--showfile --show-types --summary-file --mailback "${@:2}" 2>&1)
-	equal "$1" "" "$(grep -vE " total: [0-9]+ errors, |CamelCase: <($LIBRARY_NAMES)>" <<<"$output")"
+	output=$(cd "$BUILD/linux" && GIT_DIR=/nonexistent scripts/checkpatch.pl --strict \
+		--emacs --showfile --show-types "${@:2}" 2>&1)
+	equal "$1: it read them all" $(($# - 2)) "$(grep -cE "$summary" <<<"$output")"
+	equal "$1: no finding" "" "$(grep -E ' (ERROR|WARNING|CHECK):[A-Z_0-9]+: ' <<<"$output" |
+		grep -vE "CamelCase: <($LIBRARY_NAMES)>")"
 }
 
 mail_of()

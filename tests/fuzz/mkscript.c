@@ -38,7 +38,7 @@ static void print_number(const char *key, __u64 sane)
 static __u64 some_page(void)
 {
 	static const __u64 bases[] = { 0x10000, 0x7f0000200000 };
-	__u64 base = PICK(bases);
+	__u64 base = bases[ANY_INDEX(bases)];
 
 	return base + below(NR_PAGES) * PAGE;
 }
@@ -84,21 +84,21 @@ static void print_sample(unsigned int nr_events)
 	printf("sample event=%llu", below(nr_events));
 	print_number("addr", some_page() + offset);
 	print_number("phys", one_in(8) ? 0 : frame + offset);
-	print_number("page_size", PICK(page_sizes));
+	print_number("page_size", page_sizes[ANY_INDEX(page_sizes)]);
 	print_number("ip", wild && one_in(10) ? KERNEL_TEXT + 256 : some_page());
 	print_number("weight", below(300));
 	print_number("period", 1 + below(1000));
 	if (wild && one_in(4))
 		print_number("data_src", random_word());
 	else
-		printf(" data_src=%s", PICK(sources));
+		printf(" data_src=%s", sources[ANY_INDEX(sources)]);
 	if (one_in(10))
 		printf(wild && one_in(3) ? " guest" : " kernel");
 }
 
 static void print_mmap(void)
 {
-	printf("mmap \"%s\"", PICK(names));
+	printf("mmap \"%s\"", names[ANY_INDEX(names)]);
 	print_number("start", some_page());
 	print_number("len", (1 + below(NR_PAGES)) * PAGE);
 	print_number("pgoff", below(2) * PAGE);
@@ -116,7 +116,7 @@ static void print_record(unsigned int nr_events)
 	} else if (kind < 85) {
 		print_mmap();
 	} else if (kind < 89) {
-		printf("comm \"%s\"", PICK(names));
+		printf("comm \"%s\"", names[ANY_INDEX(names)]);
 		printf(one_in(2) ? " exec" : "");
 	} else if (kind < 93) {
 		printf("fork");

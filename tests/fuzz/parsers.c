@@ -64,7 +64,9 @@ static bool fuzz_layout(void)
 		s32 cpu_nodes[4];
 	} trailer = {
 		"MEMLAYO1", 3, 4, { { 0x1000, 0x2000 } },
-		{ { 0, 1 << 20, 0, 4, 1 }, { 1 << 20, 1 << 30, 2, 4, 1 }, { 1 << 30, -1, 5, 22, 3 } },
+		{ { 0, 1 << 20, 0, 4, 1 },
+		  { 1 << 20, 1 << 30, 2, 4, 1 },
+		  { 1 << 30, -1, 5, 22, 3 } },
 		{ 0, 0, 2, -1 },
 	};
 	unsigned long blocks[] = { random_word(), random_word() };
@@ -111,14 +113,23 @@ static int give_trace(struct arm_spe_buffer *buffer, void *data)
 
 static bool fuzz_spe(void)
 {
-	/* PC, context, load, events, latency, both addresses, data source, padding, time */
-	static const char record[] = "\xb0\x00\x01\x40\0\0\0\0\x80" "\x64\x64\0\0\0" "\x49\0"
-		"\x52\x16\0" "\x98\x07\0" "\xb2\x40\0\0\x80\xff\xff\0\0" "\xb3\x40\x10\0\x80\0\0\0\x80"
-		"\x43\x08" "\0\0" "\x71\x0a\0\0\0\0\0\0\0";
+	static const char record[] =
+		"\xb0\x00\x01\x40\0\0\0\0\x80"		/* PC */
+		"\x64\x64\0\0\0"			/* context */
+		"\x49\0"				/* load */
+		"\x52\x16\0"				/* events */
+		"\x98\x07\0"				/* latency */
+		"\xb2\x40\0\0\x80\xff\xff\0\0"		/* virtual address */
+		"\xb3\x40\x10\0\x80\0\0\0\x80"		/* physical address */
+		"\x43\x08"				/* data source */
+		"\0\0"					/* padding */
+		"\x71\x0a\0\0\0\0\0\0\0";		/* time */
 	unsigned char records[4][sizeof(record) - 1], *bytes;
 	struct arm_spe_buffer trace = { .len = sizeof(records) };
 	struct arm_spe_damage damage = {};
-	struct arm_spe_params params = { .get_trace = give_trace, .data = &trace, .damage = &damage };
+	struct arm_spe_params params = {
+		.get_trace = give_trace, .data = &trace, .damage = &damage,
+	};
 	struct arm_spe_decoder *decoder = arm_spe_decoder_new(&params);
 	size_t decoded = 0;
 	int ret;

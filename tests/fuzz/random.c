@@ -33,7 +33,7 @@ bool one_in(unsigned int chances)
 __u64 awkward_number(void)
 {
 	static const int edges[] = { 0, 3, 6, 7, 8, 12, 15, 16, 21, 31, 32, 47, 56, 63 };
-	__u64 number = 1ULL << PICK(edges);
+	__u64 number = 1ULL << edges[ANY_INDEX(edges)];
 
 	number += below(3) - 1;
 	return one_in(4) ? -number : number;

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define PICK(array) ((array)[below(sizeof(array) / sizeof(*(array)))])
+#define ANY_INDEX(array) below(sizeof(array) / sizeof(*(array)))
 
 void random_seed(__u64 seed);
 __u64 random_word(void);

@@ -17,8 +17,6 @@
 
 #define NR_SAMPLES	20000
 
-#define PICK(array)	((array)[random() % ARRAY_SIZE(array)])
-
 static const struct {
 	const char	*keys;
 	bool		hashed;
@@ -50,14 +48,14 @@ static void random_sample(struct perf_sample *sample)
 
 	sample->cpumode = PERF_RECORD_MISC_USER;
 	sample->cpu = random() % 4;
-	sample->pid = PICK(pids);
+	sample->pid = pids[random() % ARRAY_SIZE(pids)];
 	sample->tid = sample->pid;
-	sample->ip = PICK(ips);
-	sample->addr = PICK(areas) + random() % 64 * 8;
+	sample->ip = ips[random() % ARRAY_SIZE(ips)];
+	sample->addr = areas[random() % ARRAY_SIZE(areas)] + random() % 64 * 8;
 	sample->phys_addr = random() % NR_SAMPLES * 64;
 	sample->data_page_size = 4096 << random() % 2 * 9;
-	sample->weight = PICK(weights);
-	sample->data_src = PICK(sources);
+	sample->weight = weights[random() % ARRAY_SIZE(weights)];
+	sample->data_src = sources[random() % ARRAY_SIZE(sources)];
 }
 
 static int build_histogram(struct evsel *evsel, struct machine *machine, bool sort_once)

@@ -105,7 +105,8 @@ static union perf_event *skip_unknown(u32 type)
 	/* No report depends on the metadata, which most system-wide recordings have. */
 	if (type != LATER_RECORD_BPF_METADATA && !__test_and_set_bit(type, mentioned))
 		pr_warning("Skipping the records of type %u%s, which a newer perf wrote.\n", type,
-			   type == LATER_RECORD_CALLCHAIN_DEFERRED ? " (deferred call chains)" : "");
+			   type == LATER_RECORD_CALLCHAIN_DEFERRED ?
+			   " (deferred call chains)" : "");
 	return NULL;
 }
 

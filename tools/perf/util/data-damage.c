@@ -202,11 +202,13 @@ int perf_session__check_extent(struct perf_session *session, const struct perf_f
 
 	if (is_unfinished(session)) {
 		pr_warning("Warning: %s is unfinished: perf record was killed, or is still running.\n"
-			   "Using every whole sample. " LOST_FEATURES "\n", input_label(data->path));
+			   "Using every whole sample. " LOST_FEATURES "\n",
+			   input_label(data->path));
 		end_data_with_file(session);
 	} else if (!lies_within(&header->data, data->file.size)) {
 		end_data_with_file(session);
-		complain(path, "is truncated: it has %" PRIu64 " of its %" PRIu64 " bytes of data.\n"
+		complain(path,
+			 "is truncated: it has %" PRIu64 " of its %" PRIu64 " bytes of data.\n"
 			 "Using every whole sample. " LOST_FEATURES,
 			 session->header.data_size, header->data.size);
 	} else if (first_cut_feature(session) < HEADER_FEAT_BITS) {
@@ -264,7 +266,8 @@ void perf_session__bad_record(struct perf_session *session, const char *path, u6
 	if (data_ends_with_file(session) && !event->header.size)
 		pr_warning("The records of %s end at byte %" PRIu64 ".\n", path, offset);
 	else
-		complain(path, "is damaged at byte %" PRIu64 ", in a record of type %u and size %u.\n"
+		complain(path,
+			 "is damaged at byte %" PRIu64 ", in a record of type %u and size %u.\n"
 			 "Using the samples before it.",
 			 offset, event->header.type, event->header.size);
 }

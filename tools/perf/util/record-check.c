@@ -8,7 +8,7 @@
 #include "record-check.h"
 #include "session.h"
 
-#define FIXED(member)		{ sizeof((union perf_event){}.member), false }
+#define FIXED(member)		{ sizeof((*(union perf_event *)0).member), false }
 #define UP_TO(member)		{ offsetof(union perf_event, member), false }
 #define ENDS_IN_NAME(member)	{ offsetof(union perf_event, member), true }
 

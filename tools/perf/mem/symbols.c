@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <linux/sizes.h>
 #include <linux/zalloc.h>
+#include "util/debuginfo.h"
 #include "util/dso.h"
 #include "util/map.h"
 #include "util/maps.h"
@@ -19,7 +21,9 @@
 /* An object that may have symbols. perf keeps those by their offset in the file. */
 struct mem_binary {
 	struct map *map;	/* NULL if it has none */
-	bool has_debug_info;
+	bool has_debug_info;	/* in the file itself */
+	bool debug_opened;
+	struct debuginfo *debug;
 	int nr_segments;
 	struct segment {
 		u64 vaddr, offset, file_size, size;
@@ -104,8 +108,11 @@ static struct mem_binary *binary_of(struct mem_reader *reader, const struct mem_
 
 void mem_binary__delete(struct mem_binary *binary)
 {
-	if (binary)
-		map__put(binary->map);
+	if (!binary)
+		return;
+
+	debuginfo__delete(binary->debug);
+	map__put(binary->map);
 	free(binary);
 }
 
@@ -250,6 +257,37 @@ bool mem_symbols__has_debug_info(struct mem_reader *reader, struct mem_mapping *
 	return binary && binary->has_debug_info;
 }
 
+#ifdef HAVE_DWARF_SUPPORT
+static char *indexed_srcline(struct mem_binary *binary, u64 addr)
+{
+	struct dso *dso = map__dso(binary->map);
+	const char *file, *slash;
+	Dwarf_Line *line;
+	Dwarf_Die unit;
+	char *srcline;
+	int number;
+
+	if (!binary->debug_opened)
+		binary->debug = debuginfo__new(dso__symsrc_filename(dso) ?: dso__long_name(dso));
+	binary->debug_opened = true;
+	if (!binary->debug || !dwarf_addrdie(binary->debug->dbg, addr, &unit))
+		return NULL;
+
+	line = dwarf_getsrc_die(&unit, addr);
+	file = dwarf_linesrc(line, NULL, NULL);
+	if (!file || dwarf_lineno(line, &number))
+		return NULL;
+
+	slash = strrchr(file, '/');
+	return asprintf(&srcline, "%s:%d", slash ? slash + 1 : file, number) < 0 ? NULL : srcline;
+}
+#else
+static char *indexed_srcline(struct mem_binary *binary __maybe_unused, u64 addr __maybe_unused)
+{
+	return NULL;
+}
+#endif
+
 const char *mem_symbols__srcline(struct mem_reader *reader, struct mem_mapping *code, u64 ip)
 {
 	struct place place;
@@ -263,8 +301,14 @@ const char *mem_symbols__srcline(struct mem_reader *reader, struct mem_mapping *
 	dso = map__dso(place.map);
 	srcline = srcline__tree_find(dso__srclines(dso), place.addr);
 	if (!srcline) {
-		srcline = get_srcline(dso, map__rip_2objdump(place.map, place.addr), NULL,
-				      /*show_sym=*/false, /*show_addr=*/false, place.addr);
+		struct mem_binary *binary = binary_of(reader, code);
+		u64 addr = map__rip_2objdump(place.map, place.addr);
+
+		srcline = binary ? indexed_srcline(binary, addr) : NULL;
+		/* addr2line is far slower, but needs no .debug_aranges and knows the kernel. */
+		if (!srcline)
+			srcline = get_srcline(dso, addr, NULL, /*show_sym=*/false,
+					      /*show_addr=*/false, place.addr);
 		if (!srcline)
 			return NULL;
 		srcline__tree_insert(dso__srclines(dso), place.addr, srcline);

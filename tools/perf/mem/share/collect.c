@@ -195,6 +195,7 @@ static const struct pending *queued_before(const struct share_backlog *backlog, 
 static int enqueue(struct share *share, const struct mem_access *access)
 {
 	struct pending *pending = &share->backlog->accesses[share->backlog->queued++ % BACKLOG];
+	const struct pending *placed = queued_before(share->backlog, DELAY + 1);
 	u64 offset = (access->paddr ?: access->vaddr) % SHARE_PAGE_SIZE;
 
 	*pending = (struct pending){
@@ -218,7 +219,8 @@ static int enqueue(struct share *share, const struct mem_access *access)
 	/* These keys were stored a while ago, so that reading them does not stall. */
 	mem_set__prefetch(&share->stays, &queued_before(share->backlog, 1)->stay);
 	mem_set__prefetch_entry(&share->stays, &queued_before(share->backlog, DELAY / 2)->stay);
-	mem_set__prefetch(&share->touches, &queued_before(share->backlog, DELAY + 1)->touch);
+	if (!placed->first_in_part)
+		mem_set__prefetch(&share->touches, &placed->touch);
 
 	share->has_loads |= access->op == MEM_OP_LOAD;
 	share->has_stores |= access->op == MEM_OP_STORE;

@@ -67,6 +67,15 @@ KEEP void by_element(struct slot *slots, long i)
 	slots[i].hits++;
 }
 
+KEEP void by_callback(struct ring *ring, void (*step)(void))
+{
+	step();
+	step();
+	step();
+	step();
+	ring->tail++;
+}
+
 int main(void)
 {
 	return 0;

@@ -43,7 +43,7 @@ for level in -O0 -O2; do
 	gcc $level -g -no-pie -o program "$ROOT/tests/share-members.c"
 	record_every_instruction program
 	report
-	for way in argument global atomic global_atomic cast; do
+	for way in argument global atomic global_atomic cast callback; do
 		equal "$level: by $way" "struct ring.tail" "$(names by_$way)"
 	done
 	equal "$level: nested" "struct ring.stats.hits" "$(names by_nesting)"
@@ -52,6 +52,9 @@ for level in -O0 -O2; do
 	done
 	equal "$level: in an element" "struct slot.hits" "$(names by_element)"
 done
+
+matches "perf mem report -T survives indirect calls too" "struct ring" \
+	"$(perf mem report -T -i perf.data 2>&1)"
 
 report --no-type-profile
 equal "--no-type-profile names none" "" "$(names by_argument)"

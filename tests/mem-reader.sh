@@ -64,10 +64,14 @@ test_filters()
 	equal "--type" "60 50 10" "$(counts share -t load)"
 	refuses "a bad --pid" "Invalid --pid" perf mem share --pid p1
 	refuses "a bad --cpu" "Invalid --cpu" perf mem share -C x
+	refuses "a --cpu that the machine lacked" "no CPU 9" perf mem share -C 9
 	refuses "a bad --time" "Invalid time" perf mem share --time soon
 
 	"$mkdata" perf.data <<<"event mem without=cpu"$'\n'"$workload"
 	refuses "--cpu where none was recorded" "--sample-cpu" perf mem share -C 0
+
+	"$mkdata" perf.data <<<"sample addr=0x1000 phys=0x2000 data_src=na"
+	refuses "--type where no sample tells it" "loads from stores" perf mem share -t store
 }
 
 test_events()
@@ -244,6 +248,13 @@ test_browser()
 
 	in_terminal "perf mem share --stdio --pid 1,3"
 	shows "--stdio prints on a terminal" '# Left out: 120 of 160.*status 0'
+	close_terminal
+
+	"$mkdata" --pipe whole.data <<<"event minor-faults type=1 config=5"$'\n'"$workload"
+	head -c -20 whole.data >perf.data
+	in_terminal "perf mem share"
+	shows "the title warns of a cut file and of faults" 'lines \[truncated\] \[first touches'
+	shows "and the message outlasts the browser" 'is truncated.*status 1' q
 	close_terminal
 
 	seq 30 | awk '{ print "sample addr=0x10000 phys=0x5000 repeat=4000\nround" }' | "$mkdata" perf.data

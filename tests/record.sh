@@ -63,6 +63,17 @@ matches "the CPU is always recorded, and -c is obeyed" ': 10, sample_type: [A-Z|
 perf c2c record -q -e faults "${quick[@]}" true
 matches "perf c2c reads its recording" 'Total records +: +[1-9]' "$(perf c2c report --stdio 2>&1)"
 
+for tool in mem c2c; do
+	matches "perf $tool names an option that it takes from the command" "'-v' is taken.* -- before true" \
+		"$(perf $tool record -e faults "${quick[@]}" true a -v b 2>&1)"
+done
+lacks "but takes none after --" "is taken" \
+	"$(perf mem record -e faults "${quick[@]}" -- true -v -- b 2>&1)"
+
+perf mem record -q -e '{minor-faults,major-faults,cpu-clock}:S' "${quick[@]}" -c 1 true
+equal "the dump has one row for a sample that carries a group's counters" \
+	"$(perf report -D 2>&1 | grep -c "PERF_RECORD_SAMPLE(")" "$(perf mem report -D 2>/dev/null | grep -vc "^#")"
+
 # The target faults when it is told to, and answers when it has.
 mkfifo go finished
 bash -c 'read -r <go; printf -v text "%4000000s" ""; echo >finished' &

@@ -116,6 +116,12 @@ matches "also for stores" '^Overhead\|Samples\|Memory access.*\|Data Symbol\|Dat
 	"$(titles perf mem -t store report --phys-addr)"
 equal "and after the user's keys" "Overhead|Samples|Command|Data Physical Addr|Data Page Size" \
 	"$(titles perf mem --phys-addr --page-size report -s comm)"
+matches "a key that the user gave is not added again" "Sort order +: page_size,symbol_paddr$" \
+	"$(perf mem --phys-addr --page-size report -s page_size,symbol_paddr 2>&1)"
+for options in "-D share" "-x, nodes" "-U record true"; do
+	# shellcheck disable=SC2086
+	refuses "mem $options is refused" "for report only" perf mem $options
+done
 for option in -p --phys-data --phys --p; do
 	matches "$option keeps phys_daddr at the end" 'Data Symbol\|Data Object.*Blocked\|Data Physical Address' \
 		"$(titles perf mem report "$option")"

@@ -241,6 +241,14 @@ test_reuse()
 		exit pid=1
 		$STORE pid=1
 	EOF
+	record <<-EOF
+		$(in_segment 1w0 2r0)
+		comm next pid=2 exec
+		$SHM pid=2 start=0x20000
+		$LOAD pid=2 addr=0x20000 phys=0x5000
+	EOF
+	equal "a process makes no pair with itself across an exec" "[[1,2],[1,2]]" \
+		"$(json '.pairs | map(.pids)')"
 	finds "an exec starts other memory" frame_reused=2 <<-EOF
 		$PARENT
 		$STORE pid=1 tid=2

@@ -10,7 +10,9 @@
 #include "ui/keysyms.h"
 #include "ui/libslang.h"
 #include "ui/ui.h"
+#include "util/data-damage.h"
 #include "util/util.h"
+#include "reader.h"
 #include "view.h"
 
 #define HELP									\
@@ -236,7 +238,10 @@ static int browse_table(const struct mem_view *view, const struct mem_table *tab
 	char title[256];
 	int key;
 
-	snprintf(title, sizeof(title), "%s: %s", view->title, table->title);
+	/* The notes are a key away, but these two change what every row means. */
+	snprintf(title, sizeof(title), "%s: %s%s%s", view->title, table->title,
+		 data_damage__seen() ? " [truncated]" : "",
+		 view->totals->sources[MEM_SOURCE_FAULT] ? " [first touches, not accesses]" : "");
 	if (ui_browser__show(&tb.b, title, "%s", HELPLINE))
 		return -ENOMEM;
 

@@ -4,6 +4,7 @@
 #include <perf/cpumap.h>
 #include "util/intlist.h"
 #include "util/sample.h"
+#include "util/session.h"
 #include "util/time-utils.h"
 #include "filter.h"
 #include "reader.h"
@@ -41,7 +42,7 @@ void mem_report_opts__parse(struct mem_report_opts *opts, int argc, const char *
 int mem_filter__init(struct mem_filter *filter, const struct mem_report_opts *opts,
 		     struct perf_session *session)
 {
-	int size;
+	int nr_cpus = session->header.env.nr_cpus_avail, size;
 
 	filter->operation = opts->mem.operation;
 	if (opts->pids) {
@@ -55,6 +56,11 @@ int mem_filter__init(struct mem_filter *filter, const struct mem_report_opts *op
 		filter->cpus = perf_cpu_map__new(opts->mem.cpu_list);
 		if (perf_cpu_map__has_any_cpu_or_is_empty(filter->cpus)) {
 			pr_err("Invalid --cpu list: %s\n", opts->mem.cpu_list);
+			return -EINVAL;
+		}
+		if (nr_cpus && perf_cpu_map__max(filter->cpus).cpu >= nr_cpus) {
+			pr_err("The recording has no CPU %d.\n",
+			       perf_cpu_map__max(filter->cpus).cpu);
 			return -EINVAL;
 		}
 	}

@@ -167,6 +167,7 @@ static int print_table(const struct mem_nodes *nodes, const struct mem_report_op
 		.title	   = "Memory nodes",
 		.tables	   = &table,
 		.nr_tables = 1,
+		.totals	   = nodes->totals,
 		.head	   = print_head,
 		.foot	   = print_foot,
 		.priv	   = (void *)nodes,

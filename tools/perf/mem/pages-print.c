@@ -227,6 +227,7 @@ static int print_tables(struct printer *printer, const struct mem_report_opts *o
 		.title	   = "Page sizes",
 		.tables	   = tables,
 		.nr_tables = ARRAY_SIZE(tables),
+		.totals	   = printer->totals,
 		.head	   = print_head,
 		.foot	   = print_foot,
 		.priv	   = printer,

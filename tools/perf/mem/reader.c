@@ -53,6 +53,7 @@ struct mem_reader {
 	u64 clock;
 	u64 kernel_start;
 	bool arm64;
+	bool has_ops;			/* some sample is a load or a store */
 	int err;			/* ours: there is no report */
 	int read_err;			/* the file's: the report is partial */
 };
@@ -181,6 +182,7 @@ static int deliver(struct mem_reader *reader, struct evsel *evsel, enum mem_sour
 		.weight		= sample->weight,
 		.period		= sample->period,
 		.data_src.val	= sample->data_src,
+		.op		= op_of((union perf_mem_data_src){ .val = sample->data_src }),
 		.cpu		= sample->cpu,
 		.source		= source,
 		.no_paddr	= no_paddr,
@@ -190,13 +192,13 @@ static int deliver(struct mem_reader *reader, struct evsel *evsel, enum mem_sour
 	};
 
 	totals->samples++;
+	reader->has_ops |= access.op != MEM_OP_UNKNOWN;
 	dropped = why_dropped(reader, &access);
 	if (dropped) {
 		totals->excluded[dropped]++;
 		return 0;
 	}
 
-	access.op = op_of(access.data_src);
 	/* A trace is decoded late, so it may speak of a thread that has exited. */
 	access.thread = mem_tasks__thread(&reader->tasks, sample->pid, sample->tid,
 					  sample->cpumode == PERF_RECORD_MISC_USER &&
@@ -382,6 +384,10 @@ int mem_reader__run(struct mem_reader *reader, mem_access_fn fn, void *priv)
 	totals->excluded[MEM_REASON_OTHER_EVENT] += stats->nr_unknown_id;
 
 	if (check_fields(reader))
+		return -ENODATA;
+	/* Page faults have the field, but nothing in it. */
+	if (totals->samples && !reader->has_ops &&
+	    mem_filter__check(&reader->filter, ~PERF_SAMPLE_DATA_SRC))
 		return -ENODATA;
 	if (reader->opts.csv || reader->opts.json)
 		mem_totals__print_notes(totals, stderr);

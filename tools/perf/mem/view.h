@@ -7,6 +7,7 @@
 #include <linux/types.h>
 
 struct mem_report_opts;
+struct mem_totals;
 
 /* The callbacks print whole lines. Rows and details get 2 columns of margin. */
 #define MEM_VIEW_COLUMNS	98
@@ -30,6 +31,7 @@ struct mem_view {
 	const char *title;
 	const struct mem_table *tables;
 	size_t nr_tables;
+	const struct mem_totals *totals;
 	/* "# ..." lines above and below the tables. */
 	void (*head)(void *priv, FILE *out);
 	void (*foot)(void *priv, FILE *out);

@@ -237,6 +237,8 @@ static void init_tool(struct perf_tool *tool)
 #ifdef HAVE_LIBTRACEEVENT
 	tool->tracing_data	= perf_event__process_tracing_data;
 #endif
+	/* A group's counters ride on one access. */
+	tool->dont_split_sample_group = true;
 }
 
 static int dump_session(struct mem_dump *dump)

@@ -38,6 +38,19 @@ static bool is_word(const char *str, size_t len, const char *word)
 	return len == strlen(word) && !strncasecmp(str, word, len);
 }
 
+bool lists_word(const char *list, const char *word)
+{
+	do {
+		size_t len = strcspn(list, "+, ");
+
+		if (is_word(list, len, word))
+			return true;
+		list += len;
+	} while (*list++);
+
+	return false;
+}
+
 int mem_options__parse_type(const struct option *opt, const char *str, int unset)
 {
 	int *operation = opt->value;

@@ -30,6 +30,9 @@ struct mem_options {
 /* The recording to read: that of -i, else standard input or perf.data. */
 const char *mem_options__input(const struct mem_options *opts);
 
+/* Whether @list, such as that of --sort, has the whole of @word. */
+bool lists_word(const char *list, const char *word);
+
 /* The callback of -t. The option's value points to the operation. */
 int mem_options__parse_type(const struct option *opt, const char *str, int unset);
 

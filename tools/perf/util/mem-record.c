@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
+#include <subcmd/parse-options.h>
 #include "debug.h"
 #include "evlist.h"
 #include "evsel.h"
@@ -29,6 +30,31 @@
 
 /* The perf mem or perf c2c that is running perf record, or NULL. */
 static struct mem_record *caller;
+
+int mem_record__parse(struct mem_record *mem, int argc, const char **argv,
+		      const struct option *options, const char * const *usage)
+{
+	mem->typed = memdup(argv, (argc + 1) * sizeof(*argv));
+	return parse_options(argc, argv, options, usage, PARSE_OPT_KEEP_UNKNOWN);
+}
+
+/* Scripts count on "perf mem record ./program -t load", so this can only warn. */
+void mem_record__check_command(const char **command)
+{
+	const char **typed = caller ? caller->typed : NULL;
+	const char *name = *command;
+
+	if (!typed)
+		return;
+
+	while (*typed && *typed != name)
+		typed++;
+	for (; *typed && *typed == *command; command++)
+		typed++;
+	if (*typed)
+		pr_warning("'%s' is taken by perf, and not given to %s. If it is the command's, put -- before %s.\n",
+			   *typed, name, name);
+}
 
 static int own_args(const struct mem_record *mem, const char **args)
 {
@@ -77,6 +103,7 @@ int mem_record__run(struct mem_record *mem, int argc, const char **argv,
 		caller = NULL;
 	}
 	zfree(&mem->choice.events);
+	zfree(&mem->typed);
 	free(args);
 	return err;
 }

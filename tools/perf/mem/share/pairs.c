@@ -84,6 +84,10 @@ static void add_to_pair(struct share_pair *pairs, const struct party *a, const s
 	u32 low = min(a->rank, b->rank), high = max(a->rank, b->rank);
 	struct share_pair *pair = &pairs[high * (high - 1) / 2 + low];
 
+	/* Before and after an exec, or two holders of a pid: they never ran together. */
+	if (a->process->pid == b->process->pid)
+		return;
+
 	pair->a = a < b ? a->process : b->process;
 	pair->b = a < b ? b->process : a->process;
 	pair->samples += a->samples + b->samples;

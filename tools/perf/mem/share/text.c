@@ -377,6 +377,7 @@ int share__show(struct share_row *row, const struct mem_report_opts *opts)
 		.title		= "perf mem share",
 		.tables		= tables,
 		.nr_tables	= ARRAY_SIZE(tables),
+		.totals		= share->totals,
 		.head		= print_head,
 		.foot		= print_foot,
 		.priv		= (void *)share,

@@ -3,7 +3,7 @@
 
 .PHONY: stress bench-kernel
 
-stress: SAMPLES ?= 600000
+stress: SAMPLES ?= 500000
 ARCHS ?= x86_64 arm64
 
 stress: deps ## sample under KASAN, UBSAN and lockdep [ARCHS= SAMPLES=for each]

@@ -262,17 +262,9 @@ static int process_mmap(const struct perf_tool *tool, union perf_event *event,
 	}
 }
 
-static int process_feature(struct perf_session *session, union perf_event *event)
-{
-	/* The others are the end marker, and those of a later perf. */
-	if (event->feat.feat_id < HEADER_LAST_FEATURE)
-		return perf_event__process_feature(session, event);
-	return 0;
-}
-
 static void init_tool(struct perf_tool *tool)
 {
-	perf_tool__init(tool, /*ordered_events=*/true);
+	mem_tool__init(tool);
 	tool->sample		= process_sample;
 	tool->mmap		= process_mmap;
 	tool->mmap2		= process_mmap;
@@ -280,20 +272,7 @@ static void init_tool(struct perf_tool *tool)
 	tool->fork		= process_task;
 	tool->exit		= process_task;
 	tool->finished_round	= perf_event__finish_round_and_release;
-	tool->feature		= process_feature;
-	tool->attr		= perf_event__process_attr;
-	tool->event_update	= perf_event__process_event_update;
-	tool->build_id		= perf_event__process_build_id;
-	tool->id_index		= perf_event__process_id_index;
-	tool->auxtrace_info	= perf_event__process_auxtrace_info;
-	tool->auxtrace		= perf_event__process_auxtrace;
-	tool->auxtrace_error	= perf_event__process_auxtrace_error;
-#ifdef HAVE_LIBTRACEEVENT
-	tool->tracing_data	= perf_event__process_tracing_data;
-#endif
 	tool->ordering_requires_timestamps = true;
-	/* A group's counters ride on one access. */
-	tool->dont_split_sample_group = true;
 }
 
 static int open_session(struct mem_reader *reader)

@@ -209,16 +209,9 @@ static int process_mapping_change(const struct perf_tool *tool, union perf_event
 	return perf_event__process(tool, event, sample, machine);
 }
 
-static int process_feature(struct perf_session *session, union perf_event *event)
-{
-	if (event->feat.feat_id >= HEADER_LAST_FEATURE)
-		return 0;
-	return perf_event__process_feature(session, event);
-}
-
 static void init_tool(struct perf_tool *tool)
 {
-	perf_tool__init(tool, /*ordered_events=*/true);
+	mem_tool__init(tool);
 	tool->sample		= process_sample;
 	tool->mmap		= process_mapping_change;
 	tool->mmap2		= process_mapping_change;
@@ -226,19 +219,6 @@ static void init_tool(struct perf_tool *tool)
 	tool->fork		= process_mapping_change;
 	tool->ksymbol		= process_mapping_change;
 	tool->namespaces	= process_mapping_change;
-	tool->feature		= process_feature;
-	tool->attr		= perf_event__process_attr;
-	tool->event_update	= perf_event__process_event_update;
-	tool->id_index		= perf_event__process_id_index;
-	tool->build_id		= perf_event__process_build_id;
-	tool->auxtrace_info	= perf_event__process_auxtrace_info;
-	tool->auxtrace		= perf_event__process_auxtrace;
-	tool->auxtrace_error	= perf_event__process_auxtrace_error;
-#ifdef HAVE_LIBTRACEEVENT
-	tool->tracing_data	= perf_event__process_tracing_data;
-#endif
-	/* A group's counters ride on one access. */
-	tool->dont_split_sample_group = true;
 }
 
 static int dump_session(struct mem_dump *dump)

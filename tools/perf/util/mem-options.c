@@ -6,8 +6,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <subcmd/parse-options.h>
+#include "auxtrace.h"
 #include "debug.h"
+#include "header.h"
 #include "mem-options.h"
+#include "session.h"
+#include "tool.h"
 
 static bool stdin_is_a_recording(void)
 {
@@ -74,4 +78,30 @@ int mem_options__parse_type(const struct option *opt, const char *str, int unset
 	} while (*str++);
 
 	return 0;
+}
+
+static int process_feature(struct perf_session *session, union perf_event *event)
+{
+	/* The others are the end marker, and those of a later perf. */
+	if (event->feat.feat_id < HEADER_LAST_FEATURE)
+		return perf_event__process_feature(session, event);
+	return 0;
+}
+
+void mem_tool__init(struct perf_tool *tool)
+{
+	perf_tool__init(tool, /*ordered_events=*/true);
+	tool->feature		= process_feature;
+	tool->attr		= perf_event__process_attr;
+	tool->event_update	= perf_event__process_event_update;
+	tool->build_id		= perf_event__process_build_id;
+	tool->id_index		= perf_event__process_id_index;
+	tool->auxtrace_info	= perf_event__process_auxtrace_info;
+	tool->auxtrace		= perf_event__process_auxtrace;
+	tool->auxtrace_error	= perf_event__process_auxtrace_error;
+#ifdef HAVE_LIBTRACEEVENT
+	tool->tracing_data	= perf_event__process_tracing_data;
+#endif
+	/* A group's counters ride on one access. */
+	tool->dont_split_sample_group = true;
 }

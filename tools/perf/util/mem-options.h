@@ -48,4 +48,9 @@ static inline bool mem_operation__matches(int operation, u64 data_src)
 	return true;
 }
 
+struct perf_tool;
+
+/* Sets @tool up for any input: a file, a stream or a trace. The caller adds its own records. */
+void mem_tool__init(struct perf_tool *tool);
+
 #endif /* __PERF_MEM_OPTIONS_H */

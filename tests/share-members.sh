@@ -34,6 +34,13 @@ names()
 		unique | join(", ")' share.json
 }
 
+# The source files of a function's instructions.
+sources()
+{
+	jq -r --arg name "$1" '[.lines[].accesses[] | select(.function == $name) |
+		.source // "none" | sub(":[1-9][0-9]*$"; "")] | unique | join(", ")' share.json
+}
+
 report()
 {
 	perf mem share -i perf.data --json "$@" >share.json
@@ -59,9 +66,19 @@ matches "perf mem report -T survives indirect calls too" "struct ring" \
 report --no-type-profile
 equal "--no-type-profile names none" "" "$(names by_argument)"
 
+# As clang writes it.
+objcopy --remove-section .debug_aranges program
+report
+equal "source lines need no .debug_aranges" share-members.c "$(sources by_argument)"
+
 objcopy --only-keep-debug program program.debug
 objcopy --strip-all --add-gnu-debuglink=program.debug program
 report
 equal "nor does a separate debug file" "" "$(names by_argument)"
+equal "which has the source lines all the same" share-members.c "$(sources by_argument)"
 report -T
 equal "unless -T is given" "struct ring.tail" "$(names by_argument)"
+
+gcc -O2 -no-pie -o program "$ROOT/tests/share-members.c"
+report
+equal "without debug information there is no source line" none "$(sources by_argument)"

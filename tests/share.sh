@@ -65,6 +65,9 @@ test_verdicts()
 	finds "nor do two lines" not_shared=2 < <(in_segment 1w56 2w64)
 	finds "--page joins them" false:2 --page < <(in_segment 1w56 2w64)
 	finds "so does --line-size" false:2 --line-size 128 < <(in_segment 1w56 2w64)
+	finds "--page joins the ends of a page" false:2 --page < <(in_segment 1w0 2w4088)
+	finds "a long line has its ends, and no more" "false:2 not_shared=1" --line-size 256 \
+		< <(in_segment 1w0 2w248 3w256)
 	finds "and a recorded size" false:2 < <(
 		echo "feature 20 u32=1 u32=1 u32=1 u32=128 u32=1 u32=1 string=Data string=1K string=0"
 		in_segment 1w56 2w64)

@@ -39,12 +39,18 @@ void mem_report_opts__parse(struct mem_report_opts *opts, int argc, const char *
 		usage_with_options_msg(usage, all, "--csv and --json exclude each other");
 }
 
+static bool is_by_type(const struct mem_filter *filter)
+{
+	return filter->operation == MEM_OPERATION_LOAD || filter->operation == MEM_OPERATION_STORE;
+}
+
 int mem_filter__init(struct mem_filter *filter, const struct mem_report_opts *opts,
 		     struct perf_session *session)
 {
 	int nr_cpus = session->header.env.nr_cpus_avail, size;
 
 	filter->operation = opts->mem.operation;
+	filter->any = opts->pids || opts->mem.cpu_list || opts->time || is_by_type(filter);
 	if (opts->pids) {
 		filter->pids = *opts->pids ? intlist__new(opts->pids) : NULL;
 		if (!filter->pids) {
@@ -72,14 +78,11 @@ int mem_filter__init(struct mem_filter *filter, const struct mem_report_opts *op
 
 int mem_filter__check(const struct mem_filter *filter, u64 sample_type)
 {
-	bool by_type = filter->operation == MEM_OPERATION_LOAD ||
-		       filter->operation == MEM_OPERATION_STORE;
-
 	if (filter->cpus && !(sample_type & PERF_SAMPLE_CPU))
 		pr_err("The samples have no CPU, which --cpu needs. Record with --sample-cpu.\n");
 	else if (filter->times && !(sample_type & PERF_SAMPLE_TIME))
 		pr_err("The samples have no time, which --time needs. Record with --timestamp.\n");
-	else if (by_type && !(sample_type & PERF_SAMPLE_DATA_SRC))
+	else if (is_by_type(filter) && !(sample_type & PERF_SAMPLE_DATA_SRC))
 		pr_err("The samples don't tell loads from stores, which --type needs.\n");
 	else
 		return 0;

@@ -16,6 +16,7 @@ struct mem_filter {
 	struct perf_time_interval *times;
 	int nr_times;
 	int operation;
+	bool any;	/* false if every sample passes */
 };
 
 /* These two say what is wrong when they fail. */

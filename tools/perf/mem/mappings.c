@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <linux/compiler.h>
 #include "util/util.h"
 #include "tasks.h"
 
@@ -54,21 +55,28 @@ static struct mem_mapping *own_mapping(struct mem_process *process, struct mem_t
 	return mapping;
 }
 
+/* Apart from mem_process__find(), which would otherwise set up its stack frame. */
+static noinline struct mem_mapping *new_rest(struct mem_process *process, struct mem_tasks *tasks,
+					     struct mem_object *object)
+{
+	return new_mapping(process, tasks, &(struct mem_mapping){
+		.origin = tasks->mappings.nr,
+		.object = object,
+	});
+}
+
 struct mem_mapping *mem_process__find(struct mem_process *process, struct mem_tasks *tasks,
 				      u64 vaddr, bool kernel)
 {
-	struct mem_mapping **rest = kernel ? &process->kernel : &process->unknown;
 	size_t i = search(process, vaddr);
+	struct mem_mapping **rest;
 
 	if (i < process->nr_ranges && process->ranges[i].start <= vaddr)
 		return own_mapping(process, tasks, &process->ranges[i]);
 
-	if (!*rest) {
-		*rest = new_mapping(process, tasks, &(struct mem_mapping){
-			.origin = tasks->mappings.nr,
-			.object = kernel ? tasks->kernel : tasks->unknown,
-		});
-	}
+	rest = kernel ? &process->kernel : &process->unknown;
+	if (!*rest)
+		*rest = new_rest(process, tasks, kernel ? tasks->kernel : tasks->unknown);
 	return *rest;
 }
 

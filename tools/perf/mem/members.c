@@ -9,7 +9,6 @@
 #include "dwarf-regs.h"
 #include "util/annotate.h"
 #include "util/annotate-data.h"
-#include "util/debuginfo.h"
 #include "util/disasm.h"
 #include "util/dso.h"
 #include "util/env.h"
@@ -20,6 +19,7 @@
 #include "util/strbuf.h"
 #include "util/symbol.h"
 #include "util/thread.h"
+#include "debug-files.h"
 #include "members.h"
 #include "reader.h"
 #include "symbols.h"
@@ -31,15 +31,9 @@ struct instruction {
 	struct mem_member member;
 };
 
-struct debug_file {
-	u64 dso;
-	struct debuginfo *info;		/* NULL if there is none */
-};
-
 int mem_members__init(struct mem_members *members, bool everywhere)
 {
 	mem_set__init(&members->by_ip, sizeof(struct instruction), sizeof(struct instruction_key));
-	mem_set__init(&members->debug_files, sizeof(struct debug_file), sizeof(u64));
 	members->everywhere = everywhere;
 
 	annotation_options__init();
@@ -52,28 +46,11 @@ int mem_members__init(struct mem_members *members, bool everywhere)
 void mem_members__exit(struct mem_members *members)
 {
 	struct instruction *instructions = members->by_ip.entries;
-	struct debug_file *files = members->debug_files.entries;
 
 	for (u32 i = 0; i < members->by_ip.nr; i++)
 		free(instructions[i].member.path);
-	for (u32 i = 0; i < members->debug_files.nr; i++)
-		debuginfo__delete(files[i].info);
 	mem_set__exit(&members->by_ip);
-	mem_set__exit(&members->debug_files);
 	annotation_options__exit();
-}
-
-static struct debuginfo *debug_info_of(struct mem_members *members, struct dso *dso)
-{
-	u32 nr = members->debug_files.nr;
-	struct debug_file *file = mem_set__findnew(&members->debug_files, &(u64){ (uintptr_t)dso });
-
-	if (IS_ERR(file))
-		return NULL;
-	/* The symbols came from a file with the recorded build id. */
-	if (members->debug_files.nr > nr)
-		file->info = debuginfo__new(dso__symsrc_filename(dso) ?: dso__long_name(dso));
-	return file->info;
 }
 
 static struct disasm_line *instruction_at(struct list_head *lines, s64 offset)
@@ -226,8 +203,7 @@ static struct mem_member member_at(struct annotated_member *type, int offset, bo
 	};
 }
 
-static struct mem_member look_up(struct mem_members *members, struct mem_reader *reader,
-				 struct mem_mapping *code, u64 ip)
+static struct mem_member look_up(struct mem_reader *reader, struct mem_mapping *code, u64 ip)
 {
 	struct perf_session *session = mem_reader__session(reader);
 	bool kernel = code->object->kind == MEM_OBJECT_KERNEL;
@@ -241,7 +217,8 @@ static struct mem_member look_up(struct mem_members *members, struct mem_reader 
 	};
 
 	ms.sym = mem_symbols__locate(reader, code, ip, &ms.map, &query.ip);
-	query.di = ms.sym ? debug_info_of(members, map__dso(ms.map)) : NULL;
+	if (ms.sym)
+		query.di = mem_debug_files__find(mem_reader__debug_files(reader), map__dso(ms.map));
 	if (!query.di)
 		return (struct mem_member){};
 
@@ -275,7 +252,7 @@ const struct mem_member *mem_members__find(struct mem_members *members, struct m
 	member = &instruction->member;
 	if (members->by_ip.nr > nr &&
 	    !strcmp(perf_env__arch(&mem_reader__session(reader)->header.env), "x86"))
-		*member = look_up(members, reader, code, ip);
+		*member = look_up(reader, code, ip);
 
 	/* Nothing tells where an array begins, but a mapping may begin with one. */
 	if (member->stride && offset % member->stride != member->offset)

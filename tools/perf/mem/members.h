@@ -19,7 +19,7 @@ struct mem_member {
 };
 
 struct mem_members {
-	struct mem_set by_ip, debug_files;
+	struct mem_set by_ip;
 	bool everywhere;	/* also in code whose debug information is in another file */
 };
 

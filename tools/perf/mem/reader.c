@@ -21,6 +21,7 @@
 #include "util/symbol.h"
 #include "util/tool.h"
 #include "util/util.h"
+#include "debug-files.h"
 #include "filter.h"
 #include "reader.h"
 #include "symbols.h"
@@ -45,6 +46,7 @@ struct mem_reader {
 	struct mem_filter filter;
 	struct mem_tasks tasks;
 	struct mem_totals totals;
+	struct mem_set debug_files;
 	struct map *held;
 	mem_access_fn fn;
 	void *priv;
@@ -148,7 +150,7 @@ static enum mem_reason why_dropped(const struct mem_reader *reader,
 {
 	const struct perf_sample *sample = access->sample;
 
-	if (!mem_filter__passes(&reader->filter, sample))
+	if (reader->filter.any && !mem_filter__passes(&reader->filter, sample))
 		return MEM_REASON_FILTERED;
 	if (sample->cpumode == PERF_RECORD_MISC_GUEST_KERNEL ||
 	    sample->cpumode == PERF_RECORD_MISC_GUEST_USER)
@@ -172,7 +174,10 @@ static int deliver(struct mem_reader *reader, struct evsel *evsel, enum mem_sour
 {
 	enum mem_reason no_paddr = why_no_paddr(sample, evsel->core.attr.sample_type), dropped;
 	struct mem_totals *totals = &reader->totals;
+	/* With a member left out, the compiler would first clear it all, slowly. */
 	struct mem_access access = {
+		.thread		= NULL,
+		.mapping	= NULL,
 		.time		= sample->time != ULLONG_MAX ? sample->time : 0,
 		.clock		= tick(reader, sample),
 		.ip		= sample->ip,
@@ -311,6 +316,7 @@ struct mem_reader *mem_reader__new(const struct mem_report_opts *opts)
 	}
 	reader->opts = *opts;
 	reader->kernel_start = BIT_ULL(63);
+	mem_debug_files__init(&reader->debug_files);
 
 	err = mem_tasks__init(&reader->tasks) ?: open_session(reader);
 	if (err) {
@@ -383,6 +389,7 @@ int mem_reader__close(struct mem_reader *reader, int err)
 	err = err ?: reader->read_err;
 
 	map__put(reader->held);
+	mem_debug_files__exit(&reader->debug_files);
 	mem_filter__exit(&reader->filter);
 	mem_tasks__exit(&reader->tasks);
 	perf_session__delete(reader->session);
@@ -400,6 +407,11 @@ void mem_reader__hold(struct mem_reader *reader, struct map *map)
 {
 	map__put(reader->held);
 	reader->held = map;
+}
+
+struct mem_set *mem_reader__debug_files(struct mem_reader *reader)
+{
+	return &reader->debug_files;
 }
 
 struct perf_session *mem_reader__session(struct mem_reader *reader)

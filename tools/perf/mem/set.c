@@ -6,12 +6,6 @@
 
 #define MIN_SLOTS	16
 
-/* With the hash here, neither a collision nor growth has to touch an entry. */
-struct mem_slot {
-	u32 hash;
-	u32 number;	/* the entry's index plus 1; 0 in a free slot */
-};
-
 void mem_set__init(struct mem_set *set, size_t entry_size, size_t key_size)
 {
 	*set = (struct mem_set){ .entry_size = entry_size, .key_size = key_size };
@@ -30,30 +24,13 @@ void mem_set__exit(struct mem_set *set)
 	mem_set__init(set, set->entry_size, set->key_size);
 }
 
-static u64 word_at(const void *bytes)
-{
-	u64 word;
-
-	memcpy(&word, bytes, sizeof(word));
-	return word;
-}
-
-static u32 hash_key(const struct mem_set *set, const void *key)
-{
-	u64 hash = 0;
-
-	for (u32 i = 0; i < set->key_size; i += sizeof(u64))
-		hash = mem_hash(hash, word_at(key + i));
-	return hash;
-}
-
 /* memcmp() would stall: it reads the key, just stored, in wider pieces than that was done. */
 static bool has_key(const struct mem_set *set, const void *entry, const void *key)
 {
 	u64 difference = 0;
 
 	for (u32 i = 0; i < set->key_size; i += sizeof(u64))
-		difference |= word_at(entry + i) ^ word_at(key + i);
+		difference |= mem_word(entry + i) ^ mem_word(key + i);
 	return !difference;
 }
 
@@ -102,36 +79,39 @@ void *mem_set__find(const struct mem_set *set, const void *key)
 	if (!set->slots)
 		return NULL;
 
-	slot = probe(set, key, hash_key(set, key));
+	slot = probe(set, key, mem_hash_key(key, set->key_size));
 	return slot->number ? mem_set__entry(set, slot->number - 1) : NULL;
+}
+
+int mem_set__reserve(struct mem_set *set)
+{
+	u32 max = 2 * set->max ?: MIN_SLOTS / 2;
+	void *entries;
+
+	if (max > MEM_SET_MAX)
+		return -E2BIG;
+
+	entries = mem_array__grow(set->entries, max, set->entry_size);
+	if (!entries)
+		return -ENOMEM;
+	set->entries = entries;
+	set->max = max;
+	return 0;
 }
 
 void *mem_set__append(struct mem_set *set, const void *key)
 {
-	void *entry;
+	void *entry = mem_set__extend(set);
 
-	if (set->nr >= MEM_SET_MAX)
-		return ERR_PTR(-E2BIG);
-
-	if (set->nr == set->max) {
-		u32 max = 2 * set->max ?: MIN_SLOTS / 2;
-		void *entries = mem_array__grow(set->entries, max, set->entry_size);
-
-		if (!entries)
-			return ERR_PTR(-ENOMEM);
-		set->entries = entries;
-		set->max = max;
+	if (!IS_ERR(entry)) {
+		memcpy(entry, key, set->key_size);
+		memset(entry + set->key_size, 0, set->entry_size - set->key_size);
 	}
-
-	entry = mem_set__entry(set, set->nr++);
-	memcpy(entry, key, set->key_size);
-	memset(entry + set->key_size, 0, set->entry_size - set->key_size);
 	return entry;
 }
 
-void *mem_set__findnew(struct mem_set *set, const void *key)
+void *mem_set__findnew_hashed(struct mem_set *set, const void *key, u32 hash)
 {
-	u32 hash = hash_key(set, key);
 	struct mem_slot *slot = set->slots ? probe(set, key, hash) : NULL;
 	void *entry;
 
@@ -154,17 +134,7 @@ void *mem_set__findnew(struct mem_set *set, const void *key)
 	return entry;
 }
 
-void mem_set__prefetch(const struct mem_set *set, const void *key)
+void *mem_set__findnew(struct mem_set *set, const void *key)
 {
-	if (set->slots)
-		__builtin_prefetch(&set->slots[hash_key(set, key) & set->mask]);
-}
-
-void mem_set__prefetch_entry(const struct mem_set *set, const void *key)
-{
-	u32 hash = hash_key(set, key);
-	const struct mem_slot *slot = set->slots ? &set->slots[hash & set->mask] : NULL;
-
-	if (slot && slot->number && slot->hash == hash)
-		__builtin_prefetch(mem_set__entry(set, slot->number - 1));
+	return mem_set__findnew_hashed(set, key, mem_hash_key(key, set->key_size));
 }

@@ -13,6 +13,7 @@
 #include "util/srcline.h"
 #include "util/symbol.h"
 #include "util/thread.h"
+#include "debug-files.h"
 #include "reader.h"
 #include "symbols.h"
 
@@ -22,8 +23,6 @@
 struct mem_binary {
 	struct map *map;	/* NULL if it has none */
 	bool has_debug_info;	/* in the file itself */
-	bool debug_opened;
-	struct debuginfo *debug;
 	int nr_segments;
 	struct segment {
 		u64 vaddr, offset, file_size, size;
@@ -111,7 +110,6 @@ void mem_binary__delete(struct mem_binary *binary)
 	if (!binary)
 		return;
 
-	debuginfo__delete(binary->debug);
 	map__put(binary->map);
 	free(binary);
 }
@@ -258,19 +256,30 @@ bool mem_symbols__has_debug_info(struct mem_reader *reader, struct mem_mapping *
 }
 
 #ifdef HAVE_DWARF_SUPPORT
-static char *indexed_srcline(struct mem_binary *binary, u64 addr)
+/* clang leaves its units out of .debug_aranges. */
+static bool find_unit(Dwarf *dwarf, u64 addr, Dwarf_Die *unit)
 {
-	struct dso *dso = map__dso(binary->map);
+	Dwarf_CU *next = NULL;
+
+	if (dwarf_addrdie(dwarf, addr, unit))
+		return true;
+
+	while (!dwarf_get_units(dwarf, next, &next, NULL, NULL, unit, NULL)) {
+		if (dwarf_haspc(unit, addr) > 0)
+			return true;
+	}
+	return false;
+}
+
+static char *dwarf_srcline(struct debuginfo *debug, u64 addr)
+{
 	const char *file, *slash;
 	Dwarf_Line *line;
 	Dwarf_Die unit;
 	char *srcline;
 	int number;
 
-	if (!binary->debug_opened)
-		binary->debug = debuginfo__new(dso__symsrc_filename(dso) ?: dso__long_name(dso));
-	binary->debug_opened = true;
-	if (!binary->debug || !dwarf_addrdie(binary->debug->dbg, addr, &unit))
+	if (!find_unit(debug->dbg, addr, &unit))
 		return NULL;
 
 	line = dwarf_getsrc_die(&unit, addr);
@@ -282,7 +291,7 @@ static char *indexed_srcline(struct mem_binary *binary, u64 addr)
 	return asprintf(&srcline, "%s:%d", slash ? slash + 1 : file, number) < 0 ? NULL : srcline;
 }
 #else
-static char *indexed_srcline(struct mem_binary *binary __maybe_unused, u64 addr __maybe_unused)
+static char *dwarf_srcline(struct debuginfo *debug __maybe_unused, u64 addr __maybe_unused)
 {
 	return NULL;
 }
@@ -301,12 +310,15 @@ const char *mem_symbols__srcline(struct mem_reader *reader, struct mem_mapping *
 	dso = map__dso(place.map);
 	srcline = srcline__tree_find(dso__srclines(dso), place.addr);
 	if (!srcline) {
-		struct mem_binary *binary = binary_of(reader, code);
 		u64 addr = map__rip_2objdump(place.map, place.addr);
+		struct debuginfo *debug = NULL;
 
-		srcline = binary ? indexed_srcline(binary, addr) : NULL;
-		/* addr2line is far slower, but needs no .debug_aranges and knows the kernel. */
-		if (!srcline)
+		if (binary_of(reader, code))
+			debug = mem_debug_files__find(mem_reader__debug_files(reader), dso);
+		/* addr2line is far slower, but knows the kernel and more places to look. */
+		if (debug)
+			srcline = dwarf_srcline(debug, addr);
+		else
 			srcline = get_srcline(dso, addr, NULL, /*show_sym=*/false,
 					      /*show_addr=*/false, place.addr);
 		if (!srcline)

@@ -13,26 +13,27 @@
 #include "share.h"
 
 /*
- * Each access needs two look-ups that miss the cache. It waits for this many
- * later accesses before each, while the memory is fetched.
+ * A look-up misses the cache twice, in the index and in the entry. An access
+ * waits for this many later ones while each is fetched.
  */
-#define DELAY		8
+#define DELAY		16
 #define BACKLOG		(2 * DELAY)
-#define NR_PARTS	30
 
 struct pending {
 	struct share_stay_key stay;
-	struct share_touch_key touch;
-	u64 clock, ip, weight;
-	u32 mapping, code, task;
-	u32 process, nr_forks;
-	enum mem_op op;
-	bool hitm, makes_own, first_in_part;
+	struct share_access access;
+	u64 clock;
+	u32 hash;		/* of the key that is looked up next */
+	u32 task, process, nr_forks;
+	bool makes_own;
 };
 
 struct share_backlog {
-	struct pending accesses[BACKLOG];
-	u64 queued, placed, counted;
+	struct pending pending[BACKLOG];
+	u64 queued, placed;
+	/* Those that are not the first in their part. */
+	struct pending repeats[DELAY];
+	u64 repeated, counted;
 	const struct mem_layout *layout;
 	/* The accesses that were taken while none had a physical address. */
 	u64 virtual[MEM_REASON_MAX];
@@ -47,10 +48,11 @@ static bool is_objects_own(const struct mem_mapping *mapping)
 	       (kind != MEM_OBJECT_ANON && kind != MEM_OBJECT_UNKNOWN && !mapping->was_writable);
 }
 
-static struct share_stay_key stay_key(const struct mem_access *access)
+static void set_stay_key(struct share_stay_key *key, const struct mem_access *access)
 {
 	const struct mem_mapping *mapping = access->mapping;
-	struct share_stay_key key = {
+
+	*key = (struct share_stay_key){
 		.frame		= access->paddr >> SHARE_PAGE_SHIFT,
 		.index		= access->vaddr >> SHARE_PAGE_SHIFT,
 		.space		= SHARE_SPACE_PRIVATE,
@@ -58,19 +60,18 @@ static struct share_stay_key stay_key(const struct mem_access *access)
 	};
 
 	if (!access->vaddr) {
-		key.space = SHARE_SPACE_PHYSICAL;
-		key.index = key.frame;
+		key->space = SHARE_SPACE_PHYSICAL;
+		key->index = key->frame;
 	} else if (mapping->object->kind == MEM_OBJECT_KERNEL) {
-		key.space = SHARE_SPACE_KERNEL;
+		key->space = SHARE_SPACE_KERNEL;
 	} else if (is_objects_own(mapping)) {
-		key.space = SHARE_SPACE_OBJECT;
-		key.index = mem_mapping__offset(mapping, access->vaddr) >> SHARE_PAGE_SHIFT;
-		key.process = 0;
-		key.holder = mapping->object->id;
+		key->space = SHARE_SPACE_OBJECT;
+		key->index = mem_mapping__offset(mapping, access->vaddr) >> SHARE_PAGE_SHIFT;
+		key->process = 0;
+		key->holder = mapping->object->id;
 	} else {
-		key.holder = mapping->origin;
+		key->holder = mapping->origin;
 	}
-	return key;
 }
 
 /* Whether a private page is its process's alone once @access is done. */
@@ -84,149 +85,146 @@ static bool makes_own(const struct mem_access *access)
 	       !evsel__match(access->evsel, SOFTWARE, SW_PAGE_FAULTS);
 }
 
-static void follow_ownership(struct share_stay *stay, struct pending *access)
+/* Returns whether the page is its process's own. */
+static bool follow_ownership(struct share_stay *stay, const struct pending *pending)
 {
-	bool was_own = stay->written_in == access->nr_forks + 1;
+	if (stay->written_in == pending->nr_forks + 1)
+		return true;
 
-	access->touch.own = was_own || access->makes_own;
-	if (!access->touch.own) {
+	if (pending->makes_own) {
+		stay->written_in = pending->nr_forks + 1;
+		stay->dirtied = min(stay->dirtied, pending->clock);
+	} else {
 		stay->was_clean = true;
 		stay->dirtied = ULLONG_MAX;
-	} else if (!was_own) {
-		stay->written_in = access->nr_forks + 1;
-		stay->dirtied = min(stay->dirtied, access->clock);
 	}
+	return pending->makes_own;
 }
 
-static int place(struct share *share, struct pending *access)
+static int count_oldest(struct share *share)
 {
-	u32 part = BIT(access->touch.vaddr % SHARE_PAGE_SIZE * NR_PARTS / SHARE_PAGE_SIZE);
-	u32 nr = share->stays.nr;
-	struct share_stay *stay = mem_set__findnew(&share->stays, &access->stay);
+	const struct pending *pending = &share->backlog->repeats[share->backlog->counted++ % DELAY];
+	struct share_touch *touch;
 
+	touch = mem_set__findnew_hashed(&share->touches, &pending->access.key, pending->hash);
+	return IS_ERR(touch) ? PTR_ERR(touch) : share_touch__add(touch, &pending->access);
+}
+
+static int queue_repeat(struct share *share, const struct share_access *access)
+{
+	struct share_backlog *backlog = share->backlog;
+	struct pending *pending = &backlog->repeats[backlog->repeated++ % DELAY];
+
+	pending->access = *access;
+	pending->hash = mem_hash_key(&access->key, sizeof(access->key));
+	mem_set__prefetch(&share->touches, pending->hash);
+	return backlog->repeated - backlog->counted == DELAY ? count_oldest(share) : 0;
+}
+
+static int place_oldest(struct share *share)
+{
+	struct pending *pending = &share->backlog->pending[share->backlog->placed++ % BACKLOG];
+	u32 part = share_touch_key__part(&pending->access.key), nr = share->stays.nr;
+	struct share_access *access;
+	struct share_stay *stay;
+	bool own = false, repeat;
+
+	stay = mem_set__findnew_hashed(&share->stays, &pending->stay, pending->hash);
 	if (IS_ERR(stay))
 		return PTR_ERR(stay);
 
 	if (share->stays.nr > nr) {
-		stay->first = access->clock;
+		stay->first = pending->clock;
 		stay->dirtied = ULLONG_MAX;
-		stay->mapping = access->mapping;
-		stay->task = access->task;
+		stay->mapping = pending->access.mapping;
+		stay->task = pending->task;
 	}
-	stay->last = max(stay->last, access->clock);
-	stay->met |= stay->task != access->task;
+	stay->last = max(stay->last, pending->clock);
+	stay->met |= stay->task != pending->task;
 
-	if (stay->key.space == SHARE_SPACE_PRIVATE) {
-		follow_ownership(stay, access);
+	if (pending->stay.space == SHARE_SPACE_PRIVATE) {
+		own = follow_ownership(stay, pending);
 	} else {
-		stay->processes |= 1U << access->process % 32;
+		stay->processes |= 1U << pending->process % 32;
 		stay->was_clean = true;
 	}
 
-	access->first_in_part = !(stay->parts & part);
+	repeat = stay->parts & part;
 	stay->parts |= part;
-	access->touch.stay = stay - share__stay(share, 0);
-	return 0;
+
+	access = repeat ? &pending->access : mem_set__extend(&share->firsts);
+	if (IS_ERR(access))
+		return PTR_ERR(access);
+	*access = pending->access;
+	access->key.stay = stay - share__stay(share, 0);
+	access->key.own = own;
+	return repeat ? queue_repeat(share, access) : 0;
 }
 
-/* A majority vote, which needs no list of the candidates. */
-static void vote_for_ip(struct share_touch *touch, const struct pending *access)
+static void hash_stay(struct pending *pending)
 {
-	bool store = access->op == MEM_OP_STORE;
-
-	if (touch->stores && !store)
-		return;
-
-	if (!touch->votes || (store && !touch->stores)) {
-		touch->ip = access->ip;
-		touch->code = access->code;
-		touch->votes = 1;
-	} else if (touch->ip != access->ip) {
-		touch->votes--;
-	} else if (touch->votes < USHRT_MAX) {
-		touch->votes++;
-	}
+	pending->hash = mem_hash_key(&pending->stay, sizeof(pending->stay));
 }
 
-static int count(struct share *share, const struct pending *access)
-{
-	struct share_touch *touch;
-
-	/* Most addresses never come again, so an index of them all would be a waste. */
-	if (access->first_in_part)
-		touch = mem_set__append(&share->touches, &access->touch);
-	else
-		touch = mem_set__findnew(&share->touches, &access->touch);
-	if (IS_ERR(touch))
-		return PTR_ERR(touch);
-	if (touch->samples == UINT_MAX) {
-		pr_err("One thread has more than %u samples at one address.\n", UINT_MAX);
-		return -EOVERFLOW;
-	}
-
-	vote_for_ip(touch, access);
-	touch->mapping = access->mapping;
-	touch->samples++;
-	touch->loads += access->op == MEM_OP_LOAD;
-	touch->stores += access->op == MEM_OP_STORE;
-	touch->hitm += access->hitm;
-	touch->weight += access->weight;
-	touch->weighted += !!access->weight;
-	return 0;
-}
-
-static int work_off(struct share *share, u64 delay)
+static int work_off(struct share *share)
 {
 	struct share_backlog *backlog = share->backlog;
 	int err = 0;
 
-	while (!err && backlog->queued - backlog->placed > delay)
-		err = place(share, &backlog->accesses[backlog->placed++ % BACKLOG]);
-	while (!err && backlog->placed - backlog->counted > delay)
-		err = count(share, &backlog->accesses[backlog->counted++ % BACKLOG]);
+	/* The last access has no later one to hash it. */
+	hash_stay(&backlog->pending[(backlog->queued - 1) % BACKLOG]);
+	while (!err && backlog->placed < backlog->queued)
+		err = place_oldest(share);
+	while (!err && backlog->counted < backlog->repeated)
+		err = count_oldest(share);
 	return err;
 }
 
-static const struct pending *queued_before(const struct share_backlog *backlog, unsigned int nr)
+/* A key is hashed one access late: read just after its members were stored, it would stall. */
+static void prefetch_stays(struct share *share)
 {
-	return &backlog->accesses[(backlog->queued - 1 - nr) % BACKLOG];
+	struct share_backlog *backlog = share->backlog;
+	struct pending *previous = &backlog->pending[(backlog->queued - 2) % BACKLOG];
+
+	hash_stay(previous);
+	mem_set__prefetch(&share->stays, previous->hash);
+	mem_set__prefetch_entry(&share->stays,
+				backlog->pending[(backlog->queued - DELAY) % BACKLOG].hash);
 }
 
 static int enqueue(struct share *share, const struct mem_access *access)
 {
-	struct pending *pending = &share->backlog->accesses[share->backlog->queued++ % BACKLOG];
-	const struct pending *placed = queued_before(share->backlog, DELAY + 1);
+	struct share_backlog *backlog = share->backlog;
+	struct pending *pending = &backlog->pending[backlog->queued++ % BACKLOG];
 	u64 offset = (access->paddr ?: access->vaddr) % SHARE_PAGE_SIZE;
+	const struct mem_thread *thread = access->thread;
+	/* Arm has no HITM, and tells of a hit in a peer's cache instead. */
+	bool hitm = (access->data_src.mem_snoop & PERF_MEM_SNOOP_HITM) |
+		    (access->data_src.mem_snoopx & PERF_MEM_SNOOPX_PEER);
 
-	*pending = (struct pending){
-		.stay		= stay_key(access),
-		.touch.vaddr	= round_down(access->vaddr, SHARE_PAGE_SIZE) + offset,
-		.touch.thread	= access->thread->id,
-		.clock		= access->clock,
+	set_stay_key(&pending->stay, access);
+	pending->clock = access->clock;
+	pending->task = thread->task;
+	pending->process = thread->process->id;
+	pending->nr_forks = thread->process->nr_forks;
+	pending->makes_own = makes_own(access);
+	pending->access = (struct share_access){
+		.key.vaddr	= round_down(access->vaddr, SHARE_PAGE_SIZE) + offset,
+		.key.thread	= thread->id,
 		.ip		= access->ip,
-		.weight		= access->weight,
 		.mapping	= access->mapping->id,
 		.code		= mem_reader__code(share->reader, access)->id,
-		.task		= access->thread->task,
-		.process	= access->thread->process->id,
-		.nr_forks	= access->thread->process->nr_forks,
+		.weight		= access->weight,
 		.op		= access->op,
-		/* Arm has no HITM, and tells of a hit in a peer's cache instead. */
-		.hitm		= (access->data_src.mem_snoop & PERF_MEM_SNOOP_HITM) ||
-				  (access->data_src.mem_snoopx & PERF_MEM_SNOOPX_PEER),
-		.makes_own	= makes_own(access),
+		.hitm		= hitm,
 	};
-	/* These keys were stored a while ago, so that reading them does not stall. */
-	mem_set__prefetch(&share->stays, &queued_before(share->backlog, 1)->stay);
-	mem_set__prefetch_entry(&share->stays, &queued_before(share->backlog, DELAY / 2)->stay);
-	if (!placed->first_in_part)
-		mem_set__prefetch(&share->touches, &placed->touch);
+	prefetch_stays(share);
 
 	share->has_loads |= access->op == MEM_OP_LOAD;
 	share->has_stores |= access->op == MEM_OP_STORE;
-	share->has_hitm |= pending->hitm;
+	share->has_hitm |= hitm;
 	share->has_weights |= !!access->weight;
-	return work_off(share, DELAY - 1);
+	return backlog->queued - backlog->placed == BACKLOG ? place_oldest(share) : 0;
 }
 
 /* There are physical addresses after all, so the fallback is not needed. */
@@ -238,6 +236,7 @@ static void go_physical(struct share *share)
 		share->totals->excluded[i] += backlog->virtual[i];
 	mem_set__exit(&share->stays);
 	mem_set__exit(&share->touches);
+	mem_set__exit(&share->firsts);
 	memset(backlog, 0, sizeof(*backlog));
 	backlog->layout = perf_env__mem_layout(&mem_reader__session(share->reader)->header.env);
 	share->physical = true;
@@ -270,9 +269,10 @@ int share__collect(struct share *share)
 
 	mem_set__init(&share->stays, sizeof(struct share_stay), sizeof(struct share_stay_key));
 	mem_set__init(&share->touches, sizeof(struct share_touch), sizeof(struct share_touch_key));
+	mem_set__init(&share->firsts, sizeof(struct share_access), sizeof(struct share_touch_key));
 
 	share->backlog = &backlog;
-	err = mem_reader__run(share->reader, take_access, share) ?: work_off(share, 0);
+	err = mem_reader__run(share->reader, take_access, share) ?: work_off(share);
 	share->backlog = NULL;
 
 	mem_set__seal(&share->stays);

@@ -59,8 +59,8 @@ static int report(struct share *share, const struct mem_report_opts *opts)
 	if (!share->line_size)
 		share->line_size = recorded_line_size(mem_reader__session(share->reader));
 
-	return share__identify(share) ?: share__find_lines(share) ?: share__find_pairs(share) ?:
-	       print(share, opts);
+	return share__identify(share) ?: share__sift_firsts(share) ?: share__find_lines(share) ?:
+	       share__find_pairs(share) ?: print(share, opts);
 }
 
 int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
@@ -102,6 +102,7 @@ int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 	mem_members__exit(&members);
 	mem_set__exit(&share.stays);
 	mem_set__exit(&share.touches);
+	mem_set__exit(&share.firsts);
 	mem_array__free(share.fates);
 	mem_array__free(share.members);
 	free(share.lines);

@@ -126,6 +126,8 @@ static int by_offset(const void *left, const void *right)
 	return mem_compare(a->key.vaddr % SHARE_PAGE_SIZE, b->key.vaddr % SHARE_PAGE_SIZE) ?:
 	       mem_compare(a->key.thread, b->key.thread) ?:
 	       mem_compare(a->key.vaddr, b->key.vaddr) ?:
+	       mem_compare(a->key.stay, b->key.stay) ?:
+	       mem_compare(b->is_first, a->is_first) ?:
 	       mem_compare((uintptr_t)a, (uintptr_t)b);
 }
 
@@ -182,24 +184,6 @@ static int consider_line(void *priv, void **members, u32 nr)
 	return two_pages ? add_line(share, members, nr, SHARE_PROVEN) : 0;
 }
 
-static void count_left_out(struct share *share)
-{
-	const struct share_touch *touch = share->touches.entries;
-
-	for (u32 i = 0; i < share->touches.nr; i++, touch++) {
-		const struct share_fate *fate = &share->fates[touch->key.stay];
-		enum mem_reason reason = MEM_REASON_NOT_SHARED;
-
-		if (touch->in_line)
-			continue;
-		if (fate->reused)
-			reason = MEM_REASON_FRAME_REUSED;
-		else if (fate->copied && touch->key.own)
-			reason = MEM_REASON_PRIVATE_COPY;
-		share->totals->excluded[reason] += touch->samples;
-	}
-}
-
 static int by_rank(const void *left, const void *right)
 {
 	const struct share_line *a = left, *b = right;
@@ -234,7 +218,7 @@ int share__find_lines(struct share *share)
 	if (err)
 		return err;
 
-	count_left_out(share);
+	share__count_left_out(share);
 	if (share->lines)
 		qsort(share->lines, share->nr_lines, sizeof(*share->lines), by_rank);
 	return 0;

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * perf mem share works in three steps:
+ * perf mem share works in four steps:
  *
  *   collect.c	sums accesses up as touches of stays, while the file is read;
  *   identify.c	decides which stays are the same memory;
+ *   touches.c	leaves out the accesses that no other came near;
  *   lines.c	gathers the touches of that memory into lines, with a verdict.
  *
  * Identity is settled for pages, since any sample of a page is evidence of
@@ -20,6 +21,8 @@
 /* The smallest page of any machine. A larger one counts as several. */
 #define SHARE_PAGE_SHIFT	12
 #define SHARE_PAGE_SIZE		BIT_ULL(SHARE_PAGE_SHIFT)
+/* A page has as many parts as a u32 has bits. */
+#define SHARE_PART_SIZE		(SHARE_PAGE_SIZE / 32)
 
 /* What the index of a page counts in. */
 enum share_space {
@@ -40,30 +43,42 @@ struct share_stay {
 	} key;
 	u64 first, last;		/* by mem_access::clock */
 	u64 dirtied;			/* when it last became its process's own */
-	u32 mapping, task;		/* of the first access */
+	u32 mapping;			/* of the first access */
+	u32 task : 30;			/* likewise */
+	u32 met : 1;			/* by a second thread */
+	u32 was_clean : 1;		/* touched while it may have been common */
 	union {
 		u32 written_in;		/* private: mem_process::nr_forks + 1 at a store */
 		u32 processes;		/* in an object: a bit for each, modulo 32 */
 	};
-	u32 parts : 30;			/* a bit for each part of it that was touched */
-	u32 met : 1;			/* by a second thread */
-	u32 was_clean : 1;		/* touched while it may have been common */
+	u32 parts;			/* a bit for each that was touched */
+};
+
+struct share_touch_key {
+	u64 vaddr;
+	u32 stay;
+	u32 thread : 31;
+	u32 own : 1;			/* private, and written since the last fork() */
+};
+
+struct share_access {
+	struct share_touch_key key;
+	u64 ip;
+	u32 mapping, code;
+	u64 weight : 61;
+	u64 op : 2;
+	u64 hitm : 1;
 };
 
 /* Accesses of one thread to one address of a stay. The first may be apart from the rest. */
 struct share_touch {
-	struct share_touch_key {
-		u64 vaddr;
-		u32 stay;
-		u32 thread : 31;
-		u32 own : 1;		/* private, and written since the last fork() */
-	} key;
+	struct share_touch_key key;
 	u64 ip;				/* of a store if there is one; else the commonest */
 	u64 weight;
 	u32 mapping, code;
 	u32 samples, loads, stores, hitm, weighted;
 	u16 votes;			/* for the ip */
-	bool in_line;
+	bool is_first, in_line;
 };
 
 enum share_verdict {
@@ -95,6 +110,7 @@ struct share_fate {
 	u32 page;		/* the stays of one page, in whatever frame */
 	u32 common;		/* the pages that were one until they were written */
 	u32 suspect;		/* the pages that only seem to be one */
+	u32 busy_parts;		/* those that may hold a shared line */
 	u8 doubt;		/* why they only seem so */
 	u8 moved : 1;		/* these two are kept in the first stay of a page */
 	u8 met : 1;
@@ -128,6 +144,8 @@ struct share {
 	bool has_loads, has_stores, has_hitm, has_weights;
 
 	struct mem_set stays, touches;
+	/* The first access to each part of a stay. Most are the only one, and need no touch. */
+	struct mem_set firsts;
 	struct share_backlog *backlog;
 	struct share_fate *fates;	/* by stay */
 
@@ -144,6 +162,11 @@ struct share {
 static inline struct share_stay *share__stay(const struct share *share, u32 index)
 {
 	return (struct share_stay *)share->stays.entries + index;
+}
+
+static inline u32 share_touch_key__part(const struct share_touch_key *key)
+{
+	return 1U << key->vaddr % SHARE_PAGE_SIZE / SHARE_PART_SIZE;
 }
 
 static inline struct mem_thread *share_touch__thread(const struct share_touch *touch,
@@ -168,6 +191,11 @@ int share__collect(struct share *share);
 
 /* identify.c */
 int share__identify(struct share *share);
+
+/* touches.c */
+int share_touch__add(struct share_touch *touch, const struct share_access *access);
+int share__sift_firsts(struct share *share);
+void share__count_left_out(struct share *share);
 
 /* lines.c */
 int share__find_lines(struct share *share);

@@ -270,7 +270,7 @@ static void print_pair(void *priv, size_t index, FILE *out)
 
 void share__print_notes(const struct share *share, FILE *out)
 {
-	if (!share->physical && share->touches.nr)
+	if (!share->physical && share->stays.nr)
 		fprintf(out,
 			"# No physical addresses: matched by object and offset instead. Record with --phys-data.\n");
 	if (share->has_loads && !share->has_stores)

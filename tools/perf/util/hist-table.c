@@ -16,6 +16,7 @@
 #include "hist.h"
 #include "hist-sort.h"
 #include "hist-table.h"
+#include "mem-info.h"
 #include "sort-hash.h"
 #include "symbol_conf.h"
 
@@ -33,6 +34,8 @@ struct hist_table {
 	void		**chunks;
 	size_t		nr_chunks;
 	size_t		entry_size;
+	size_t		mem_info_size;	/* of the room after each entry */
+	size_t		stride;
 	u32		entries_per_chunk;
 	u32		nr_entries;
 	struct slot	*slots;
@@ -135,14 +138,27 @@ static bool add_chunk(struct hist_table *table)
 	return true;
 }
 
-struct hist_table *hist_table__new(size_t entry_size)
+/* Collapsing entries, and pairing those of a group, are done in the tree. */
+static bool hists__needs_input_tree(struct hists *hists)
+{
+	return hists__has(hists, need_collapse) ||
+	       evsel__is_group_event(evsel__leader(hists_to_evsel(hists)));
+}
+
+struct hist_table *hist_table__new(struct hists *hists, struct hist_entry *first,
+				   size_t entry_size)
 {
 	struct hist_table *table = zalloc(sizeof(*table));
 
-	if (table) {
-		table->entry_size = entry_size;
-		table->entries_per_chunk = CHUNK_SIZE / entry_size;
-	}
+	if (!table)
+		return NULL;
+
+	/* Pairing copies entries to the group's leader, which would then point into this table. */
+	if (!hists__needs_input_tree(hists))
+		table->mem_info_size = mem_info__size(first->mem_info);
+	table->entry_size = entry_size;
+	table->stride = entry_size + table->mem_info_size;
+	table->entries_per_chunk = CHUNK_SIZE / table->stride;
 	return table;
 }
 
@@ -169,7 +185,7 @@ struct hist_entry *hist_table__entry(const struct hist_table *table, size_t inde
 	u32 chunk = (u32)index / table->entries_per_chunk;
 	u32 within = (u32)index % table->entries_per_chunk;
 
-	return table->chunks[chunk] + within * table->entry_size;
+	return table->chunks[chunk] + within * table->stride;
 }
 
 /* The value of a linear key is its distance from that of @origin. */
@@ -223,16 +239,24 @@ struct hist_entry *hist_table__reserve(struct hist_table *table)
 	return entry;
 }
 
+/* Beside its entry, the mem_info costs a pass over sorted rows no TLB miss of its own. */
+void hist_table__take_mem_info(struct hist_table *table, struct hist_entry *he)
+{
+	struct mem_info *moved;
+
+	if (mem_info__size(he->mem_info) != table->mem_info_size)
+		return;
+
+	moved = mem_info__move(he->mem_info, (void *)he + table->entry_size);
+	if (moved) {
+		mem_info__put(he->mem_info);
+		he->mem_info = moved;
+	}
+}
+
 void hist_table__add(struct hist_table *table, u32 hash)
 {
 	fill_slot(table, (struct slot){ .hash = hash, .number = ++table->nr_entries });
-}
-
-/* Collapsing entries, and pairing those of a group, are done in the tree. */
-static bool hists__needs_input_tree(struct hists *hists)
-{
-	return hists__has(hists, need_collapse) ||
-	       evsel__is_group_event(evsel__leader(hists_to_evsel(hists)));
 }
 
 /* Passes the entries on to hists->rows or hists->entries_in. No more can be added. */

@@ -20,11 +20,13 @@ int hists__close_table(struct hists *hists);
 bool hists__gather_rows(struct hists *hists, struct rb_root_cached *tree);
 void evlist__abandon_hist_tables(struct evlist *evlist);
 
-struct hist_table *hist_table__new(size_t entry_size);
+struct hist_table *hist_table__new(struct hists *hists, struct hist_entry *first,
+				   size_t entry_size);
 void hist_table__delete(struct hist_table *table);
 
 struct hist_entry *hist_table__find(struct hist_table *table, struct hist_entry *key, u32 *hash);
 struct hist_entry *hist_table__reserve(struct hist_table *table);
+void hist_table__take_mem_info(struct hist_table *table, struct hist_entry *he);
 void hist_table__add(struct hist_table *table, u32 hash);
 
 size_t hist_table__nr_entries(const struct hist_table *table);

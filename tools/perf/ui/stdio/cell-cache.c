@@ -57,7 +57,8 @@ void hist_entry__append_cell(struct hist_entry *he, struct perf_hpp *hpp,
 
 	cell = &cache->cells[hash_64(text_id * GOLDEN_RATIO_64 + (uintptr_t)fmt, CACHE_BITS)];
 	if (cell->fmt == fmt && cell->text_id == text_id) {
-		memcpy(start, cell->text, cell->len + 1);
+		/* For a short but unknown length, GCC would use the slow "rep movs". */
+		memcpy(start, cell->text, sizeof(cell->text));
 		advance_hpp(hpp, cell->len);
 		return;
 	}
@@ -67,6 +68,6 @@ void hist_entry__append_cell(struct hist_entry *he, struct perf_hpp *hpp,
 		cell->fmt = fmt;
 		cell->text_id = text_id;
 		cell->len = hpp->buf - start;
-		memcpy(cell->text, start, cell->len + 1);
+		memcpy(cell->text, start, sizeof(cell->text));
 	}
 }

@@ -73,6 +73,14 @@ test_verdicts()
 		in_segment 1w56 2w64)
 	finds "written lines come first, by samples" "false:3 true:2 read-only:4" \
 		< <(in_segment 1r0 1r0 2r0 2r0 1w64 2r64 1w128 2w136 2w136)
+	record < <(for pid in 1 2; do
+		echo "$SHM pid=$pid start=0x10000 len=32K"
+		for frame in 0x300002 0x5 0x100007 0x300001; do
+			echo "$LOAD pid=$pid addr=$((0x10000 + frame % 8 * 4096)) phys=${frame}000"
+		done
+	done)
+	equal "and then by address" "0x5000 0x100007000 0x300001000 0x300002000" \
+		"$(json '[.lines[].paddr] | join(" ")')"
 
 	refuses "a line size that is no power of 2" "power of 2" perf mem share --line-size 48
 	refuses "--page with --line-size" "exclude" perf mem share --page --line-size 64

@@ -424,6 +424,11 @@ struct mem_totals *mem_reader__totals(struct mem_reader *reader)
 	return &reader->totals;
 }
 
+u32 mem_reader__nr_threads(struct mem_reader *reader)
+{
+	return reader->tasks.threads.nr;
+}
+
 u32 mem_reader__nr_processes(struct mem_reader *reader)
 {
 	return reader->tasks.processes.nr;

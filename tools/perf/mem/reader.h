@@ -70,6 +70,7 @@ int mem_reader__close(struct mem_reader *reader, int err);
 /* From a pipe, the header is complete only once the first access has come. */
 struct perf_session *mem_reader__session(struct mem_reader *reader);
 struct mem_totals *mem_reader__totals(struct mem_reader *reader);
+u32 mem_reader__nr_threads(struct mem_reader *reader);
 u32 mem_reader__nr_processes(struct mem_reader *reader);
 struct mem_thread *mem_reader__thread(struct mem_reader *reader, u32 id);
 struct mem_process *mem_reader__process(struct mem_reader *reader, u32 id);

@@ -60,7 +60,7 @@ static int report(struct share *share, const struct mem_report_opts *opts)
 		share->line_size = recorded_line_size(mem_reader__session(share->reader));
 
 	return share__identify(share) ?: share__sift_firsts(share) ?: share__find_lines(share) ?:
-	       share__find_pairs(share) ?: print(share, opts);
+	       share__find_pairs(share) ?: share__rank_lines(share) ?: print(share, opts);
 }
 
 int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
@@ -105,7 +105,8 @@ int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 	mem_set__exit(&share.firsts);
 	mem_array__free(share.fates);
 	mem_array__free(share.members);
-	free(share.lines);
+	mem_array__free(share.lines);
+	free(share.in_lines);
 	free(share.pairs);
 	return mem_reader__close(share.reader, err);
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include "util/util.h"
 #include "../groups.h"
 #include "../symbols.h"
 #include "share.h"
@@ -135,15 +134,14 @@ static int add_line(struct share *share, void **members, u32 nr, enum share_doub
 {
 	struct share_touch **touches = share->members + share->nr_members;
 	struct share_line line = { .first = share->nr_members, .nr = nr, .doubt = doubt };
+	u8 table = doubt ? SHARE_IN_UNPROVEN : SHARE_IN_PROVEN;
 	u32 latest = 0;
-
-	if (realloc_array_as_needed(share->lines, share->max_lines, share->nr_lines, NULL))
-		return -ENOMEM;
 
 	memcpy(touches, members, nr * sizeof(*touches));
 	qsort(touches, nr, sizeof(*touches), by_offset);
 	for (u32 i = 0; i < nr; i++) {
 		touches[i]->in_line = true;
+		share->in_lines[touches[i]->key.thread] |= table;
 		line.samples += touches[i]->samples;
 		latest = max(latest, touches[i]->key.stay);
 	}
@@ -184,18 +182,6 @@ static int consider_line(void *priv, void **members, u32 nr)
 	return two_pages ? add_line(share, members, nr, SHARE_PROVEN) : 0;
 }
 
-static int by_rank(const void *left, const void *right)
-{
-	const struct share_line *a = left, *b = right;
-
-	return mem_compare(!!a->doubt, !!b->doubt) ?:
-	       mem_compare(share_verdict__is_written(b->verdict),
-			   share_verdict__is_written(a->verdict)) ?:
-	       mem_compare(b->samples, a->samples) ?:
-	       mem_compare(a->paddr, b->paddr) ?:
-	       mem_compare(a->first, b->first);
-}
-
 int share__find_lines(struct share *share)
 {
 	bool needed[ROUND_SUSPECT + 1] = { [ROUND_PAGE] = true };
@@ -203,7 +189,10 @@ int share__find_lines(struct share *share)
 	int err = 0;
 
 	share->members = mem_array__new(share->touches.nr, sizeof(*share->members));
-	if (!share->members)
+	/* A line has two members or more. Pages that stay unused cost nothing. */
+	share->lines = mem_array__new(share->touches.nr / 2, sizeof(*share->lines));
+	share->in_lines = calloc(mem_reader__nr_threads(share->reader) + 1, sizeof(u8));
+	if (!share->members || !share->lines || !share->in_lines)
 		return -ENOMEM;
 
 	for (u32 i = 0; i < share->stays.nr; i++) {
@@ -219,8 +208,6 @@ int share__find_lines(struct share *share)
 		return err;
 
 	share__count_left_out(share);
-	if (share->lines)
-		qsort(share->lines, share->nr_lines, sizeof(*share->lines), by_rank);
 	return 0;
 }
 

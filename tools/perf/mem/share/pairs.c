@@ -5,6 +5,8 @@
 #include <linux/kernel.h>
 #include "share.h"
 
+#define PREFETCH_AHEAD	16
+
 struct party {
 	struct mem_process *process;
 	u64 total;		/* its samples in lines that it shares with another */
@@ -21,15 +23,23 @@ struct pairing {
 	u32 nr_parties;
 };
 
-/* Lists the processes of @line in @p->present. The caller clears their samples. */
+/* Lists the processes of a proven @line in @p->present. The caller clears their samples. */
 static u32 find_present(struct pairing *p, const struct share_line *line)
 {
+	const struct share *share = p->share;
 	u32 nr = 0;
 
+	if (line->doubt)
+		return 0;
+
 	for (u32 i = line->first; i < line->first + line->nr; i++) {
-		const struct share_touch *touch = p->share->members[i];
-		struct mem_process *process = share_touch__thread(touch, p->share)->process;
+		const struct share_touch *touch = share->members[i];
+		struct mem_process *process = share_touch__thread(touch, share)->process;
 		struct party *party = &p->parties[process->id];
+
+		/* The lines are not yet ranked, so the next ones' members follow. */
+		if (i + PREFETCH_AHEAD < share->nr_members)
+			__builtin_prefetch(share->members[i + PREFETCH_AHEAD]);
 
 		if (!party->samples) {
 			party->process = process;
@@ -60,7 +70,7 @@ static u32 rank_parties(struct pairing *p)
 		return p->nr_parties;
 	}
 
-	for (size_t l = 0; l < p->share->nr_proven; l++) {
+	for (size_t l = 0; l < p->share->nr_lines; l++) {
 		u32 nr = find_present(p, &p->share->lines[l]);
 
 		for (u32 i = 0; i < nr; i++) {
@@ -140,7 +150,7 @@ int share__find_pairs(struct share *share)
 	if (!share->pairs)
 		goto out;
 
-	for (size_t l = 0; l < share->nr_proven; l++)
+	for (size_t l = 0; l < share->nr_lines; l++)
 		add_line(&p, &share->lines[l]);
 	for (u32 i = 0; i < nr_pairs; i++) {
 		if (share->pairs[i].lines)

@@ -129,6 +129,9 @@ struct share_line {
 	u8 verdict, doubt;
 };
 
+#define SHARE_IN_PROVEN		BIT(0)
+#define SHARE_IN_UNPROVEN	BIT(1)
+
 struct share_pair {
 	struct mem_process *a, *b;
 	u64 samples;		/* of the two, in the lines that both touch */
@@ -149,10 +152,11 @@ struct share {
 	struct share_backlog *backlog;
 	struct share_fate *fates;	/* by stay */
 
-	struct share_line *lines;	/* the proven ones first */
-	size_t nr_lines, nr_proven, max_lines;
+	struct share_line *lines;	/* once ranked, the proven ones first */
+	size_t nr_lines, nr_proven;
 	struct share_touch **members;
 	size_t nr_members;
+	u8 *in_lines;			/* by thread: SHARE_IN_* */
 
 	struct share_pair *pairs;
 	size_t nr_pairs;
@@ -206,5 +210,8 @@ const char *share_doubt__text(enum share_doubt doubt);
 /* pairs.c: pairs grow with the square, so only the busiest processes have them. */
 #define SHARE_MAX_PAIRED	512
 int share__find_pairs(struct share *share);
+
+/* rank.c */
+int share__rank_lines(struct share *share);
 
 #endif /* __PERF_MEM_SHARE_H */

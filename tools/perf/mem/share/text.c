@@ -40,21 +40,21 @@ static int format_id(const struct mem_thread *thread, char id[ID_SIZE])
 }
 
 /* What the threads' names and numbers don't need is left for the functions. */
-static void fit_columns(struct line_table *table)
+static void fit_columns(struct line_table *table, u8 in_lines)
 {
 	const struct share *share = table->row->share;
 	struct mem_thread highest = { .process = &(struct mem_process){} };
 	char id[ID_SIZE];
 
 	table->comm_width = strlen("Command");
-	for (const struct share_line *l = table->lines; l < table->lines + table->nr_lines; l++) {
-		for (u32 i = l->first; i < l->first + l->nr; i++) {
-			struct mem_thread *thread = share_touch__thread(share->members[i], share);
+	for (u32 i = 0; i < mem_reader__nr_threads(share->reader); i++) {
+		const struct mem_thread *thread = mem_reader__thread(share->reader, i);
 
-			table->comm_width = max_t(int, table->comm_width, strlen(thread->comm));
-			if (thread->tid != thread->process->pid && thread->tid > highest.tid)
-				highest = *thread;
-		}
+		if (!(share->in_lines[i] & in_lines))
+			continue;
+		table->comm_width = max_t(int, table->comm_width, strlen(thread->comm));
+		if (thread->tid != thread->process->pid && thread->tid > highest.tid)
+			highest = *thread;
 	}
 	table->id_width = max_t(int, strlen("Pid/tid"), format_id(&highest, id));
 }
@@ -63,7 +63,7 @@ static void make_headers(struct line_table *table, bool unproven)
 {
 	const struct share *share = table->row->share;
 
-	fit_columns(table);
+	fit_columns(table, unproven ? SHARE_IN_UNPROVEN : SHARE_IN_PROVEN);
 	snprintf(table->use_header, sizeof(table->use_header),
 		 "  Offset %-*s %*s  Virtual        %13s  Function and source",
 		 table->comm_width, "Command", table->id_width, "Pid/tid",

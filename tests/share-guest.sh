@@ -16,18 +16,19 @@ cd /tmp
 
 $record $sampled --phys-data -o cases.data "$workload" 20 posix memfd file sysv shared_anon \
 	threads dontneed copies zero same_pid migrate inherited ksm
+$record $sampled --phys-data -o copies.data "$workload" 40 copies
 $record $faults --phys-data -o kernel.data "$workload" 0 kernel
 $record $sampled --phys-data -a -o sampled.data taskset 1 sh -c "$loop; $workload 20 alternate"
 $record $faults --phys-data -a -o faults.data taskset 1 sh -c "$loop; $workload 0 alternate dontneed"
 setpriv --reuid 65534 --regid 65534 --clear-groups \
 	$record $sampled -o user.data "$workload" 20 memfd threads copies
-cp cases.data kernel.data sampled.data faults.data user.data "$out"
+cp cases.data copies.data kernel.data sampled.data faults.data user.data "$out"
 EOF
 workload=$BUILD/tests/share-workload
 check "the guest records" "$ROOT/scripts/vm" --numa --memory 768 --timeout 900 -- \
 	sh -e guest.sh "$workload"
 
-for name in cases kernel sampled faults user; do
+for name in cases copies kernel sampled faults user; do
 	perf mem share -f -i $name.data --json >$name.json 2>$name.err
 	perf script -f -i $name.data -F comm,pid,addr,phys_addr >$name.raw 2>/dev/null
 	equal "$name: every sample is accounted for" \
@@ -86,7 +87,9 @@ for name in dontneed copies zero same_pid; do
 		"$(rows cases $name .verdict)$(rows cases $name .verdict unproven)"
 done
 equal "the footer has the reasons" true \
-	"$(jq '.excluded | .zero_page >= 30 and .private_copy >= 30 and .frame_reused > 0' cases.json)"
+	"$(jq '.excluded | .zero_page >= 30 and .frame_reused > 0' cases.json)"
+# Among the other cases a copy's frame is often a reused one, and that reason comes first.
+equal "and counts the copies" true "$(jq '.excluded.private_copy >= 30' copies.json)"
 equal "pages that KSM merged are unproven" "|merged" \
 	"$(rows cases ksm .verdict)|$(rows cases ksm .doubt unproven)"
 

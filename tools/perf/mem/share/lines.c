@@ -130,7 +130,7 @@ static int by_offset(const void *left, const void *right)
 	       mem_compare((uintptr_t)a, (uintptr_t)b);
 }
 
-static int add_line(struct share *share, void **members, u32 nr, enum share_doubt doubt)
+static void add_line(struct share *share, void **members, u32 nr, enum share_doubt doubt)
 {
 	struct share_touch **touches = share->members + share->nr_members;
 	struct share_line line = { .first = share->nr_members, .nr = nr, .doubt = doubt };
@@ -154,7 +154,6 @@ static int add_line(struct share *share, void **members, u32 nr, enum share_doub
 	share->lines[share->nr_lines++] = line;
 	share->nr_members += nr;
 	share->nr_proven += !doubt;
-	return 0;
 }
 
 static int consider_line(void *priv, void **members, u32 nr)
@@ -174,12 +173,15 @@ static int consider_line(void *priv, void **members, u32 nr)
 
 	if (!two_threads)
 		return 0;
+
 	if (finder->round == ROUND_PAGE)
-		return add_line(share, members, nr, doubt_of_page(share, fate->page));
-	if (finder->round == ROUND_SUSPECT)
-		return add_line(share, members, nr, fate->doubt);
+		add_line(share, members, nr, doubt_of_page(share, fate->page));
+	else if (finder->round == ROUND_SUSPECT)
+		add_line(share, members, nr, fate->doubt);
 	/* A line of just one of the pages is better judged with its stores. */
-	return two_pages ? add_line(share, members, nr, SHARE_PROVEN) : 0;
+	else if (two_pages)
+		add_line(share, members, nr, SHARE_PROVEN);
+	return 0;
 }
 
 int share__find_lines(struct share *share)

@@ -4,7 +4,7 @@
 .PHONY: bench bench-reports bench-generate
 
 $(BUILD)/tests/bench-generate: $(addprefix tests/bench/,generate.c workload.c workload.h) \
-		$(wildcard tests/mkdata/*.h) $(addprefix tests/mkdata/,recording.c records.c features.c)
+		$(wildcard tests/generators/mkdata/*.h) $(addprefix tests/generators/mkdata/,recording.c records.c features.c)
 	$(link_with_mkdata)
 
 bench-generate: $(BUILD)/tests/bench-generate

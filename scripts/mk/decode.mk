@@ -5,7 +5,7 @@
 
 DECODE := $(BUILD)/tests/decode
 DECODE_HEADERS := include/linux/memsample_decode.h arch/x86/lib/memsample_opcodes.h \
-	$(wildcard tests/decode/*.h)
+	$(wildcard tests/perf/decode/*.h)
 DECODE_CC = ccache gcc -O2 -g -Wall -Werror -fno-strict-aliasing -D_GNU_SOURCE \
 	-I$(TREE)/tools/include -Iinclude -I$(TREE)/tools/arch/x86/include -I$(DECODE)
 # gcc 12's ASan can't always place its heap beside a position-independent program.
@@ -34,10 +34,10 @@ endef
 $(eval $(call decode_objects,plain))
 $(eval $(call decode_objects,sanitized,$$(SANITIZE)))
 
-# $(call decode_program,name,architecture,folder of objects,more sources in tests/decode)
+# $(call decode_program,name,architecture,folder of objects,more sources in tests/perf/decode)
 define decode_program
 decode-programs: $(DECODE)/$(1)-$(2)
-$(DECODE)/$(1)-$(2): $(patsubst %,$(DECODE)/$(3)/%.o,$(DECODER_$(2)) $(addprefix tests/decode/,$(1) $(4)))
+$(DECODE)/$(1)-$(2): $(patsubst %,$(DECODE)/$(3)/%.o,$(DECODER_$(2)) $(addprefix tests/perf/decode/,$(1) $(4)))
 	@gcc $(if $(filter sanitized,$(3)),$$(SANITIZE)) -o $$@ $$^
 endef
 $(foreach arch,x86_64 arm64,\
@@ -53,4 +53,4 @@ endif
 test-programs: decode-programs
 
 check-decoders: decode-programs userland ## compare a decoder with objdump at length, and fuzz it [ARCH= SEED= FILES=]
-	@tests/decode.sh $(ARCH) long $(or $(SEED),1) $(FILES)
+	@tests/perf/decode.sh $(ARCH) long $(or $(SEED),1) $(FILES)

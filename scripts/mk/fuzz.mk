@@ -3,18 +3,18 @@
 
 .PHONY: fuzz fuzz-programs
 
-FUZZ_RANDOM := tests/fuzz/random.c tests/fuzz/random.h
+FUZZ_RANDOM := tests/perf/fuzz/random.c tests/perf/fuzz/random.h
 FUZZED_PARSERS := $(addprefix $(TREE)/tools/perf/util/,mem-layout.c mem-layout-trailer.c zstd.c \
 	$(addprefix arm-spe-decoder/arm-spe-,decoder.c framing.c pkt-decoder.c))
 
-$(BUILD)/tests/mkscript $(BUILD)/tests/mutate: $(BUILD)/tests/%: tests/fuzz/%.c $(FUZZ_RANDOM)
+$(BUILD)/tests/mkscript $(BUILD)/tests/mutate: $(BUILD)/tests/%: tests/perf/fuzz/%.c $(FUZZ_RANDOM)
 	@mkdir -p $(@D)
 	@gcc -O2 -g -Wall -Werror -o $@ $(filter %.c,$^)
 
 $(FUZZED_PARSERS): | tree ;
 
 # The linker drops the functions that would need the rest of perf.
-$(BUILD)/tests/fuzz-parsers: tests/fuzz/parsers.c $(FUZZ_RANDOM) $(FUZZED_PARSERS)
+$(BUILD)/tests/fuzz-parsers: tests/perf/fuzz/parsers.c $(FUZZ_RANDOM) $(FUZZED_PARSERS)
 	@mkdir -p $(@D)
 	@gcc -O1 -g -Wall -Werror -fno-strict-aliasing -D_GNU_SOURCE -DHAVE_ZSTD_SUPPORT \
 		-ffunction-sections -Wl,--gc-sections -fsanitize=address,undefined -fno-sanitize-recover=all \
@@ -26,4 +26,4 @@ fuzz-programs: mkdata $(addprefix $(BUILD)/tests/,mkspe mkscript mutate fuzz-par
 test-programs: fuzz-programs
 
 fuzz: sanitized-perf fuzz-programs ## fuzz perf's parsers under ASan and UBSan [RUNS=1000 SEED=]
-	@PATH=$(BUILD)/sanitized/bin:$$PATH tests/fuzz.sh $(or $(RUNS),1000) $(or $(SEED),$$RANDOM$$RANDOM)
+	@PATH=$(BUILD)/sanitized/bin:$$PATH tests/perf/fuzz.sh $(or $(RUNS),1000) $(or $(SEED),$$RANDOM$$RANDOM)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The workload of the three-node guest.
 
-$(BUILD)/tests/numa-workload: tests/numa-workload.c
+$(BUILD)/tests/numa-workload: tests/workloads/numa-workload.c
 	@mkdir -p $(@D)
 	@gcc -O2 -g -Wall -Werror -o $@ $<
 

@@ -3,11 +3,11 @@
 
 .PHONY: bench-memsample
 
-$(BUILD)/x86_64/memsample-%: tests/memsample-%.c
+$(BUILD)/x86_64/memsample-%: tests/workloads/memsample-%.c
 	@mkdir -p $(@D)
 	@$(call cross,x86_64)gcc -O2 -g -fno-omit-frame-pointer -Wall -Werror -o $@ $<
 
-$(BUILD)/arm64/memsample-%: tests/memsample-%.c
+$(BUILD)/arm64/memsample-%: tests/workloads/memsample-%.c
 	@mkdir -p $(@D)
 	@$(call cross,arm64)gcc -O2 -g -fno-omit-frame-pointer -Wall -Werror -o $@ $<
 

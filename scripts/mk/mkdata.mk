@@ -5,15 +5,15 @@
 
 # A program that uses the library depends on $(MKDATA_LIBRARY) and its own
 # sources, and has $(link_with_mkdata) as its recipe.
-MKDATA_LIBRARY := $(addprefix tests/mkdata/,recording.c records.c features.c \
+MKDATA_LIBRARY := $(addprefix tests/generators/mkdata/,recording.c records.c features.c \
 	recording.h internal.h buffer.h)
 
 define link_with_mkdata
 	@mkdir -p $(@D)
-	@gcc -O2 -g -Wall -Werror -iquote tests/mkdata -o $@ $(filter %.c,$^) -lzstd -lm
+	@gcc -O2 -g -Wall -Werror -iquote tests/generators/mkdata -o $@ $(filter %.c,$^) -lzstd -lm
 endef
 
-$(BUILD)/tests/mkdata: $(addprefix tests/mkdata/,mkdata.c line.c line.h names.h) $(MKDATA_LIBRARY)
+$(BUILD)/tests/mkdata: $(addprefix tests/generators/mkdata/,mkdata.c line.c line.h names.h) $(MKDATA_LIBRARY)
 	$(link_with_mkdata)
 
 mkdata: $(BUILD)/tests/mkdata

@@ -15,7 +15,7 @@ build-configs: tree ## build with our options off, without THP or NUMA, for i386
 
 lint: tree ## run checkpatch and shellcheck [FILES=paths]
 	@scripts/deps all
-	@tests/lint.sh $(FILES)
+	@tests/project/lint.sh $(FILES)
 
 docs: tree ## build the manual into build/docs
 	@scripts/deps all

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The workloads that perf mem share is tested on.
 
-$(BUILD)/tests/share-workload: tests/share-workload.c
+$(BUILD)/tests/share-workload: tests/workloads/share-workload.c
 	@mkdir -p $(@D)
 	@gcc -O2 -g -Wall -Werror -pthread -o $@ $<
 

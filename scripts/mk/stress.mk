@@ -9,7 +9,7 @@ ARCHS ?= x86_64 arm64
 stress: deps ## sample under KASAN, UBSAN and lockdep [ARCHS= SAMPLES=for each]
 	@for arch in $(ARCHS); do \
 		$(MAKE) ARCH=$$arch debug-kernel selftests userland; \
-		tests/stress $$arch $(SAMPLES) | awk '{ print } /^not ok/ { bad = 1 } END { exit bad }'; \
+		tests/guest/stress $$arch $(SAMPLES) | awk '{ print } /^not ok/ { bad = 1 } END { exit bad }'; \
 	done
 
 bench-kernel: deps ## count the instructions per sample, stock and patched [ARCHS=]

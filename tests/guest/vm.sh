@@ -1,0 +1,38 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The guest runner: what a command sees, and that no trouble passes for success.
+
+# shellcheck source=tests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+
+vm()
+{
+	"$ROOT/scripts/vm" --timeout 300 --memory 768 "$@" >out 2>errors
+	status=$?
+}
+
+mkdir "a folder, with a comma"
+cd "a folder, with a comma" || exit
+awkward=$'a b\n"$(c)" \'d\' *'
+# shellcheck disable=SC2016 # the guest expands these
+vm --numa -- sh -c 'printf %s "$1" >argument; touch "$2/written"; uname -r; command -v perf
+	cat /sys/devices/system/node/has_memory /sys/devices/system/node/has_cpu >nodes
+	ls /sys/class/net >interfaces; exit 42' sh "$awkward" "$ROOT"
+equal "the command's status is returned" 42 "$status"
+matches "the patched kernel runs" '^6\.12\.' "$(<out)"
+matches "the patched perf is first in PATH" "^$BUILD/bin/perf$" "$(<out)"
+equal "arguments stay text, and the folder is writable" "$awkward" "$(<argument)"
+matches "the host's files are read-only" 'written.*Read-only' "$(<errors)"
+equal "--numa has three nodes, two with CPUs" $'0-2\n0-1' "$(<nodes)"
+equal "there is no network" lo "$(<interfaces)"
+
+vm -- sh -c 'echo "<4>WARNING: CPU: 0 PID: 1 at a test" >/dev/kmsg'
+equal "a warning is a failure" 125 "$status"
+matches "and is shown" 'WARNING: CPU: 0' "$(<errors)"
+
+vm --append rdinit=/busybox -- true
+equal "a panic is a failure" 125 "$status"
+matches "and is shown" 'Kernel panic' "$(<errors)"
+
+vm --timeout 2 -- sleep 1000
+equal "a time-out is a failure" 124 "$status"

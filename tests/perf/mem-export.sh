@@ -1,0 +1,189 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# perf mem export and perf mem heatmap, on constructed recordings.
+
+# shellcheck source=tests/lib/layout.sh
+. "$(dirname "$0")/../lib/layout.sh"
+
+# xpath EXPRESSION: of heatmap.svg, without the bother of its namespace
+xpath()
+{
+	sed 's/ xmlns="[^"]*"//' heatmap.svg | xmllint --xpath "$1" - 2>&1
+}
+
+test_export()
+{
+	record <<<"event loads sample_type=default,callchain
+		event cycles sample_type=ip,tid,time,period
+		$machine
+		feature 3 replace string=db7
+		feature 29 u32=1 u32=1 u64=9000000000 u64=4000000000
+		comm db exec
+		mmap /bin/db start=4M prot=rx ino=1
+		mmap /dev/shm/pool start=1G len=4M pgoff=8K dev=0:1 ino=7 shared
+		sample tid=101 cpu=2 time=5000000007 ip=0x400010 addr=0x40000040 phys=0x100000040 \
+			page_size=2M period=97 weight=310 callchain=user,0x400010,0x400200 \
+			data_src=store,cxl,hit,hitm,locked,tlb_miss
+		sample addr=0x40001000 phys=0 page_size=0 data_src=na
+		sample addr=0 phys=0x123
+		sample event=1 ip=0x400020"
+	equal "a row has every field" "$(jq -cS . <<<'{
+		"host": "db7", "event": "loads", "source": "hardware", "time": 5000000007,
+		"wall_time": 10000000007, "cpu": 2, "cpu_node": 2, "pid": 100, "tid": 101, "comm": "db",
+		"mode": "user", "ip": "0x400010", "symbol": null, "dso": "/bin/db",
+		"vaddr": "0x40000040", "paddr": "0x100000040", "paddr_unknown": null,
+		"page_size": 2097152, "code_page_size": null, "node": 5, "node_kind": "cxl",
+		"tier": 22, "mapping": "/dev/shm/pool", "mapping_kind": "posix",
+		"mapping_start": "0x40000000", "mapping_end": "0x40400000", "offset": "0x2040",
+		"variable": null, "variable_offset": null, "period": 97, "weight": 310,
+		"weight2": null, "weight3": null, "data_src": "0x1252800044", "op": "store",
+		"level": "CXL hit", "snoop": "HitM", "tlb": "L2 miss", "locked": 1,
+		"blocked": null, "cgroup": null, "transaction": null,
+		"callchain": "0x400010 0x400200" }')" "$(json . export | head -n 1 | jq -cS .)"
+	equal "every sample has a row, and address 0 is unknown" \
+		'["0x100000040",null] [null,"unresolved"] [null,"bogus"] [null,"not_recorded"]' \
+		"$(json '[.paddr, .paddr_unknown]' export | paste -sd' ')"
+	equal "JSON has one line for each" 4 "$(perf mem export --json | wc -l)"
+	equal "CSV has the same columns and values" \
+		"$(json 'map_values(. // "" | tostring)' export || echo failed)" \
+		"$(perf mem export >table.csv && sqlite3 -json :memory: ".import --csv table.csv t" \
+			"select * from t" | jq -c '.[]')"
+	equal "a filter that leaves nothing leaves the header" 1 \
+		"$(perf mem export --pid 1 2>errors | wc -l)"
+	matches "and says so" "4 +filtered" "$(<errors)"
+	perf mem export -o rows.jsonl
+	equal "the output's name can choose the format" 4 "$(jq -s length rows.jsonl)"
+
+	record <<<"mmap $odd_name start=1M ino=1
+		sample addr=1M data_src=0xffffffffffffffff"
+	equal "a name stays text in JSON" "$odd_text" "$(json .mapping export)"
+	equal "and in CSV" "$odd_text|100" "$(csv "select mapping, pid from t" export)"
+
+	record_as --pipe --swap <<<"event mem without=phys
+		sample addr=1M"
+	equal "a pipe with no physical addresses is exported" '["0x100000",null]' \
+		"$(json '[.vaddr, .paddr]' export -i - <perf.data)"
+	matches "with a warning" "with --phys-data" "$(<errors)"
+}
+
+test_symbols()
+{
+	local program=$BUILD/tests/numa-workload base=$((1 << 30)) main seed
+
+	read -r main seed < <(nm "$program" | awk '$3 ~ /^(main|seed)/ { print "0x" $1 }' | xargs)
+	record <<<"mmap \"$program\" start=$base len=64K prot=rx ino=1
+		sample ip=$((base + main + 4)) addr=$((base + seed + 2))"
+	matches "code and data have their names" '^main seed[.0-9]* 2$' \
+		"$(json '"\(.symbol) \(.variable) \(.variable_offset)"' export)"
+}
+
+test_real_recording()
+{
+	local name="AMD IBS: the rows are those that an independent parser counted"
+
+	have_recording ibs-zen4-ring.data "$name" || return 0
+	equal "$name" "27447|5855|1298|3395" \
+		"$(csv "select count(*), sum(paddr != ''), sum(paddr_unknown = 'bogus'),
+			sum(paddr = '0x3a9253f50') from t" export -i ibs-zen4-ring.data)"
+}
+
+# The top left corners of a band's cells
+corners()
+{
+	xpath "//g[@class='band'][$1]/g/rect" | sed 's/.* x="\([0-9]*\)" y="\([0-9]*\)".*/\1 \2/'
+}
+
+test_heatmap()
+{
+	record <<<"$machine
+		comm db exec
+		mmap //anon start=1G len=1G
+		mmap /dev/shm/pool start=4G len=4M dev=0:1 ino=7 shared
+		set tick=1000000
+		sample addr=1G phys=1M repeat=512 step=4K
+		sample addr=0x70000000 phys=512M repeat=512 step=4K
+		sample addr=4G phys=4G repeat=100
+		sample addr=0x100001000 phys=0 repeat=7"
+	check "a heat map is well-formed XML" eval "perf mem heatmap && xmllint --noout heatmap.svg"
+	equal "physical: a band for each node" "node 0, dram, tier 4|node 5, cxl, tier 22" \
+		"$(xpath "//text[@class='name']/text()" | paste -sd'|')"
+	equal "which names its mappings" "100.0% [anon]|100.0% /dev/shm/pool" \
+		"$(xpath "//text[@class='note']/text()" | paste -sd'|')"
+	equal "address 0 is not drawn" 1124 "$(xpath "sum(//@data-samples)")"
+	equal "a gap is folded" 1 "$(xpath "count(//path[@class='gap'])")"
+	equal "and the address after it is labelled" 1 "$(xpath "count(//text[.='0x20000000'])")"
+	equal "a sweep runs down and to the right" "$(corners 1 | sort -n -k1,1 -k2,2)" \
+		"$(corners 1 | awk '{ print } END { if (NR < 20) print "too few cells" }')"
+	equal "time is in seconds, as --time takes it" "1.0 1.2 1.4 1.6 1.8 2.0" \
+		"$(xpath "//text[@class='time']/text()" | xargs)"
+
+	perf mem heatmap --virtual 2>errors
+	equal "virtual: a band for each mapping" "[anon]|/dev/shm/pool" \
+		"$(xpath "//text[@class='name']/text()" | paste -sd'|')"
+	equal "which names its nodes" \
+		"100.0% node 0, dram, tier 4|93.5% node 5, cxl, tier 22|6.5% unknown node" \
+		"$(xpath "//text[@class='note']/text()" | paste -sd'|')"
+	perf mem heatmap --pid 1 2>errors
+	equal "no sample gives an empty map" 0 "$(xpath "count(//g)")"
+
+	seq 30 | sed 's/.*/mmap \/lib\/& start=&M ino=&\nsample addr=&M repeat=&/' | record
+	perf mem heatmap --virtual 2>errors
+	equal "the coldest mappings share a band" "465 11 other mappings" \
+		"$(xpath "concat(sum(//@data-samples), ' ', (//text[@class='name'])[last()])")"
+
+	record <<<"sample addr=1G phys=1G repeat=200000 step=1M"
+	perf mem heatmap 2>errors
+	equal "cells grow to keep a large map small" "200000 true" \
+		"$(xpath "concat(sum(//@data-samples), ' ', /svg/@height < 1200)")"
+
+	record <<<"event mem without=phys,time
+		mmap $odd_name start=1M ino=1
+		sample addr=1M repeat=2"
+	perf mem heatmap --virtual 2>errors
+	equal "a name stays text in SVG" "${odd_text//[$'\n\x01']/$'\xef\xbf\xbd'}" \
+		"$(xpath "string(//text[@class='name'])")"
+	equal "with no time, samples are numbered" 1 "$(xpath "count(//text[.='sample number'])")"
+	refuses "a physical map needs physical addresses" "with --phys-data" perf mem heatmap
+	equal "and the older map stays" 2 "$(xpath "sum(//@data-samples)")"
+}
+
+with_small_disk()
+{
+	(ulimit -f 1 && "$@")
+}
+
+# Its standard output is a pipe that nobody reads, and the signal for that is ignored.
+to_closed_pipe()
+{
+	(trap '' PIPE && "$@" | :)
+}
+
+# test_output SUBCOMMAND
+test_output()
+{
+	rm -rf out && mkdir out && echo good >out/file && chmod 640 out/file && ln -s file out/link
+	refuses "$1: a full disk fails" "Can't write out/file" \
+		with_small_disk perf mem "$1" -o out/file
+	equal "$1: and leaves the older output, and nothing else" "good out/file out/link" \
+		"$(echo "$(<out/file)" out/*)"
+	refuses "$1: a full device fails" "No space left" to_full_disk perf mem "$1" -o -
+	refuses "$1: a closed pipe fails" "Broken pipe" to_closed_pipe perf mem "$1" -o -
+	refuses "$1: a missing folder fails" "No such file" perf mem "$1" -o missing/file
+	refuses "$1: the recording is not overwritten" "recording itself" \
+		perf mem "$1" -o ./perf.data
+	perf mem "$1" -o out/link 2>errors
+	equal "$1: a link and a file's mode are kept" "file 640 same" \
+		"$(readlink out/link) $(stat -c %a out/file) $(perf mem "$1" -o - 2>errors |
+			cmp - out/file && echo same)"
+}
+
+test_export
+test_symbols
+test_real_recording
+test_heatmap
+
+# Scattered, so that either output is larger than a pipe holds.
+awk 'BEGIN { for (x = 1; n++ < 10000; x = x * 48271 % 2147483647)
+	print "sample addr=1G phys=" 1 + x % 999 "M" }' | record
+test_output export
+test_output heatmap

@@ -1,0 +1,50 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# usage: tests/project/lint.sh [FILE...]
+#
+# checkpatch on the mails and on the tests' C, and shellcheck on every script.
+
+# shellcheck source=tests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+
+# These come from libc, elfutils, slang and zstd, and are not ours to rename.
+LIBRARY_NAMES='(PRI|SCN)[dux](8|16|32|64|PTR)|(G?Elf|Dwarf|Dwfl|SL|ZSTD_)[A-Za-z0-9_]*'
+
+# checkpatch NAME OPTION FILE...: one run for all, as each has to index the kernel's headers.
+checkpatch()
+{
+	local output summary='^total: [0-9]+ errors, '
+
+	# With a repository it starts a Python program, and its modules, for every file.
+	output=$(cd "$BUILD/linux" && GIT_DIR=/nonexistent scripts/checkpatch.pl --strict \
+		--emacs --showfile --show-types "${@:2}" 2>&1)
+	equal "$1: it read them all" $(($# - 2)) "$(grep -cE "$summary" <<<"$output")"
+	equal "$1: no finding" "" "$(grep -E ' (ERROR|WARNING|CHECK):[A-Z_0-9]+: ' <<<"$output" |
+		grep -vE "CamelCase: <($LIBRARY_NAMES)>")"
+}
+
+mail_of()
+{
+	local number
+
+	number=$(awk -v name="${1##*/}" 'NF && !/^#/ && ++n && $1 == name { print n }' \
+		"$ROOT/patches/series")
+	[ -z "$number" ] || printf '%s\n' "$scratch/mails/$(printf %04d "$number")"-*
+}
+
+files=("$@") mails=() sources=() scripts=()
+cd "$ROOT" || exit
+[ $# -gt 0 ] || mapfile -t files < <(find .ci patches scripts tests -type f
+	find tools -name '*.sh')
+check "the series exports" scripts/series "$scratch/mails"
+for file in "${files[@]}"; do
+	case $file in
+	*.patch) mails+=("$(mail_of "$file")") ;;
+	*.[ch]) sources+=("$ROOT/$file") ;;
+	*) ! head -n 2 "$file" | grep -qE '^#!.*sh$|^# shellcheck shell' || scripts+=("$file") ;;
+	esac
+done
+
+[ "${#mails[@]}" = 0 ] || checkpatch "checkpatch on the mails" --no-signoff "${mails[@]}"
+[ "${#sources[@]}" = 0 ] || checkpatch "checkpatch on C files" -f "${sources[@]}"
+[ "${#scripts[@]}" = 0 ] || check shellcheck shellcheck -x -f gcc "${scripts[@]}"

@@ -10,7 +10,7 @@
 #include "ui/keysyms.h"
 #include "ui/libslang.h"
 #include "ui/ui.h"
-#include "util/data-damage.h"
+#include "util/data/damage.h"
 #include "util/util.h"
 #include "reader.h"
 #include "view.h"

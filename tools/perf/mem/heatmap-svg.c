@@ -8,7 +8,7 @@
 #include <linux/time64.h>
 #include "util/env.h"
 #include "util/event.h"
-#include "util/mem-sample.h"
+#include "util/mem/sample.h"
 #include "format.h"
 #include "heatmap.h"
 #include "reader.h"

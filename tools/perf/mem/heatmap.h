@@ -7,7 +7,7 @@
 #define __PERF_MEM_HEATMAP_H
 
 #include <stdio.h>
-#include "util/mem-layout.h"
+#include "util/mem/layout.h"
 #include "areas.h"
 
 struct mem_totals;

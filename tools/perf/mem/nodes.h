@@ -3,7 +3,7 @@
 #ifndef __PERF_MEM_NODES_H
 #define __PERF_MEM_NODES_H
 
-#include "util/mem-layout.h"
+#include "util/mem/layout.h"
 #include "access.h"
 #include "set.h"
 

@@ -4,7 +4,7 @@
 #define __PERF_MEM_PAGES_H
 
 #include <linux/bits.h>
-#include "util/mem-sample.h"
+#include "util/mem/sample.h"
 #include "areas.h"
 
 struct mem_report_opts;

@@ -8,14 +8,14 @@
 #include <linux/sizes.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
-#include "util/arm-spe-events.h"
+#include "util/mem/arm-spe-events.h"
 #include "util/auxtrace.h"
 #include "util/data.h"
-#include "util/decomp-release.h"
+#include "util/data/decomp-release.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/map.h"
-#include "util/mem-sample.h"
+#include "util/mem/sample.h"
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/symbol.h"

@@ -15,7 +15,7 @@
 #include <stdio.h>
 #include <subcmd/parse-options.h>
 #include "util/debug.h"
-#include "util/mem-options.h"
+#include "util/mem/options.h"
 #include "access.h"
 
 struct mem_json;

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What every report says about its samples as a whole. */
 #include <inttypes.h>
-#include "util/data-damage.h"
-#include "util/mem-sample.h"
+#include "util/data/damage.h"
+#include "util/mem/sample.h"
 #include "format.h"
 #include "reader.h"
 

@@ -7,7 +7,7 @@
 #include <linux/err.h>
 #include <linux/kernel.h>
 #include "util/evsel.h"
-#include "util/mem-layout.h"
+#include "util/mem/layout.h"
 #include "util/session.h"
 #include "../symbols.h"
 #include "share.h"

@@ -3,10 +3,10 @@
 #include <limits.h>
 #include <sys/mman.h>
 #include <linux/kernel.h>
-#include "data.h"
-#include "decomp-release.h"
-#include "ordered-events.h"
-#include "session.h"
+#include "util/data.h"
+#include "util/data/decomp-release.h"
+#include "util/ordered-events.h"
+#include "util/session.h"
 
 /* A run is in the order of the file. */
 static u64 lowest_queued_offset(const struct ordered_events *oe)

@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The se_hash() of the sort keys that are not plain numbers. */
-#include "comm.h"
-#include "debug.h"
-#include "dso.h"
-#include "hashmap.h"
-#include "hist.h"
-#include "map.h"
-#include "mem-info.h"
-#include "sort-hash.h"
-#include "symbol.h"
+#include "util/comm.h"
+#include "util/debug.h"
+#include "util/dso.h"
+#include "util/hashmap.h"
+#include "util/hist.h"
+#include "util/map.h"
+#include "util/mem-info.h"
+#include "util/hist/sort-hash.h"
+#include "util/symbol.h"
 
 u64 sort__comm_hash(struct hist_entry *he)
 {

@@ -3,7 +3,7 @@
 #define __PERF_MEM_RECORD_H
 
 #include <stdbool.h>
-#include "mem-source.h"
+#include "util/mem/source.h"
 
 struct evlist;
 struct option;

@@ -8,9 +8,9 @@
 #include <linux/overflow.h>
 #include <linux/zalloc.h>
 #include <perf/cpumap.h>
-#include "debug.h"
-#include "env.h"
-#include "mem-layout.h"
+#include "util/debug.h"
+#include "util/env.h"
+#include "util/mem/layout.h"
 
 /* Where a claim starts or ends. */
 struct edge {

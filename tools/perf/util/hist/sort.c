@@ -12,10 +12,10 @@
 #include <linux/bitops.h>
 #include <linux/compiler.h>
 #include <linux/kernel.h>
-#include "hist.h"
-#include "hist-sort.h"
-#include "mem-info.h"
-#include "symbol_conf.h"
+#include "util/hist.h"
+#include "util/hist/sort.h"
+#include "util/mem-info.h"
+#include "util/symbol_conf.h"
 
 #define RADIX_BITS		8
 #define RADIX			BIT(RADIX_BITS)

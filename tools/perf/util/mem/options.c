@@ -6,12 +6,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <subcmd/parse-options.h>
-#include "auxtrace.h"
-#include "debug.h"
-#include "header.h"
-#include "mem-options.h"
-#include "session.h"
-#include "tool.h"
+#include "util/auxtrace.h"
+#include "util/debug.h"
+#include "util/header.h"
+#include "util/mem/options.h"
+#include "util/session.h"
+#include "util/tool.h"
 
 static bool stdin_is_a_recording(void)
 {

@@ -100,11 +100,11 @@ int mem_claims__add(struct mem_claims *claims, const struct phys_range *range, b
 int mem_layout__settle(struct mem_layout *layout, const struct mem_claims *claims);
 int mem_layout__set_cpu(struct mem_layout *layout, int cpu, int node);
 
-/* mem-layout-probe.c: the layout of the running machine. */
+/* layout-probe.c: the layout of the running machine. */
 struct mem_layout *mem_layout__probe(const char *sysfs, const char *procfs);
 void perf_env__find_zero_pages(struct perf_env *env);
 
-/* mem-layout-trailer.c: the layout in HEADER_MEM_TOPOLOGY. */
+/* layout-trailer.c: the layout in HEADER_MEM_TOPOLOGY. */
 bool perf_env__has_recorded_nodes(const struct perf_env *env);
 int mem_layout__write_section(struct feat_fd *ff);
 int mem_layout__write_trailer(struct feat_fd *ff);

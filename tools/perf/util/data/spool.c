@@ -8,10 +8,10 @@
 #include <unistd.h>
 #include <internal/lib.h>
 #include <linux/sizes.h>
-#include "data.h"
-#include "data-damage.h"
-#include "data-spool.h"
-#include "debug.h"
+#include "util/data.h"
+#include "util/data/damage.h"
+#include "util/data/spool.h"
+#include "util/debug.h"
 
 static int copy_to_temporary_file(struct perf_data *data, const void *start, ssize_t size)
 {

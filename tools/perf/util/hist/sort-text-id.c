@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The se_text_id() of sort keys: each must cover all that its se_snprintf() reads. */
 #include <elf.h>
-#include "debug.h"
-#include "hist.h"
-#include "map.h"
-#include "mem-info.h"
-#include "sort-text-id.h"
-#include "symbol.h"
+#include "util/debug.h"
+#include "util/hist.h"
+#include "util/map.h"
+#include "util/mem-info.h"
+#include "util/hist/sort-text-id.h"
+#include "util/symbol.h"
 
 u64 sort__constant_text_id(struct hist_entry *he __maybe_unused)
 {

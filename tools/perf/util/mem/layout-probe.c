@@ -19,9 +19,9 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 #include <perf/cpumap.h>
-#include "debug.h"
-#include "env.h"
-#include "mem-layout.h"
+#include "util/debug.h"
+#include "util/env.h"
+#include "util/mem/layout.h"
 
 struct probed_node {
 	/* From its first page to its last, holes and other nodes' memory included. */

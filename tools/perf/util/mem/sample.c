@@ -4,14 +4,14 @@
 #include <inttypes.h>
 #include <string.h>
 #include <linux/string.h>
-#include "arm-spe-events.h"
-#include "debug.h"
-#include "event.h"
-#include "evlist.h"
-#include "evsel.h"
-#include "mem-sample.h"
-#include "pmu.h"
-#include "sample.h"
+#include "util/mem/arm-spe-events.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/mem/sample.h"
+#include "util/pmu.h"
+#include "util/sample.h"
 
 static const struct {
 	const char *name;

@@ -16,10 +16,10 @@
 #include <linux/kernel.h>
 #include <linux/stringify.h>
 #include <linux/zalloc.h>
-#include "debug.h"
-#include "env.h"
-#include "header.h"
-#include "mem-layout.h"
+#include "util/debug.h"
+#include "util/env.h"
+#include "util/header.h"
+#include "util/mem/layout.h"
 
 /* Bytes, not a number, so the same in either byte order. Another format takes another tag. */
 #define TRAILER_TAG	"MEMLAYO1"

@@ -9,19 +9,19 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 #include <subcmd/parse-options.h>
-#include "debug.h"
-#include "evlist.h"
-#include "evsel.h"
-#include "mem-events.h"
-#include "mem-options.h"
-#include "mem-record.h"
-#include "mem-refusal.h"
-#include "mem-sample.h"
-#include "parse-events.h"
-#include "path.h"
-#include "pmu.h"
-#include "pmus.h"
-#include "record.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/mem-events.h"
+#include "util/mem/options.h"
+#include "util/mem/record.h"
+#include "util/mem/refusal.h"
+#include "util/mem/sample.h"
+#include "util/parse-events.h"
+#include "util/path.h"
+#include "util/pmu.h"
+#include "util/pmus.h"
+#include "util/record.h"
 
 /* A sample costs a debug trap, which is slow in a guest. */
 #define MEMSAMPLE_DEFAULT_FREQ 500

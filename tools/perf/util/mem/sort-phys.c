@@ -2,10 +2,10 @@
 /* The symbol_paddr and page_size sort keys. */
 #include <inttypes.h>
 #include <linux/kernel.h>
-#include "event.h"
-#include "mem-info.h"
-#include "mem-sample.h"
-#include "sort.h"
+#include "util/event.h"
+#include "util/mem-info.h"
+#include "util/mem/sample.h"
+#include "util/sort.h"
 
 /* All unknown addresses make one row. */
 static u64 known_paddr(struct hist_entry *he)

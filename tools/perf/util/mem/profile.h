@@ -3,9 +3,9 @@
 #define __PERF_MEM_PROFILE_H
 
 #include <linux/bitmap.h>
-#include "../perf.h"
-#include "hist.h"
-#include "mem-sample.h"
+#include "perf.h"
+#include "util/hist.h"
+#include "util/mem/sample.h"
 
 struct mem_options;
 struct perf_session;

@@ -3,10 +3,10 @@
 #include <byteswap.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include "event.h"
-#include "evlist.h"
-#include "record-check.h"
-#include "session.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/data/record-check.h"
+#include "util/session.h"
 
 #define FIXED(member)		{ sizeof((*(union perf_event *)0).member), false }
 #define UP_TO(member)		{ offsetof(union perf_event, member), false }

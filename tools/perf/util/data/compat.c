@@ -6,10 +6,10 @@
 #include <linux/bitmap.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
-#include "data-compat.h"
-#include "debug.h"
-#include "event.h"
-#include "session.h"
+#include "util/data/compat.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/session.h"
 
 struct later_record_compressed2 {
 	struct perf_event_header header;

@@ -12,12 +12,12 @@
 #include <linux/bitmap.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include "data-compat.h"
-#include "data-damage.h"
-#include "debug.h"
-#include "evlist.h"
-#include "evsel.h"
-#include "session.h"
+#include "util/data/compat.h"
+#include "util/data/damage.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/session.h"
 #include "ui/ui.h"
 
 #define LOST_FEATURES \

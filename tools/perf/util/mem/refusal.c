@@ -4,14 +4,14 @@
 #include <inttypes.h>
 #include <unistd.h>
 #include <linux/kernel.h>
-#include "../perf-sys.h"
-#include "debug.h"
-#include "event.h"
-#include "evlist.h"
-#include "evsel.h"
-#include "mem-refusal.h"
-#include "mem-sample.h"
-#include "pmu.h"
+#include "perf-sys.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/mem/refusal.h"
+#include "util/mem/sample.h"
+#include "util/pmu.h"
 
 /* Ask the kernel: capabilities that are held in a user namespace don't count. */
 bool phys_addr__is_refused(void)

@@ -6,16 +6,16 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <subcmd/parse-options.h>
-#include "debug.h"
-#include "event.h"
-#include "evlist.h"
-#include "mem-events.h"
-#include "mem-options.h"
-#include "mem-sample.h"
-#include "mem-source.h"
-#include "parse-events.h"
-#include "pmu.h"
-#include "pmus.h"
+#include "util/debug.h"
+#include "util/event.h"
+#include "util/evlist.h"
+#include "util/mem-events.h"
+#include "util/mem/options.h"
+#include "util/mem/sample.h"
+#include "util/mem/source.h"
+#include "util/parse-events.h"
+#include "util/pmu.h"
+#include "util/pmus.h"
 
 static const char * const source_names[] = {
 	[MEM_SOURCE_HARDWARE]	= "hardware",

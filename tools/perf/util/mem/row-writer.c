@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <internal/lib.h>
 #include <linux/kernel.h>
-#include "row-writer.h"
+#include "util/mem/row-writer.h"
 
 /* Enough for any 64-bit number, and the widest padding. */
 #define MAX_NUMBER	24

@@ -12,13 +12,13 @@
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 #include <linux/zalloc.h>
-#include "evlist.h"
-#include "hist.h"
-#include "hist-sort.h"
-#include "hist-table.h"
-#include "mem-info.h"
-#include "sort-hash.h"
-#include "symbol_conf.h"
+#include "util/evlist.h"
+#include "util/hist.h"
+#include "util/hist/sort.h"
+#include "util/hist/table.h"
+#include "util/mem-info.h"
+#include "util/hist/sort-hash.h"
+#include "util/symbol_conf.h"
 
 #define HUGE_PAGE_SIZE	SZ_2M
 #define CHUNK_SIZE	SZ_16M

@@ -9,11 +9,11 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "arm-spe-events.h"
-#include "debug.h"
-#include "env.h"
-#include "evlist.h"
-#include "evsel.h"
+#include "util/mem/arm-spe-events.h"
+#include "util/debug.h"
+#include "util/env.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
 
 /* arm_spe_synth_events() numbers its events from the recorded one's id. */
 #define SYNTH_ID_OFFSET		1000000000

@@ -6,20 +6,20 @@
 #include <unistd.h>
 #include <linux/err.h>
 #include <linux/hash.h>
-#include "addr_location.h"
-#include "auxtrace.h"
-#include "data.h"
-#include "debug.h"
-#include "dso.h"
-#include "event.h"
-#include "map.h"
-#include "mem-dump.h"
-#include "mem-options.h"
-#include "mem-profile.h"
-#include "row-writer.h"
-#include "session.h"
-#include "symbol.h"
-#include "tool.h"
+#include "util/addr_location.h"
+#include "util/auxtrace.h"
+#include "util/data.h"
+#include "util/debug.h"
+#include "util/dso.h"
+#include "util/event.h"
+#include "util/map.h"
+#include "util/mem/dump.h"
+#include "util/mem/options.h"
+#include "util/mem/profile.h"
+#include "util/mem/row-writer.h"
+#include "util/session.h"
+#include "util/symbol.h"
+#include "util/tool.h"
 
 #define PLACE_BITS	17
 

@@ -4,12 +4,12 @@
 #include <inttypes.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
-#include "env.h"
-#include "evsel.h"
-#include "mem-info.h"
-#include "mem-layout.h"
-#include "mem-sample.h"
-#include "sort.h"
+#include "util/env.h"
+#include "util/evsel.h"
+#include "util/mem-info.h"
+#include "util/mem/layout.h"
+#include "util/mem/sample.h"
+#include "util/sort.h"
 
 #define DEFAULT_LINE_SIZE	64
 /* Not the sample's page size, which one frame can have several of, and SPE lacks. */

@@ -4,15 +4,15 @@
 #include <inttypes.h>
 #include <string.h>
 #include <perf/cpumap.h>
-#include "data.h"
-#include "debug.h"
-#include "evlist.h"
-#include "mem-options.h"
-#include "mem-profile.h"
-#include "session.h"
-#include "sort.h"
-#include "strbuf.h"
-#include "symbol_conf.h"
+#include "util/data.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/mem/options.h"
+#include "util/mem/profile.h"
+#include "util/session.h"
+#include "util/sort.h"
+#include "util/strbuf.h"
+#include "util/symbol_conf.h"
 
 const struct mem_options *mem_profile__options;
 

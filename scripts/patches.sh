@@ -36,9 +36,14 @@ patch_header()
 	sed '/^diff --git /,$d' "$ROOT/patches/$1"
 }
 
+# A name that ends in a slash stands for all of our files in that folder.
 patch_adds()
 {
-	patch_header "$1" | sed -n 's/^Adds: //p'
+	local name
+
+	for name in $(patch_header "$1" | sed -n 's/^Adds: //p'); do
+		if [[ $name == */ ]]; then files_in "$name"; else echo "$name"; fi
+	done
 }
 
 patch_touches()
@@ -46,13 +51,17 @@ patch_touches()
 	sed -n 's|^diff --git a/.* b/||p' "$ROOT/patches/$1"
 }
 
+files_in()
+{
+	(cd "$ROOT" && find "$1" -type f ! -name '.*.sw?' ! -name '*~' | sort)
+}
+
 our_files()
 {
 	local folder
 
 	for folder in "${OUR_FOLDERS[@]}"; do
-		[ ! -e "$ROOT/$folder" ] ||
-			(cd "$ROOT" && find "$folder" -type f ! -name '.*.sw?' ! -name '*~')
+		[ ! -e "$ROOT/$folder" ] || files_in "$folder"
 	done
 }
 

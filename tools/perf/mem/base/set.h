@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * An array of entries with a hash index, for aggregates of millions of keys.
+ * util/hashmap.h would cost an allocation and two more cache misses for each.
+ */
+#ifndef __PERF_MEM_SET_H
+#define __PERF_MEM_SET_H
+
+#include <stddef.h>
+#include <string.h>
+#include <linux/bits.h>
+#include <linux/compiler.h>
+#include <linux/err.h>
+#include <linux/types.h>
+#include "mem/base/array.h"
+
+#define MEM_SET_MAX	((u32)BIT(28))
+
+/* With the hash here, neither a collision nor growth has to touch an entry. */
+struct mem_slot {
+	u32 hash;
+	u32 number;	/* the entry's index plus 1; 0 in a free slot */
+};
+
+struct mem_set {
+	void *entries;		/* in order of insertion; moves as it grows */
+	u32 nr, max, nr_indexed;
+	u32 entry_size, key_size;
+	u32 mask;
+	struct mem_slot *slots;
+};
+
+/* An entry starts with its key: a multiple of 8 bytes, with no padding. */
+void mem_set__init(struct mem_set *set, size_t entry_size, size_t key_size);
+void mem_set__exit(struct mem_set *set);
+
+/*
+ * Returns the entry for @key, zeroed past the key if it is new, and valid until
+ * the next insertion; or ERR_PTR() of -ENOMEM, or of -E2BIG past MEM_SET_MAX.
+ */
+void *mem_set__findnew(struct mem_set *set, const void *key);
+/* @hash is mem_hash_key() of @key. */
+void *mem_set__findnew_hashed(struct mem_set *set, const void *key, u32 hash);
+void *mem_set__find(const struct mem_set *set, const void *key);
+/* Like mem_set__findnew() of a new key, but far cheaper, as no look-up will find it. */
+void *mem_set__append(struct mem_set *set, const void *key);
+/* Doubles the room for entries. */
+int mem_set__reserve(struct mem_set *set);
+/* Frees the index. The entries stay, and may then be sorted. */
+void mem_set__seal(struct mem_set *set);
+
+static inline void *mem_set__entry(const struct mem_set *set, u32 index)
+{
+	return set->entries + (size_t)index * set->entry_size;
+}
+
+/* Like mem_set__append(), but the caller fills in all of the entry. */
+static inline void *mem_set__extend(struct mem_set *set)
+{
+	int err = set->nr == set->max ? mem_set__reserve(set) : 0;
+
+	return err ? ERR_PTR(err) : mem_set__entry(set, set->nr++);
+}
+
+/* Starts the cache miss that a look-up will take. */
+static __always_inline void mem_set__prefetch(const struct mem_set *set, u32 hash)
+{
+	if (set->slots)
+		__builtin_prefetch(&set->slots[hash & set->mask]);
+}
+
+/* Some time after that, starts the second one. A branch would cost more than a wrong guess. */
+static __always_inline void mem_set__prefetch_entry(const struct mem_set *set, u32 hash)
+{
+	if (set->slots) {
+		bool collided = set->slots[hash & set->mask].hash != hash;
+		u32 number = set->slots[(hash + collided) & set->mask].number;
+
+		__builtin_prefetch(mem_set__entry(set, number - !!number));
+	}
+}
+
+static inline u64 mem_word(const void *bytes)
+{
+	u64 word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return word;
+}
+
+static inline u64 mem_hash(u64 hash, u64 word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+	return hash ^ (hash >> 32);
+}
+
+static inline u32 mem_hash_key(const void *key, size_t size)
+{
+	u64 hash = 0;
+
+	for (size_t i = 0; i < size; i += sizeof(u64))
+		hash = mem_hash(hash, mem_word(key + i));
+	return hash;
+}
+
+#endif /* __PERF_MEM_SET_H */

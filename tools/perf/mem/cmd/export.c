@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Writes the exported rows as CSV or as JSON Lines. */
+#include <errno.h>
+#include <string.h>
+#include "util/evlist.h"
+#include "util/session.h"
+#include "mem/cmd/commands.h"
+#include "mem/report/export/export.h"
+#include "mem/output/format.h"
+#include "mem/output/file.h"
+#include "mem/read/reader.h"
+
+static const char * const column_names[MEM_COLUMN_MAX] = {
+	[MEM_COLUMN_HOST] = "host",
+	[MEM_COLUMN_EVENT] = "event",
+	[MEM_COLUMN_SOURCE] = "source",
+	[MEM_COLUMN_TIME] = "time",
+	[MEM_COLUMN_WALL_TIME] = "wall_time",
+	[MEM_COLUMN_CPU] = "cpu",
+	[MEM_COLUMN_CPU_NODE] = "cpu_node",
+	[MEM_COLUMN_PID] = "pid",
+	[MEM_COLUMN_TID] = "tid",
+	[MEM_COLUMN_COMM] = "comm",
+	[MEM_COLUMN_MODE] = "mode",
+	[MEM_COLUMN_IP] = "ip",
+	[MEM_COLUMN_SYMBOL] = "symbol",
+	[MEM_COLUMN_DSO] = "dso",
+	[MEM_COLUMN_VADDR] = "vaddr",
+	[MEM_COLUMN_PADDR] = "paddr",
+	[MEM_COLUMN_PADDR_UNKNOWN] = "paddr_unknown",
+	[MEM_COLUMN_PAGE_SIZE] = "page_size",
+	[MEM_COLUMN_CODE_PAGE_SIZE] = "code_page_size",
+	[MEM_COLUMN_NODE] = "node",
+	[MEM_COLUMN_NODE_KIND] = "node_kind",
+	[MEM_COLUMN_TIER] = "tier",
+	[MEM_COLUMN_MAPPING] = "mapping",
+	[MEM_COLUMN_MAPPING_KIND] = "mapping_kind",
+	[MEM_COLUMN_MAPPING_START] = "mapping_start",
+	[MEM_COLUMN_MAPPING_END] = "mapping_end",
+	[MEM_COLUMN_OFFSET] = "offset",
+	[MEM_COLUMN_VARIABLE] = "variable",
+	[MEM_COLUMN_VARIABLE_OFFSET] = "variable_offset",
+	[MEM_COLUMN_PERIOD] = "period",
+	[MEM_COLUMN_WEIGHT] = "weight",
+	[MEM_COLUMN_WEIGHT2] = "weight2",
+	[MEM_COLUMN_WEIGHT3] = "weight3",
+	[MEM_COLUMN_DATA_SRC] = "data_src",
+	[MEM_COLUMN_OP] = "op",
+	[MEM_COLUMN_LEVEL] = "level",
+	[MEM_COLUMN_SNOOP] = "snoop",
+	[MEM_COLUMN_TLB] = "tlb",
+	[MEM_COLUMN_LOCKED] = "locked",
+	[MEM_COLUMN_BLOCKED] = "blocked",
+	[MEM_COLUMN_CGROUP] = "cgroup",
+	[MEM_COLUMN_TRANSACTION] = "transaction",
+	[MEM_COLUMN_CALLCHAIN] = "callchain",
+};
+
+struct writer {
+	struct mem_export export;
+	struct mem_output output;
+	bool json;
+	u64 rows;
+};
+
+static void write_csv_header(FILE *out)
+{
+	struct mem_csv csv = { .out = out };
+
+	for (int i = 0; i < MEM_COLUMN_MAX; i++)
+		mem_csv__text(&csv, column_names[i]);
+	mem_csv__end(&csv);
+}
+
+static void write_csv(const struct mem_value *row, FILE *out)
+{
+	struct mem_csv csv = { .out = out };
+
+	for (int i = 0; i < MEM_COLUMN_MAX; i++) {
+		if (row[i].type == MEM_VALUE_UINT)
+			mem_csv__uint(&csv, row[i].number);
+		else if (row[i].type == MEM_VALUE_HEX)
+			mem_csv__hex(&csv, row[i].number);
+		else
+			mem_csv__text(&csv, row[i].type == MEM_VALUE_TEXT ? row[i].text : NULL);
+	}
+	mem_csv__end(&csv);
+}
+
+static void write_json(const struct mem_value *row, FILE *out)
+{
+	struct mem_json json = { .out = out, .compact = true };
+
+	mem_json__object(&json, NULL);
+	for (int i = 0; i < MEM_COLUMN_MAX; i++) {
+		if (row[i].type == MEM_VALUE_UINT)
+			mem_json__uint(&json, column_names[i], row[i].number);
+		else if (row[i].type == MEM_VALUE_HEX)
+			mem_json__hex(&json, column_names[i], row[i].number);
+		else if (row[i].type == MEM_VALUE_TEXT)
+			mem_json__text(&json, column_names[i], row[i].text);
+		else
+			mem_json__null(&json, column_names[i]);
+	}
+	mem_json__end(&json);
+}
+
+static int write_row(const struct mem_access *access, void *priv)
+{
+	struct writer *writer = priv;
+	int err = mem_export__fill(&writer->export, access);
+
+	if (err)
+		return err;
+
+	if (writer->json) {
+		write_json(writer->export.row, writer->output.file);
+	} else {
+		if (!writer->rows)
+			write_csv_header(writer->output.file);
+		write_csv(writer->export.row, writer->output.file);
+	}
+	writer->rows++;
+	return mem_output__check(&writer->output);
+}
+
+static int write_rows(struct writer *writer, struct mem_reader *reader)
+{
+	const struct mem_totals *totals = mem_reader__totals(reader);
+	int err = mem_reader__run(reader, write_row, writer);
+	struct evlist *evlist = mem_reader__session(reader)->evlist;
+
+	if (err)
+		return err;
+
+	if (!writer->rows && !writer->json)
+		write_csv_header(writer->output.file);
+	if (writer->rows < totals->samples)
+		mem_totals__print_excluded(totals, stderr);
+	if (!(__evlist__combined_sample_type(evlist) & PERF_SAMPLE_PHYS_ADDR))
+		pr_warning("The recording has no physical addresses. Record with --phys-data.\n");
+	return 0;
+}
+
+static bool names_json(const char *path)
+{
+	const char *dot = strrchr(path, '.') ?: "";
+
+	return !strcmp(dot, ".jsonl") || !strcmp(dot, ".ndjson") || !strcmp(dot, ".json");
+}
+
+int cmd_mem_export(int argc, const char **argv, struct mem_options *mem)
+{
+	static const char * const usage[] = { "perf mem export [<options>]", NULL };
+	struct mem_report_opts opts = { .mem = *mem, .all_samples = true };
+	const char *path = "-";
+	const struct option options[] = {
+		OPT_STRING('o', "output", &path, "file", "output file name (default: stdout)"),
+		OPT_BOOLEAN(0, "csv", &opts.csv, "write CSV (default, unless -o ends in .jsonl)"),
+		OPT_BOOLEAN(0, "json", &opts.json, "write JSON Lines"),
+		OPT_BOOLEAN(0, "jsonl", &opts.json, "the same as --json"),
+		OPT_END()
+	};
+	struct writer writer = {};
+	struct mem_reader *reader;
+	int err;
+
+	mem_report_opts__parse(&opts, argc, argv, options, usage);
+	writer.json = opts.json || (!opts.csv && names_json(path));
+	opts.csv = !writer.json;
+	opts.json = writer.json;
+
+	reader = mem_reader__new(&opts);
+	if (!reader)
+		return -EINVAL;
+
+	writer.export.reader = reader;
+	err = mem_output__open(&writer.output, path, mem_options__input(&opts.mem));
+	if (!err)
+		err = mem_output__close(&writer.output, write_rows(&writer, reader));
+	mem_export__exit(&writer.export);
+	return mem_reader__close(reader, err);
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf mem share: the memory that two or more threads touch. */
+#include <stdlib.h>
+#include <string.h>
+#include <linux/log2.h>
+#include "util/env.h"
+#include "util/session.h"
+#include "mem/cmd/commands.h"
+#include "mem/resolve/members.h"
+#include "mem/report/share/row.h"
+
+#define USUAL_LINE_SIZE	64
+#define MIN_LINE_SIZE	8
+
+static bool is_line_size(unsigned int size)
+{
+	return is_power_of_2(size) && size >= MIN_LINE_SIZE && size <= SHARE_PAGE_SIZE;
+}
+
+/* That of the machine that made the recording. */
+static unsigned int recorded_line_size(const struct perf_session *session)
+{
+	const struct perf_env *env = &session->header.env;
+
+	for (int i = 0; env->caches && i < env->caches_cnt; i++) {
+		const struct cpu_cache_level *cache = &env->caches[i];
+
+		if (cache->level == 1 && strcmp(cache->type, "Instruction") &&
+		    is_line_size(cache->line_size))
+			return cache->line_size;
+	}
+	return USUAL_LINE_SIZE;
+}
+
+static int print(const struct share *share, const struct mem_report_opts *opts)
+{
+	struct share_row row;
+	int err = share_row__init(&row, share);
+
+	if (!err && !opts->json && !opts->csv) {
+		err = share__show(&row, opts);
+	} else if (!err) {
+		share__print_notes(share, stderr);
+		if (opts->json)
+			share__json(&row);
+		else
+			share__csv(&row);
+	}
+	share_row__exit(&row);
+	return err;
+}
+
+static int report(struct share *share, const struct mem_report_opts *opts)
+{
+	int err = share__collect(share);
+
+	if (err)
+		return err;
+	if (!share->line_size)
+		share->line_size = recorded_line_size(mem_reader__session(share->reader));
+
+	return share__identify(share) ?: share__sift_firsts(share) ?: share__find_lines(share) ?:
+	       share__find_pairs(share) ?: share__rank_lines(share) ?: print(share, opts);
+}
+
+int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
+{
+	static const char * const usage[] = { "perf mem share [<options>]", NULL };
+	struct mem_report_opts opts = { .mem = *common, .has_tables = true };
+	struct share share = {};
+	bool pages = false, types = true, types_given = false;
+	struct mem_members members;
+	const struct option options[] = {
+		OPT_BOOLEAN(0, "page", &pages, "one row for each 4K page, not each cache line"),
+		OPT_UINTEGER(0, "line-size", &share.line_size,
+			     "bytes in a cache line (default: as recorded, or 64)"),
+		OPT_BOOLEAN_SET('T', "type-profile", &types, &types_given,
+				"name members also from separate debug files"),
+		OPT_END()
+	};
+	int err;
+
+	mem_report_opts__parse(&opts, argc, argv, options, usage);
+	if (pages && share.line_size)
+		usage_with_options_msg(usage, options, "--page and --line-size exclude each other");
+	if (share.line_size && !is_line_size(share.line_size))
+		usage_with_options_msg(usage, options, "--line-size is a power of 2, %d to %llu",
+				       MIN_LINE_SIZE, SHARE_PAGE_SIZE);
+	if (pages)
+		share.line_size = SHARE_PAGE_SIZE;
+
+	if (mem_members__init(&members, /*everywhere=*/types_given))
+		return -1;
+	share.types = types ? &members : NULL;
+
+	share.reader = mem_reader__new(&opts);
+	if (!share.reader)
+		return -1;
+	share.totals = mem_reader__totals(share.reader);
+	err = report(&share, &opts);
+
+	mem_members__exit(&members);
+	mem_set__exit(&share.stays);
+	mem_set__exit(&share.touches);
+	mem_set__exit(&share.firsts);
+	mem_array__free(share.fates);
+	mem_array__free(share.members);
+	mem_array__free(share.lines);
+	free(share.in_lines);
+	free(share.pairs);
+	return mem_reader__close(share.reader, err);
+}

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Tables as text. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <linux/kernel.h>
+#include "ui/ui.h"
+#include "mem/output/format.h"
+#include "mem/read/reader.h"
+#include "mem/output/view.h"
+
+#define ELLIPSIS	".."
+
+static const char *next_character(const char *text)
+{
+	return text + (mem_utf8_length(text) ?: 1);
+}
+
+static bool is_printable(const char *text)
+{
+	const u8 *bytes = (const u8 *)text;
+
+	/* The last test is for the C1 controls, U+0080 to U+009F. */
+	return mem_utf8_length(text) && bytes[0] >= ' ' && bytes[0] != 0x7f &&
+	       !(bytes[0] == 0xc2 && bytes[1] < 0xa0);
+}
+
+static void put_characters(FILE *out, const char *text, int nr)
+{
+	for (; nr > 0; nr--, text = next_character(text)) {
+		if (is_printable(text))
+			fwrite_unlocked(text, 1, mem_utf8_length(text), out);
+		else
+			putc_unlocked('?', out);
+	}
+}
+
+void mem_view__text(FILE *out, const char *text, int width)
+{
+	int room = abs(width), kept = room - (int)strlen(ELLIPSIS), len = 0;
+
+	for (const char *c = text; *c; c = next_character(c))
+		len++;
+
+	if (len <= room || kept <= 0) {
+		put_characters(out, text, min(len, room));
+		if (width > len)
+			fprintf(out, "%*s", width - len, "");
+	} else if (text[0] == '/') {
+		for (; len > kept; len--)
+			text = next_character(text);
+		fputs(ELLIPSIS, out);
+		put_characters(out, text, kept);
+	} else {
+		put_characters(out, text, kept);
+		fputs(ELLIPSIS, out);
+	}
+}
+
+char *mem_table__render(const struct mem_table *table, size_t row, bool open, bool all)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		return NULL;
+
+	table->row(table->priv, row, out);
+	if (open && table->details)
+		table->details(table->priv, row, all, out);
+	if (fclose(out)) {
+		free(text);
+		return NULL;
+	}
+	return text;
+}
+
+static void print_lines(const char *text)
+{
+	while (*text) {
+		int len = strcspn(text, "\n"), shown = len;
+
+		while (shown && text[shown - 1] == ' ')
+			shown--;
+		printf("%s%.*s\n", shown ? "  " : "", shown, text);
+		text += len + !!text[len];
+	}
+}
+
+static int print_table(const struct mem_table *table, bool all)
+{
+	size_t nr = all ? table->nr_rows : min(table->nr_rows, table->top);
+
+	printf("#\n# %s\n#\n# %s\n", table->title, table->header);
+	if (table->details_header)
+		printf("# %s\n", table->details_header);
+	for (size_t i = 0; i < nr && !ferror(stdout); i++) {
+		char *text = mem_table__render(table, i, true, all);
+
+		if (!text)
+			return -ENOMEM;
+		print_lines(text);
+		free(text);
+	}
+	if (nr < table->nr_rows)
+		printf("# %zu more rows: --all shows them.\n", table->nr_rows - nr);
+	return 0;
+}
+
+static int print_view(const struct mem_view *view, bool all)
+{
+	printf("# %s\n", view->title);
+	if (view->head)
+		view->head(view->priv, stdout);
+
+	for (size_t i = 0; i < view->nr_tables; i++) {
+		int err = view->tables[i].nr_rows ? print_table(&view->tables[i], all) : 0;
+
+		if (err)
+			return err;
+	}
+
+	if (view->foot) {
+		printf("#\n");
+		view->foot(view->priv, stdout);
+	}
+	return 0;
+}
+
+int mem_view__show(const struct mem_view *view, const struct mem_report_opts *opts)
+{
+	/* The browser takes its keys from standard input. */
+	if (opts->stdio || !isatty(STDIN_FILENO))
+		use_browser = 0;
+	setup_browser(/*fallback_to_pager=*/true);
+
+#ifdef HAVE_SLANG_SUPPORT
+	if (use_browser == 1) {
+		int err = mem_view__browse(view);
+
+		/* Leave now, so that what is said next stays on the screen. */
+		ui__exit(/*wait_for_ok=*/false);
+		use_browser = 0;
+		return err;
+	}
+#endif
+	return print_view(view, opts->all);
+}

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What backs a mapping, and whether two records speak of the same thing. */
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <linux/err.h>
+#include <linux/string.h>
+#include "util/event.h"
+#include "util/hashmap.h"
+#include "mem/resolve/symbols.h"
+#include "mem/read/tasks.h"
+
+#define DELETED	" (deleted)"
+
+struct inode_entry {
+	struct inode_key {
+		u64 inode;
+		u32 major, minor;
+		/* SysV ids, memfds and shared anonymous memory have one device. */
+		u64 kind;
+	} key;
+	struct mem_object *object;
+};
+
+static bool is_anon_path(const char *path)
+{
+	return !strcmp(path, "//anon") || !strcmp(path, "/dev/zero") ||
+	       !strcmp(path, "/dev/zero" DELETED) || strstarts(path, "/anon_hugepage") ||
+	       strstarts(path, "[anon");
+}
+
+static enum mem_object_kind kind_of(const char *path, bool shared)
+{
+	if (is_anon_path(path))
+		return shared ? MEM_OBJECT_SHARED_ANON : MEM_OBJECT_ANON;
+	if (!strcmp(path, "[heap]") || strstarts(path, "[stack"))
+		return MEM_OBJECT_ANON;
+	if (strstarts(path, "/SYSV"))
+		return MEM_OBJECT_SYSV;
+	if (strstarts(path, "/memfd:"))
+		return MEM_OBJECT_MEMFD;
+	if (strstarts(path, "/dev/shm/") || strstarts(path, "/run/shm/"))
+		return MEM_OBJECT_POSIX;
+	if (path[0] != '/' || (strstarts(path, "/dev/") && !strstarts(path, "/dev/hugepages")))
+		return MEM_OBJECT_SPECIAL;
+	return MEM_OBJECT_FILE;
+}
+
+bool mem_object__grows(const struct mem_object *object)
+{
+	return !strcmp(object->path, "[heap]") || !strcmp(object->path, "[stack]");
+}
+
+static char *display_name(const struct mem_object *object)
+{
+	const char *path = object->path, *deleted = strstr(path, DELETED);
+	int len = deleted ? deleted - path : (int)strlen(path);
+	char *name;
+
+	switch (object->kind) {
+	case MEM_OBJECT_ANON:
+		return strdup(path[0] == '[' ? path : "[anon]");
+	case MEM_OBJECT_SHARED_ANON:
+		return strdup(path[0] == '[' ? path : "[shared anon]");
+	case MEM_OBJECT_MEMFD:
+		return strndup(path + 1, len - 1);
+	case MEM_OBJECT_SYSV:
+		/* The inode is the segment's id, but only MMAP2 records have one. */
+		if (!object->minor)
+			return strndup(path + 1, len - 1);
+		if (asprintf(&name, "%.*s id %" PRIu64, len - 1, path + 1, object->inode) < 0)
+			return NULL;
+		return name;
+	case MEM_OBJECT_UNKNOWN:
+	case MEM_OBJECT_FILE:
+	case MEM_OBJECT_POSIX:
+	case MEM_OBJECT_SPECIAL:
+	case MEM_OBJECT_KERNEL:
+	default:
+		return strdup(path);
+	}
+}
+
+static struct mem_object *new_object(struct mem_tasks *tasks, const struct mem_object *like,
+				     const char *path)
+{
+	struct mem_object *object = mem_pool__new(&tasks->objects, sizeof(*object));
+
+	if (!object)
+		return NULL;
+
+	*object = *like;
+	object->id = tasks->objects.nr - 1;
+	object->path = strdup(path);
+	object->name = object->path ? display_name(object) : NULL;
+	if (!object->name || hashmap__set(tasks->paths, object->path, object, NULL, NULL))
+		return NULL;
+	return object;
+}
+
+static struct mem_object *by_path(struct mem_tasks *tasks, const struct mem_object *like,
+				  const char *path)
+{
+	struct mem_object *object;
+
+	if (hashmap__find(tasks->paths, path, &object) && object->kind == like->kind &&
+	    !memcmp(object->build_id.data, like->build_id.data, BUILD_ID_SIZE))
+		return object;
+	return new_object(tasks, like, path);
+}
+
+static struct mem_object *by_inode(struct mem_tasks *tasks, const struct mem_object *like,
+				   const char *path)
+{
+	struct inode_key key = { like->inode, like->major, like->minor, like->kind };
+	struct inode_entry *entry;
+	struct mem_object *old;
+
+	/* What perf found in /proc calls a hugetlbfs file anonymous. */
+	if (like->kind == MEM_OBJECT_SHARED_ANON)
+		key.kind = MEM_OBJECT_FILE;
+
+	entry = mem_set__findnew(&tasks->inodes, &key);
+	if (IS_ERR(entry))
+		return NULL;
+
+	/* Inode numbers are used again. /proc gives no generation to tell by. */
+	old = entry->object;
+	if (!old || (old->generation && like->generation && old->generation != like->generation) ||
+	    (like->kind == MEM_OBJECT_SYSV && strcmp(old->path, path)))
+		entry->object = new_object(tasks, like, path);
+	else if (like->generation)
+		old->generation = like->generation;
+	return entry->object;
+}
+
+static struct mem_object *find_object(struct mem_tasks *tasks, const struct mem_object *like,
+				      const char *path)
+{
+	bool has_inode = like->inode || like->major || like->minor;
+
+	if (like->kind == MEM_OBJECT_ANON)
+		return by_path(tasks, &(struct mem_object){ .kind = MEM_OBJECT_ANON },
+			       path[0] == '[' ? path : "//anon");
+	/* Every ring buffer of perf or io_uring may have the same inode. */
+	if (strstarts(path, "anon_inode:"))
+		return new_object(tasks, like, path);
+	if (has_inode)
+		return by_inode(tasks, like, path);
+	/* With neither a name nor a number, only fork() is known to pass it on. */
+	if (like->kind == MEM_OBJECT_SHARED_ANON)
+		return new_object(tasks, like, path);
+	return by_path(tasks, like, path);
+}
+
+static void parse_mmap(struct mem_mapping *mapping, const struct perf_record_mmap *mmap,
+		       const char *path)
+{
+	enum mem_object_kind kind = kind_of(path, strstr(path, DELETED));
+
+	if (mmap->header.misc & PERF_RECORD_MISC_MMAP_DATA)
+		mapping->prot = PROT_READ | PROT_WRITE;
+	else
+		mapping->prot = PROT_READ | PROT_EXEC;
+	mapping->no_flags = true;
+	mapping->shared = kind != MEM_OBJECT_ANON && kind != MEM_OBJECT_FILE &&
+			  kind != MEM_OBJECT_SPECIAL;
+}
+
+static void parse_mmap2(struct mem_mapping *mapping, const struct perf_record_mmap2 *mmap,
+			struct mem_object *like)
+{
+	mapping->prot = mmap->prot;
+	mapping->shared = mmap->flags & MAP_SHARED;
+	mapping->hugetlb = mmap->flags & MAP_HUGETLB;
+
+	if (mmap->header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) {
+		build_id__init(&like->build_id, mmap->build_id,
+			       min_t(size_t, mmap->build_id_size, BUILD_ID_SIZE));
+	} else {
+		like->major = mmap->maj;
+		like->minor = mmap->min;
+		like->inode = mmap->ino;
+		like->generation = mmap->ino_generation;
+	}
+}
+
+int mem_mapping__parse(struct mem_mapping *mapping, struct mem_tasks *tasks,
+		       const union perf_event *event)
+{
+	bool mmap2 = event->header.type == PERF_RECORD_MMAP2;
+	const char *name = mmap2 ? event->mmap2.filename : event->mmap.filename;
+	int room = event->header.size - (name - (const char *)event);
+	struct mem_object like = {};
+	char path[PATH_MAX];
+
+	if (room <= 0)
+		return 0;
+	snprintf(path, sizeof(path), "%.*s", room, name);
+
+	if (mmap2)
+		parse_mmap2(mapping, &event->mmap2, &like);
+	else
+		parse_mmap(mapping, &event->mmap, path);
+
+	like.kind = kind_of(path, mapping->shared);
+	mapping->start = event->mmap.start;
+	mapping->end = event->mmap.start + event->mmap.len;
+	mapping->pgoff = like.kind == MEM_OBJECT_ANON ? 0 : event->mmap.pgoff;
+	mapping->was_writable = mapping->prot & PROT_WRITE;
+	mapping->object = find_object(tasks, &like, path);
+	return mapping->object ? 0 : -ENOMEM;
+}
+
+static size_t hash_path(long path, void *ctx __maybe_unused)
+{
+	return str_hash((const char *)path);
+}
+
+static bool same_path(long a, long b, void *ctx __maybe_unused)
+{
+	return !strcmp((const char *)a, (const char *)b);
+}
+
+int mem_objects__init(struct mem_tasks *tasks)
+{
+	struct mem_object unknown = { .kind = MEM_OBJECT_UNKNOWN };
+	struct mem_object kernel = { .kind = MEM_OBJECT_KERNEL };
+	struct hashmap *paths = hashmap__new(hash_path, same_path, NULL);
+
+	mem_set__init(&tasks->inodes, sizeof(struct inode_entry), sizeof(struct inode_key));
+	if (IS_ERR(paths))
+		return -ENOMEM;
+
+	tasks->paths = paths;
+	tasks->unknown = new_object(tasks, &unknown, "[unknown]");
+	tasks->kernel = new_object(tasks, &kernel, "[kernel]");
+	return tasks->unknown && tasks->kernel ? 0 : -ENOMEM;
+}
+
+void mem_objects__exit(struct mem_tasks *tasks)
+{
+	for (size_t i = 0; i < tasks->objects.nr; i++) {
+		struct mem_object *object = tasks->objects.items[i];
+
+		mem_binary__delete(object->binary);
+		free(object->name);
+		free(object->path);
+	}
+	hashmap__free(tasks->paths);
+	mem_set__exit(&tasks->inodes);
+}

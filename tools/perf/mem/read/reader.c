@@ -1,0 +1,450 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/bits.h>
+#include <linux/err.h>
+#include <linux/sizes.h>
+#include <linux/string.h>
+#include <linux/zalloc.h>
+#include "util/mem/arm-spe-events.h"
+#include "util/auxtrace.h"
+#include "util/data.h"
+#include "util/data/decomp-release.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/map.h"
+#include "util/mem/sample.h"
+#include "util/sample.h"
+#include "util/session.h"
+#include "util/symbol.h"
+#include "util/tool.h"
+#include "util/util.h"
+#include "mem/resolve/debug-files.h"
+#include "mem/read/filter.h"
+#include "mem/read/reader.h"
+#include "mem/resolve/symbols.h"
+#include "mem/read/tasks.h"
+#include "mem/output/view.h"
+
+#define ADDRESS_FIELDS	(PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR)
+
+/* What is worked out once for each event. */
+struct event_info {
+	bool known;
+	bool repeat;	/* another event has the same accesses */
+	enum mem_source source;
+};
+
+struct mem_reader {
+	struct perf_tool tool;
+	struct perf_data data;
+	struct itrace_synth_opts itrace;
+	struct perf_session *session;
+	struct mem_report_opts opts;
+	struct mem_filter filter;
+	struct mem_tasks tasks;
+	struct mem_totals totals;
+	struct mem_set debug_files;
+	struct map *held;
+	mem_access_fn fn;
+	void *priv;
+	struct event_info *events;
+	size_t max_events;
+	u64 clock;
+	u64 kernel_start;
+	bool arm64;
+	bool has_ops;			/* some sample is a load or a store */
+	int err;			/* ours: there is no report */
+	int read_err;			/* the file's: the report is partial */
+};
+
+static struct mem_reader *reader_of(const struct perf_tool *tool)
+{
+	return container_of(tool, struct mem_reader, tool);
+}
+
+/* Returning the error instead would have the session blame the file. */
+static int stop_on(struct mem_reader *reader, int err)
+{
+	if (err && !reader->err) {
+		reader->err = err;
+		session_done = 1;
+	}
+	return 0;
+}
+
+static u64 tick(struct mem_reader *reader, const struct perf_sample *sample)
+{
+	return sample->time != ULLONG_MAX ? sample->time : reader->clock;
+}
+
+static bool is_memsample(struct evsel *evsel, const struct perf_env *env)
+{
+	const char *pmu = env->pmu_mappings;
+	char wanted[32];
+
+	snprintf(wanted, sizeof(wanted), "%u:memsample", evsel->core.attr.type);
+	for (int i = 0; pmu && i < env->nr_pmu_mappings; i++, pmu += strlen(pmu) + 1) {
+		if (!strcmp(pmu, wanted))
+			return true;
+	}
+	return evsel->name && strstarts(evsel->name, "memsample");
+}
+
+static int learn_event(struct mem_reader *reader, struct evsel *evsel)
+{
+	struct perf_env *env = &reader->session->header.env;
+	u64 sample_type = evsel->core.attr.sample_type;
+	struct event_info *info;
+
+	if (realloc_array_as_needed(reader->events, reader->max_events, (size_t)evsel->core.idx,
+				    NULL))
+		return -ENOMEM;
+
+	info = &reader->events[evsel->core.idx];
+	info->known = true;
+	info->repeat = evsel__repeats_arm_spe(evsel);
+	if (evsel__is_fault(evsel))
+		info->source = MEM_SOURCE_FAULT;
+	else if (evsel__is_arm_spe_sample(evsel))
+		info->source = MEM_SOURCE_SPE;
+	else if (is_memsample(evsel, env))
+		info->source = MEM_SOURCE_MEMSAMPLE;
+	reader->arm64 = !strcmp(perf_env__arch(env), "arm64");
+
+	return sample_type & ADDRESS_FIELDS ? mem_filter__check(&reader->filter, sample_type) : 0;
+}
+
+/* Takes off arm64's top byte, or the bits of x86's linear address masking. */
+static u64 untag(const struct mem_reader *reader, u64 vaddr)
+{
+	const u64 top_byte = GENMASK_ULL(63, 56);
+
+	if (reader->arm64)
+		return vaddr & BIT_ULL(55) ? vaddr | top_byte : vaddr & ~top_byte;
+	return vaddr & BIT_ULL(63) ? vaddr : vaddr & GENMASK_ULL(56, 0);
+}
+
+static enum mem_op op_of(union perf_mem_data_src src)
+{
+	if (src.mem_op & PERF_MEM_OP_STORE)
+		return MEM_OP_STORE;
+	return src.mem_op & PERF_MEM_OP_LOAD ? MEM_OP_LOAD : MEM_OP_UNKNOWN;
+}
+
+static enum mem_reason why_no_paddr(const struct perf_sample *sample, u64 sample_type)
+{
+	if (phys_addr__is_known(sample->phys_addr, sample->addr))
+		return MEM_REASON_NONE;
+	if (sample->phys_addr)
+		return MEM_REASON_PADDR_BOGUS;
+	if (sample_type & PERF_SAMPLE_PHYS_ADDR)
+		return MEM_REASON_PADDR_UNKNOWN;
+	return MEM_REASON_PADDR_NOT_RECORDED;
+}
+
+static enum mem_reason why_dropped(const struct mem_reader *reader,
+				   const struct mem_access *access)
+{
+	const struct perf_sample *sample = access->sample;
+
+	if (reader->filter.any && !mem_filter__passes(&reader->filter, sample))
+		return MEM_REASON_FILTERED;
+	if (sample->cpumode == PERF_RECORD_MISC_GUEST_KERNEL ||
+	    sample->cpumode == PERF_RECORD_MISC_GUEST_USER)
+		return MEM_REASON_GUEST;
+	if (access->vaddr || access->paddr || reader->opts.all_samples)
+		return MEM_REASON_NONE;
+	if (!(access->evsel->core.attr.sample_type & ADDRESS_FIELDS))
+		return MEM_REASON_OTHER_EVENT;
+	return sample->phys_addr ? MEM_REASON_PADDR_BOGUS : MEM_REASON_NO_ADDRESS;
+}
+
+static struct mem_mapping *find_mapping(struct mem_reader *reader, struct mem_thread *thread,
+					u64 vaddr)
+{
+	return mem_process__find(thread->process, &reader->tasks, vaddr,
+				 vaddr >= reader->kernel_start);
+}
+
+static int deliver(struct mem_reader *reader, struct evsel *evsel, enum mem_source source,
+		   const struct perf_sample *sample)
+{
+	enum mem_reason no_paddr = why_no_paddr(sample, evsel->core.attr.sample_type), dropped;
+	struct mem_totals *totals = &reader->totals;
+	/* With a member left out, the compiler would first clear it all, slowly. */
+	struct mem_access access = {
+		.thread		= NULL,
+		.mapping	= NULL,
+		.time		= sample->time != ULLONG_MAX ? sample->time : 0,
+		.clock		= tick(reader, sample),
+		.ip		= sample->ip,
+		.vaddr		= untag(reader, sample->addr),
+		.paddr		= no_paddr ? 0 : sample->phys_addr,
+		.page_size	= sample->data_page_size,
+		.weight		= sample->weight,
+		.period		= sample->period,
+		.data_src.val	= sample->data_src,
+		.op		= op_of((union perf_mem_data_src){ .val = sample->data_src }),
+		.cpu		= sample->cpu,
+		.source		= source,
+		.no_paddr	= no_paddr,
+		.kernel_mode	= sample->cpumode == PERF_RECORD_MISC_KERNEL,
+		.evsel		= evsel,
+		.sample		= sample,
+	};
+
+	totals->samples++;
+	reader->has_ops |= access.op != MEM_OP_UNKNOWN;
+	dropped = why_dropped(reader, &access);
+	if (dropped) {
+		totals->excluded[dropped]++;
+		return 0;
+	}
+
+	/* A trace is decoded late, so it may speak of a thread that has exited. */
+	access.thread = mem_tasks__thread(&reader->tasks, sample->pid, sample->tid,
+					  sample->cpumode == PERF_RECORD_MISC_USER &&
+					  source != MEM_SOURCE_SPE, access.clock);
+	access.mapping = access.thread ? find_mapping(reader, access.thread, access.vaddr) : NULL;
+	if (!access.mapping)
+		return -ENOMEM;
+
+	totals->sources[source]++;
+	totals->with_paddr += !no_paddr;
+	if (access.time && (!totals->first_time || access.time < totals->first_time))
+		totals->first_time = access.time;
+	totals->last_time = max(totals->last_time, access.time);
+	return reader->fn(&access, reader->priv);
+}
+
+static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
+			  struct perf_sample *sample, struct evsel *evsel,
+			  struct machine *machine __maybe_unused)
+{
+	struct mem_reader *reader = reader_of(tool);
+	size_t idx = evsel->core.idx;
+
+	if (idx >= reader->max_events || !reader->events[idx].known)
+		stop_on(reader, learn_event(reader, evsel));
+	if (reader->err || reader->events[idx].repeat)
+		return 0;
+
+	reader->clock++;
+	return stop_on(reader, deliver(reader, evsel, reader->events[idx].source, sample));
+}
+
+/* The machine gets these too: trace decoders look threads up in it. */
+static int process_task(const struct perf_tool *tool, union perf_event *event,
+			struct perf_sample *sample, struct machine *machine)
+{
+	struct mem_reader *reader = reader_of(tool);
+
+	stop_on(reader, mem_tasks__process_event(&reader->tasks, event, tick(reader, sample)));
+	return reader->session->auxtrace ? machine__process_event(machine, event, sample) : 0;
+}
+
+static int process_mmap(const struct perf_tool *tool, union perf_event *event,
+			struct perf_sample *sample, struct machine *machine)
+{
+	struct mem_reader *reader = reader_of(tool);
+
+	switch (sample->cpumode) {
+	case PERF_RECORD_MISC_KERNEL:
+		/* That of a 32-bit kernel depends on its configuration. */
+		if (event->mmap.start >= SZ_1G && event->mmap.start <= UINT_MAX)
+			reader->kernel_start = min_t(u64, reader->kernel_start,
+						     round_down(event->mmap.start, SZ_256M));
+		return machine__process_event(machine, event, sample);
+	case PERF_RECORD_MISC_GUEST_KERNEL:
+	case PERF_RECORD_MISC_GUEST_USER:
+		return 0;
+	default:
+		return stop_on(reader, mem_tasks__process_event(&reader->tasks, event,
+								tick(reader, sample)));
+	}
+}
+
+static void init_tool(struct perf_tool *tool)
+{
+	mem_tool__init(tool);
+	tool->sample		= process_sample;
+	tool->mmap		= process_mmap;
+	tool->mmap2		= process_mmap;
+	tool->comm		= process_task;
+	tool->fork		= process_task;
+	tool->exit		= process_task;
+	tool->finished_round	= perf_event__finish_round_and_release;
+	tool->ordering_requires_timestamps = true;
+}
+
+static int open_session(struct mem_reader *reader)
+{
+	struct perf_session *session;
+
+	reader->data.path = mem_options__input(&reader->opts.mem);
+	reader->data.mode = PERF_DATA_MODE_READ;
+	reader->data.force = reader->opts.mem.force;
+	init_tool(&reader->tool);
+
+	session = perf_session__new(&reader->data, &reader->tool);
+	if (IS_ERR(session))
+		return -EINVAL;
+	reader->session = session;
+
+	reader->itrace.set = true;
+	reader->itrace.mem = true;
+	reader->itrace.default_no_sample = true;
+	session->itrace_synth_opts = &reader->itrace;
+
+	symbol_conf.force = reader->opts.mem.force;
+	if (symbol__init(&session->header.env) < 0)
+		return -EINVAL;
+	return mem_filter__init(&reader->filter, &reader->opts, session);
+}
+
+struct mem_reader *mem_reader__new(const struct mem_report_opts *opts)
+{
+	struct mem_reader *reader = zalloc(sizeof(*reader));
+	int err;
+
+	if (!reader) {
+		pr_err("Not enough memory.\n");
+		return NULL;
+	}
+	reader->opts = *opts;
+	reader->kernel_start = BIT_ULL(63);
+	mem_debug_files__init(&reader->debug_files);
+
+	err = mem_tasks__init(&reader->tasks) ?: open_session(reader);
+	if (err) {
+		mem_reader__close(reader, err);
+		return NULL;
+	}
+	return reader;
+}
+
+static int check_fields(struct mem_reader *reader)
+{
+	struct evlist *evlist = reader->session->evlist;
+
+	if (reader->opts.need_paddr)
+		return evlist__require_phys_addr(evlist);
+	if (reader->opts.all_samples || (__evlist__combined_sample_type(evlist) & ADDRESS_FIELDS))
+		return 0;
+
+	pr_err("The recording has no data addresses. Record with --phys-data, or with -d.\n");
+	return -ENODATA;
+}
+
+int mem_reader__run(struct mem_reader *reader, mem_access_fn fn, void *priv)
+{
+	struct perf_session *session = reader->session;
+	struct mem_totals *totals = &reader->totals;
+	const struct events_stats *stats;
+
+	/* A pipe, or a trace, tells its events only as it is read. */
+	if (!perf_data__is_pipe(&reader->data) && !evlist__find_arm_spe(session->evlist) &&
+	    check_fields(reader))
+		return -ENODATA;
+
+	reader->fn = fn;
+	reader->priv = priv;
+	mem_progress__init();
+	reader->read_err = perf_session__process_events(session);
+	if (reader->err)
+		return reader->err;
+	if (reader->read_err == -ENOMEM || (reader->read_err && !totals->samples))
+		return reader->read_err;
+
+	if (mem_tasks__finish(&reader->tasks))
+		return -ENOMEM;
+
+	/* perf record sums the LOST records up again in LOST_SAMPLES. */
+	stats = &session->evlist->stats;
+	totals->lost = max(stats->total_lost, stats->total_lost_samples);
+	totals->samples += stats->nr_unknown_id;
+	totals->excluded[MEM_REASON_OTHER_EVENT] += stats->nr_unknown_id;
+
+	if (check_fields(reader))
+		return -ENODATA;
+	/* Page faults have the field, but nothing in it. */
+	if (totals->samples && !reader->has_ops &&
+	    mem_filter__check(&reader->filter, ~PERF_SAMPLE_DATA_SRC))
+		return -ENODATA;
+	if (reader->opts.csv || reader->opts.json)
+		mem_totals__print_notes(totals, stderr);
+	return 0;
+}
+
+int mem_reader__close(struct mem_reader *reader, int err)
+{
+	if (err == -ENOMEM)
+		pr_err("Not enough memory. Narrow the report with --pid, --cpu or --time.\n");
+	else if (err == -E2BIG)
+		pr_err("More than %u distinct keys. Narrow the report with --pid, --cpu or --time.\n",
+		       MEM_SET_MAX);
+	err = err ?: reader->read_err;
+
+	map__put(reader->held);
+	mem_debug_files__exit(&reader->debug_files);
+	mem_filter__exit(&reader->filter);
+	mem_tasks__exit(&reader->tasks);
+	perf_session__delete(reader->session);
+	free(reader->events);
+	free(reader);
+	return err;
+}
+
+struct mem_mapping *mem_reader__code(struct mem_reader *reader, const struct mem_access *access)
+{
+	return find_mapping(reader, access->thread, access->ip) ?: access->mapping;
+}
+
+void mem_reader__hold(struct mem_reader *reader, struct map *map)
+{
+	map__put(reader->held);
+	reader->held = map;
+}
+
+struct mem_set *mem_reader__debug_files(struct mem_reader *reader)
+{
+	return &reader->debug_files;
+}
+
+struct perf_session *mem_reader__session(struct mem_reader *reader)
+{
+	return reader->session;
+}
+
+struct mem_totals *mem_reader__totals(struct mem_reader *reader)
+{
+	return &reader->totals;
+}
+
+u32 mem_reader__nr_threads(struct mem_reader *reader)
+{
+	return reader->tasks.threads.nr;
+}
+
+u32 mem_reader__nr_processes(struct mem_reader *reader)
+{
+	return reader->tasks.processes.nr;
+}
+
+struct mem_thread *mem_reader__thread(struct mem_reader *reader, u32 id)
+{
+	return reader->tasks.threads.items[id];
+}
+
+struct mem_process *mem_reader__process(struct mem_reader *reader, u32 id)
+{
+	return reader->tasks.processes.items[id];
+}
+
+struct mem_mapping *mem_reader__mapping(struct mem_reader *reader, u32 id)
+{
+	return reader->tasks.mappings.items[id];
+}

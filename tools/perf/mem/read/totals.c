@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What every report says about its samples as a whole. */
+#include <inttypes.h>
+#include "util/data/damage.h"
+#include "util/mem/sample.h"
+#include "mem/output/format.h"
+#include "mem/read/reader.h"
+
+void mem_totals__print_notes(const struct mem_totals *totals, FILE *out)
+{
+	if (data_damage__seen())
+		fprintf(out, "# The recording is truncated or damaged: this is only part of it.\n");
+	if (totals->sources[MEM_SOURCE_FAULT])
+		fprintf(out, "# %s\n", MEM_FIRST_TOUCH_NOTE);
+	if (totals->lost)
+		fprintf(out, "# %" PRIu64 " more samples were lost while recording.\n",
+			totals->lost);
+}
+
+void mem_totals__print_excluded(const struct mem_totals *totals, FILE *out)
+{
+	u64 sum = 0;
+
+	for (int i = 0; i < MEM_REASON_MAX; i++)
+		sum += totals->excluded[i];
+	fprintf(out, "# Left out: %" PRIu64 " of %" PRIu64 " samples\n", sum, totals->samples);
+
+	for (int i = 0; i < MEM_REASON_MAX; i++) {
+		if (totals->excluded[i])
+			fprintf(out, "# %10" PRIu64 "  %-18s  %s\n", totals->excluded[i],
+				mem_reason__name(i), mem_reason__text(i));
+	}
+}
+
+void mem_totals__json(const struct mem_totals *totals, struct mem_json *json)
+{
+	mem_json__uint(json, "samples", totals->samples);
+	mem_json__uint(json, "lost", totals->lost);
+	mem_json__bool(json, "truncated", data_damage__seen());
+
+	mem_json__object(json, "sources");
+	for (int i = 0; i < MEM_SOURCE_MAX; i++) {
+		if (totals->sources[i])
+			mem_json__uint(json, mem_source__name(i), totals->sources[i]);
+	}
+	mem_json__end(json);
+	mem_json__bool(json, "first_touch", totals->sources[MEM_SOURCE_FAULT]);
+
+	mem_json__object(json, "excluded");
+	for (int i = 0; i < MEM_REASON_MAX; i++) {
+		if (totals->excluded[i])
+			mem_json__uint(json, mem_reason__name(i), totals->excluded[i]);
+	}
+	mem_json__end(json);
+}

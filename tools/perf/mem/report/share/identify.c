@@ -1,0 +1,452 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Decides which stays are the same memory. Neither half of a stay's key settles
+ * that: a page may be in several frames, and a frame may hold several pages,
+ * one after the other or, until one is written, at once.
+ */
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <linux/err.h>
+#include <linux/kernel.h>
+#include "util/util.h"
+#include "mem/base/groups.h"
+#include "mem/report/share/share.h"
+
+/* A user's page in the frame that is being looked at. */
+struct tenant {
+	const struct share_stay *stay;
+	struct share_fate *fate;
+	const struct mem_mapping *mapping;
+	/* What the page started out as. Only equal ones can be common. */
+	struct content {
+		enum { FROM_OBJECT, FROM_MMAP, FROM_FAMILY, FROM_UNKNOWN } from;
+		u32 source;
+		u64 index;
+	} content;
+	u64 until;	/* by when it must have left the frame */
+};
+
+/* Two pages that were found to be common, and in which frame's group. */
+struct bond {
+	struct {
+		u32 a, b;
+	} pages;
+	u32 group;
+};
+
+struct identifier {
+	struct share *share;
+	u32 *successors;	/* by stay: that of the page's next frame, or 0 */
+	struct mem_set bonds;
+	struct tenant *tenants;
+	size_t max_tenants;
+};
+
+static u32 index_of(const struct share *share, const struct share_stay *stay)
+{
+	return stay - share__stay(share, 0);
+}
+
+static struct share_fate *fate_of(const struct share *share, const struct share_stay *stay)
+{
+	return &share->fates[index_of(share, stay)];
+}
+
+static bool page_key(void *priv __maybe_unused, const void *entry, struct mem_group_key *key)
+{
+	const struct share_stay_key *stay = entry;
+	u64 process = stay->space <= SHARE_SPACE_PRIVATE ? stay->process : 0;
+
+	key->high = (process << 2 | stay->space) << 32 | stay->holder;
+	key->low = stay->index;
+	return true;
+}
+
+/* No page is in two frames at once: these are two objects that look alike. */
+static bool are_namesakes(const struct share_stay *earlier, const struct share_stay *later)
+{
+	return later->key.space == SHARE_SPACE_OBJECT && later->first < earlier->last &&
+	       !(later->processes & earlier->processes);
+}
+
+static int follow_page(void *priv, void **members, u32 nr)
+{
+	struct identifier *id = priv;
+	struct share *share = id->share;
+	const struct share_stay *previous = members[0];
+	struct share_fate *head = fate_of(share, previous);
+
+	for (u32 i = 1; i < nr; i++) {
+		const struct share_stay *stay = members[i];
+
+		if (are_namesakes(previous, stay))
+			continue;
+
+		fate_of(share, stay)->page = head->page;
+		head->met |= stay->met;
+		if (stay->key.frame != previous->key.frame) {
+			head->moved = true;
+			if (stay->first >= previous->last)
+				id->successors[index_of(share, previous)] = index_of(share, stay);
+		}
+		previous = stay;
+	}
+	return 0;
+}
+
+static struct content content_of(const struct share_stay *stay, const struct mem_mapping *mapping)
+{
+	u64 index = stay->key.index;
+
+	if (stay->key.space == SHARE_SPACE_OBJECT)
+		return (struct content){ FROM_OBJECT, stay->key.holder, index };
+	if (mapping->object->kind == MEM_OBJECT_UNKNOWN)
+		return (struct content){ FROM_UNKNOWN, mapping->process->id, index };
+
+	if (mapping->object->kind != MEM_OBJECT_ANON) {
+		index = mem_mapping__offset(mapping, index << SHARE_PAGE_SHIFT) >> SHARE_PAGE_SHIFT;
+		return (struct content){ FROM_OBJECT, mapping->object->id, index };
+	}
+	/* The fork() that passed on a mapping older than the recording is not in it. */
+	if (!mapping->time)
+		return (struct content){ FROM_FAMILY, mapping->process->family->id, index };
+	return (struct content){ FROM_MMAP, mapping->origin, index };
+}
+
+static struct tenant new_tenant(const struct identifier *id, const struct share_stay *stay)
+{
+	const struct mem_mapping *mapping = mem_reader__mapping(id->share->reader, stay->mapping);
+	u32 successor = id->successors[index_of(id->share, stay)];
+	u64 until = stay->key.space == SHARE_SPACE_OBJECT ? ULLONG_MAX : mapping->process->end;
+
+	if (successor)
+		until = min(until, share__stay(id->share, successor)->first);
+
+	return (struct tenant){
+		.stay		= stay,
+		.fate		= fate_of(id->share, stay),
+		.mapping	= mapping,
+		.content	= content_of(stay, mapping),
+		.until		= max(until, stay->last),
+	};
+}
+
+static bool is_private(const struct tenant *tenant)
+{
+	return tenant->stay->key.space == SHARE_SPACE_PRIVATE;
+}
+
+static bool same_content(const struct tenant *a, const struct tenant *b)
+{
+	return a->content.from == b->content.from && a->content.source == b->content.source &&
+	       a->content.index == b->content.index;
+}
+
+static void suspect(struct tenant *a, struct tenant *b, u32 group, enum share_doubt doubt)
+{
+	struct share_fate *fates[] = { a->fate, b->fate };
+
+	for (size_t i = 0; i < ARRAY_SIZE(fates); i++) {
+		if (!fates[i]->doubt) {
+			fates[i]->suspect = group;
+			fates[i]->doubt = doubt;
+		}
+	}
+}
+
+/* With no mapping to go by, whatever else lived at the time may be the same. */
+static void suspect_unmapped(struct tenant *tenants, u32 nr, u32 group)
+{
+	struct tenant *longest = NULL, *unmapped = NULL;
+
+	for (struct tenant *t = tenants; t < tenants + nr; t++) {
+		bool unknown = t->content.from == FROM_UNKNOWN;
+		struct tenant *other = unknown ? longest : unmapped;
+
+		if (other && t->stay->first < other->until)
+			suspect(other, t, group, SHARE_DOUBT_NO_MAPPING);
+		if (!longest || t->until > longest->until)
+			longest = t;
+		if (unknown && (!unmapped || t->until > unmapped->until))
+			unmapped = t;
+	}
+}
+
+static u64 last_clean(const struct tenant *tenant)
+{
+	return min(tenant->stay->last, tenant->stay->dirtied);
+}
+
+/* A frame that is reused has its pages in turn. These have it at the same time. */
+static void suspect_interleaved(struct tenant *tenants, u32 nr, u32 group)
+{
+	struct tenant *longest = NULL;
+
+	for (struct tenant *t = tenants; t < tenants + nr; t++) {
+		if (!t->stay->was_clean || t->content.from == FROM_UNKNOWN)
+			continue;
+
+		if (longest && t->stay->first < last_clean(longest) && !same_content(longest, t))
+			suspect(longest, t, group, is_private(longest) && is_private(t) ?
+						   SHARE_DOUBT_MERGED : SHARE_DOUBT_ALIASED);
+		if (!longest || last_clean(t) > last_clean(longest))
+			longest = t;
+	}
+}
+
+static u32 find_common(struct share_fate *fates, u32 stay)
+{
+	if (fates[stay].common == SHARE_NONE)
+		fates[stay].common = stay;
+
+	while (fates[stay].common != stay) {
+		fates[stay].common = fates[fates[stay].common].common;
+		stay = fates[stay].common;
+	}
+	return stay;
+}
+
+static void unite(struct share_fate *fates, u32 a, u32 b)
+{
+	a = find_common(fates, a);
+	b = find_common(fates, b);
+	fates[max(a, b)].common = min(a, b);
+}
+
+/* A private page is common in one frame. An object's is, wherever it goes. */
+static u32 common_member(const struct share *share, const struct tenant *tenant)
+{
+	return is_private(tenant) ? index_of(share, tenant->stay) : tenant->fate->page;
+}
+
+static int make_common(struct identifier *id, const struct tenant *a, const struct tenant *b)
+{
+	struct bond key = { .pages = { min(a->fate->page, b->fate->page),
+				       max(a->fate->page, b->fate->page) } };
+	u32 member = common_member(id->share, a), nr = id->bonds.nr;
+	struct bond *bond = mem_set__findnew(&id->bonds, &key);
+
+	if (IS_ERR(bond))
+		return PTR_ERR(bond);
+
+	unite(id->share->fates, member, common_member(id->share, b));
+	/* The same two pages in another frame have migrated together. */
+	if (id->bonds.nr == nr)
+		unite(id->share->fates, member, bond->group);
+	bond->group = member;
+	return 0;
+}
+
+/* Without the flags of a mapping, a store may have gone to the file itself. */
+static bool may_be_shared(const struct tenant *tenants, u32 nr)
+{
+	for (const struct tenant *t = tenants; t < tenants + nr; t++) {
+		if (t->content.from == FROM_OBJECT && t->mapping->no_flags && is_private(t) &&
+		    t->stay->written_in)
+			return true;
+	}
+	return false;
+}
+
+static u64 common_until(const struct tenant *tenant)
+{
+	return min(tenant->until, tenant->stay->dirtied);
+}
+
+static void suspect_flagless(struct tenant *tenants, u32 nr, u32 group)
+{
+	struct tenant *longest = tenants;
+
+	for (struct tenant *t = tenants + 1; t < tenants + nr; t++) {
+		if (t->stay->first < longest->until)
+			suspect(longest, t, group, SHARE_DOUBT_NO_FLAGS);
+		else
+			t->fate->reused = true;
+		if (t->until > longest->until)
+			longest = t;
+	}
+}
+
+/*
+ * @tenants started out as one page. They still are while neither is written and
+ * both hold the frame. Later, it may as well be a copy that got the same frame.
+ */
+static int relate_copies(struct identifier *id, struct tenant *tenants, u32 nr)
+{
+	u32 group = index_of(id->share, tenants->stay);
+	struct tenant *holder = NULL, *longest = tenants;
+	int err = 0;
+
+	if (may_be_shared(tenants, nr)) {
+		suspect_flagless(tenants, nr, group);
+		return 0;
+	}
+
+	for (struct tenant *t = tenants; t < tenants + nr && !err; t++) {
+		t->fate->copied = true;
+		if (t > tenants && t->stay->first >= longest->until) {
+			t->fate->reused = true;
+			longest->fate->reused = true;
+		}
+		if (t->until > longest->until)
+			longest = t;
+		if (!t->stay->was_clean)
+			continue;
+
+		if (holder && (!is_private(holder) || t->stay->first < common_until(holder)))
+			err = make_common(id, holder, t);
+		else if (holder && !holder->stay->written_in && !t->stay->written_in)
+			suspect(holder, t, group, SHARE_DOUBT_NOT_CONCURRENT);
+
+		if (!holder || (is_private(holder) && common_until(t) > common_until(holder)))
+			holder = t;
+	}
+	return err;
+}
+
+/* An object's own page comes before its private mappings, and the rest by time. */
+static int by_content(const void *left, const void *right)
+{
+	const struct tenant *a = left, *b = right;
+
+	return mem_compare(a->content.from, b->content.from) ?:
+	       mem_compare(a->content.source, b->content.source) ?:
+	       mem_compare(a->content.index, b->content.index) ?:
+	       mem_compare(is_private(a), is_private(b)) ?:
+	       mem_compare((uintptr_t)a->stay, (uintptr_t)b->stay);
+}
+
+static int relate_tenants(struct identifier *id, struct tenant *tenants, u32 nr)
+{
+	u32 group = index_of(id->share, tenants->stay);
+	int err = 0;
+
+	suspect_unmapped(tenants, nr, group);
+	suspect_interleaved(tenants, nr, group);
+	qsort(tenants, nr, sizeof(*tenants), by_content);
+
+	for (u32 first = 0, past; first < nr && !err; first = past) {
+		past = first + 1;
+		while (past < nr && same_content(&tenants[first], &tenants[past]))
+			past++;
+		if (past - first > 1)
+			err = relate_copies(id, tenants + first, past - first);
+		for (u32 i = first; i < past && past - first < nr; i++)
+			tenants[i].fate->reused = tenants[i].fate->doubt != SHARE_DOUBT_MERGED;
+	}
+	return err;
+}
+
+/*
+ * The kernel reaches a user's page through its own mapping of the frame, as for
+ * read() of a file, but also clears the frame for its next user. It was the page
+ * if that was seen there before and after, and is not one that comes and goes.
+ */
+static void relate_kernel(struct share *share, const struct share_stay *kernel,
+			  struct tenant *user, bool alone)
+{
+	struct share_fate *fate = fate_of(share, kernel), *head = &share->fates[user->fate->page];
+	const struct share_stay *stay = user->stay;
+	const struct mem_process *process = user->mapping->process;
+	bool during = (kernel->first > stay->first && kernel->first < stay->last) ||
+		      (kernel->last > stay->first && kernel->last < stay->last);
+
+	if (!during) {
+		fate->reused |= !alone;
+	} else if (alone && !head->moved && user->content.from != FROM_UNKNOWN &&
+		   !(is_private(user) && process->nr_forks)) {
+		fate->page = user->fate->page;
+	} else {
+		suspect(user, &(struct tenant){ .fate = fate }, index_of(share, stay),
+			SHARE_DOUBT_ALIASED);
+	}
+}
+
+static bool frame_key(void *priv __maybe_unused, const void *entry, struct mem_group_key *key)
+{
+	const struct share_stay_key *stay = entry;
+
+	*key = (struct mem_group_key){ .low = stay->frame };
+	return true;
+}
+
+static int examine_frame(void *priv, void **members, u32 nr)
+{
+	struct identifier *id = priv;
+	u32 nr_tenants = 0, latest = 0;
+
+	if (realloc_array_as_needed(id->tenants, id->max_tenants, (size_t)nr, NULL))
+		return -ENOMEM;
+
+	for (u32 i = 0; i < nr; i++) {
+		const struct share_stay *stay = members[i];
+
+		if (stay->key.space != SHARE_SPACE_KERNEL)
+			id->tenants[nr_tenants++] = new_tenant(id, stay);
+	}
+
+	for (u32 i = 0; i < nr && nr_tenants; i++) {
+		const struct share_stay *stay = members[i];
+
+		while (latest + 1 < nr_tenants && id->tenants[latest + 1].stay < stay)
+			latest++;
+		if (stay->key.space == SHARE_SPACE_KERNEL)
+			relate_kernel(id->share, stay, &id->tenants[latest], nr_tenants == 1);
+	}
+	return nr_tenants > 1 ? relate_tenants(id, id->tenants, nr_tenants) : 0;
+}
+
+static void start_fates(struct share *share)
+{
+	for (u32 i = 0; i < share->stays.nr; i++) {
+		const struct share_stay *stay = share__stay(share, i);
+		struct mem_mapping *mapping = mem_reader__mapping(share->reader, stay->mapping);
+		enum mem_object_kind kind = mapping->object->kind;
+
+		share->fates[i] = (struct share_fate){
+			.page		= i,
+			.common		= SHARE_NONE,
+			.suspect	= SHARE_NONE,
+			.met		= stay->met,
+			.copied		= kind != MEM_OBJECT_ANON && kind != MEM_OBJECT_UNKNOWN,
+		};
+	}
+}
+
+static void settle_common(struct share *share)
+{
+	struct share_fate *fates = share->fates;
+
+	for (u32 i = 0; i < share->stays.nr; i++) {
+		bool private = share__stay(share, i)->key.space == SHARE_SPACE_PRIVATE;
+		u32 member = private ? i : fates[i].page;
+
+		if (fates[member].common != SHARE_NONE)
+			fates[i].common = find_common(fates, member);
+	}
+}
+
+int share__identify(struct share *share)
+{
+	struct identifier id = { .share = share };
+	int err = -ENOMEM;
+
+	mem_set__init(&id.bonds, sizeof(struct bond), sizeof(u64));
+	share->fates = mem_array__new(share->stays.nr, sizeof(*share->fates));
+	id.successors = mem_array__new(share->stays.nr, sizeof(*id.successors));
+	if (!share->fates || !id.successors)
+		goto out;
+
+	start_fates(share);
+	err = mem_set__visit_by_key(&share->stays, page_key, follow_page, &id);
+	if (!err && share->physical)
+		err = mem_set__visit_by_key(&share->stays, frame_key, examine_frame, &id);
+	if (!err && id.bonds.nr)
+		settle_common(share);
+out:
+	mem_set__exit(&id.bonds);
+	mem_array__free(id.successors);
+	free(id.tenants);
+	return err;
+}

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Gathers touches into lines, and judges those. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include "mem/base/groups.h"
+#include "mem/resolve/symbols.h"
+#include "mem/report/share/share.h"
+
+/* Each round offers the touches that are not yet in a line to one kind of group. */
+enum round {
+	ROUND_COMMON,
+	ROUND_PAGE,
+	ROUND_SUSPECT,
+};
+
+struct finder {
+	struct share *share;
+	enum round round;
+};
+
+/* Up to two of a set of threads, which is enough to tell whether it has "another". */
+struct some_threads {
+	u32 nr, one;
+};
+
+static void add_thread(struct some_threads *set, u32 task)
+{
+	if (!set->nr)
+		*set = (struct some_threads){ 1, task };
+	else if (set->one != task)
+		set->nr = 2;
+}
+
+static bool has_other(const struct some_threads *set, u32 task)
+{
+	return set->nr > 1 || (set->nr && set->one != task);
+}
+
+static u32 task_of(const struct share *share, const struct share_touch *touch)
+{
+	return share_touch__thread(touch, share)->task;
+}
+
+static enum share_verdict judge(const struct share *share, struct share_touch **touches, u32 nr)
+{
+	enum share_verdict verdict = SHARE_READ_ONLY;
+	struct some_threads writers = {};
+	bool unknown = false;
+
+	for (u32 i = 0; i < nr; i++) {
+		if (touches[i]->stores)
+			add_thread(&writers, task_of(share, touches[i]));
+		unknown |= touches[i]->samples > touches[i]->loads + touches[i]->stores;
+	}
+	if (!writers.nr)
+		return unknown ? SHARE_UNKNOWN : SHARE_READ_ONLY;
+
+	for (u32 first = 0, past; first < nr; first = past) {
+		unsigned int offset = share_touch__offset(touches[first], share);
+		struct some_threads here = {};
+
+		for (past = first; past < nr && share_touch__offset(touches[past], share) == offset;
+		     past++) {
+			if (touches[past]->stores)
+				add_thread(&here, task_of(share, touches[past]));
+		}
+		/* If no other thread writes here, another writer must write elsewhere. */
+		for (u32 i = first; i < past; i++) {
+			if (has_other(&here, task_of(share, touches[i])))
+				verdict |= SHARE_TRUE;
+			else if (has_other(&writers, task_of(share, touches[i])))
+				verdict |= SHARE_FALSE;
+		}
+	}
+	return verdict;
+}
+
+static u32 group_in_round(const struct share_fate *fate, bool own, enum round round)
+{
+	/* What is read of a merged page may be anybody's, so no claim rests on it. */
+	bool merged = fate->doubt == SHARE_DOUBT_MERGED && !own;
+
+	switch (round) {
+	case ROUND_COMMON:
+		return own || merged ? SHARE_NONE : fate->common;
+	case ROUND_PAGE:
+		return merged ? SHARE_NONE : fate->page;
+	case ROUND_SUSPECT:
+	default:
+		return own && fate->doubt == SHARE_DOUBT_MERGED ? SHARE_NONE : fate->suspect;
+	}
+}
+
+static bool line_key(void *priv, const void *entry, struct mem_group_key *key)
+{
+	const struct share_touch *touch = entry;
+	const struct finder *finder = priv;
+	const struct share *share = finder->share;
+
+	key->high = group_in_round(&share->fates[touch->key.stay], touch->key.own, finder->round);
+	key->low = touch->key.vaddr % SHARE_PAGE_SIZE - share_touch__offset(touch, share);
+	return !touch->in_line && key->high != SHARE_NONE;
+}
+
+static enum share_doubt doubt_of_page(const struct share *share, u32 page)
+{
+	const struct share_stay_key *key = &share__stay(share, page)->key;
+
+	if (key->space == SHARE_SPACE_PHYSICAL)
+		return SHARE_DOUBT_NO_MAPPING;
+	if (key->space == SHARE_SPACE_KERNEL)
+		return mem_symbols__is_static(share->reader, key->index << SHARE_PAGE_SHIFT) ?
+		       SHARE_PROVEN : SHARE_DOUBT_KERNEL;
+	if (share->fates[page].moved && !share->fates[page].met)
+		return SHARE_DOUBT_MOVED;
+	return SHARE_PROVEN;
+}
+
+static int by_offset(const void *left, const void *right)
+{
+	const struct share_touch *a = *(void * const *)left, *b = *(void * const *)right;
+
+	return mem_compare(a->key.vaddr % SHARE_PAGE_SIZE, b->key.vaddr % SHARE_PAGE_SIZE) ?:
+	       mem_compare(a->key.thread, b->key.thread) ?:
+	       mem_compare(a->key.vaddr, b->key.vaddr) ?:
+	       mem_compare(a->key.stay, b->key.stay) ?:
+	       mem_compare(b->is_first, a->is_first) ?:
+	       mem_compare((uintptr_t)a, (uintptr_t)b);
+}
+
+static void add_line(struct share *share, void **members, u32 nr, enum share_doubt doubt)
+{
+	struct share_touch **touches = share->members + share->nr_members;
+	struct share_line line = { .first = share->nr_members, .nr = nr, .doubt = doubt };
+	u8 table = doubt ? SHARE_IN_UNPROVEN : SHARE_IN_PROVEN;
+	u32 latest = 0;
+
+	memcpy(touches, members, nr * sizeof(*touches));
+	qsort(touches, nr, sizeof(*touches), by_offset);
+	for (u32 i = 0; i < nr; i++) {
+		touches[i]->in_line = true;
+		share->in_lines[touches[i]->key.thread] |= table;
+		line.samples += touches[i]->samples;
+		latest = max(latest, touches[i]->key.stay);
+	}
+	line.verdict = judge(share, touches, nr);
+	if (share->physical)
+		line.paddr = (share__stay(share, latest)->key.frame << SHARE_PAGE_SHIFT) +
+			     touches[0]->key.vaddr % SHARE_PAGE_SIZE -
+			     share_touch__offset(touches[0], share);
+
+	share->lines[share->nr_lines++] = line;
+	share->nr_members += nr;
+	share->nr_proven += !doubt;
+}
+
+static int consider_line(void *priv, void **members, u32 nr)
+{
+	const struct finder *finder = priv;
+	struct share *share = finder->share;
+	const struct share_touch *first = members[0];
+	const struct share_fate *fate = &share->fates[first->key.stay];
+	bool two_threads = false, two_pages = false;
+
+	for (u32 i = 1; i < nr; i++) {
+		const struct share_touch *touch = members[i];
+
+		two_threads |= task_of(share, touch) != task_of(share, first);
+		two_pages |= share->fates[touch->key.stay].page != fate->page;
+	}
+
+	if (!two_threads)
+		return 0;
+
+	if (finder->round == ROUND_PAGE)
+		add_line(share, members, nr, doubt_of_page(share, fate->page));
+	else if (finder->round == ROUND_SUSPECT)
+		add_line(share, members, nr, fate->doubt);
+	/* A line of just one of the pages is better judged with its stores. */
+	else if (two_pages)
+		add_line(share, members, nr, SHARE_PROVEN);
+	return 0;
+}
+
+int share__find_lines(struct share *share)
+{
+	bool needed[ROUND_SUSPECT + 1] = { [ROUND_PAGE] = true };
+	struct finder finder = { .share = share };
+	int err = 0;
+
+	share->members = mem_array__new(share->touches.nr, sizeof(*share->members));
+	/* A line has two members or more. Pages that stay unused cost nothing. */
+	share->lines = mem_array__new(share->touches.nr / 2, sizeof(*share->lines));
+	share->in_lines = calloc(mem_reader__nr_threads(share->reader) + 1, sizeof(u8));
+	if (!share->members || !share->lines || !share->in_lines)
+		return -ENOMEM;
+
+	for (u32 i = 0; i < share->stays.nr; i++) {
+		needed[ROUND_COMMON] |= share->fates[i].common != SHARE_NONE;
+		needed[ROUND_SUSPECT] |= share->fates[i].suspect != SHARE_NONE;
+	}
+	for (; finder.round <= ROUND_SUSPECT && !err; finder.round++) {
+		if (needed[finder.round])
+			err = mem_set__visit_by_key(&share->touches, line_key, consider_line,
+						    &finder);
+	}
+	if (err)
+		return err;
+
+	share__count_left_out(share);
+	return 0;
+}
+
+const char *share_verdict__name(enum share_verdict verdict)
+{
+	static const char * const names[SHARE_VERDICT_MAX] = {
+		[SHARE_READ_ONLY]	= "read-only",
+		[SHARE_TRUE]		= "true",
+		[SHARE_FALSE]		= "false",
+		[SHARE_MIXED]		= "mixed",
+		[SHARE_UNKNOWN]		= "unknown",
+	};
+
+	return names[verdict];
+}
+
+static const struct {
+	const char *name, *text;
+} doubts[SHARE_DOUBT_MAX] = {
+	[SHARE_DOUBT_MERGED] = {
+		"merged", "unrelated private pages read in one frame: KSM, or the zero page" },
+	[SHARE_DOUBT_NOT_CONCURRENT] = {
+		"in_turn", "one page until written, but never held at once: may be two copies" },
+	[SHARE_DOUBT_MOVED] = {
+		"moved", "one address, but no two threads in one frame: migrated, or replaced" },
+	[SHARE_DOUBT_ALIASED] = {
+		"aliased", "different objects in one frame at the same time" },
+	[SHARE_DOUBT_NO_MAPPING] = {
+		"unmapped", "one frame, but no mapping was recorded to confirm it" },
+	[SHARE_DOUBT_NO_FLAGS] = {
+		"no_flags", "a written file, but the recording lacks MAP_SHARED or MAP_PRIVATE" },
+	[SHARE_DOUBT_KERNEL] = {
+		"kernel", "allocated kernel memory, which is freed and reused without a record" },
+};
+
+const char *share_doubt__name(enum share_doubt doubt)
+{
+	return doubts[doubt].name;
+}
+
+const char *share_doubt__text(enum share_doubt doubt)
+{
+	return doubts[doubt].text;
+}

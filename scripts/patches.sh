@@ -25,9 +25,14 @@ replay_git()
 	GIT_INDEX_FILE=$scratch/index tree_git "$@"
 }
 
+# Prints each patch as FOLDER/NAME, in order.
 series()
 {
-	awk 'NF && !/^#/ { print $1 }' "$ROOT/patches/series"
+	local folder
+
+	while read -r folder; do
+		sed -n "s|^[^#[:space:]]|$folder/&|p" "$ROOT/patches/$folder/series"
+	done < <(grep '^[^#]' "$ROOT/patches/series")
 }
 
 # A patch's text up to its first hunk.
@@ -78,7 +83,7 @@ check_series()
 	local patch stray
 
 	for patch in $(series); do
-		[ -f "$ROOT/patches/$patch" ] || die "patches/series names $patch, which is missing"
+		[ -f "$ROOT/patches/$patch" ] || die "patches/$patch is in a series, but missing"
 		patch_adds "$patch"
 	done | sort >"$scratch/added"
 

@@ -21,7 +21,7 @@ fingerprint()
 }
 
 mkdir base project
-mapfile -t touched < <(sed -n 's|^diff --git a/.* b/||p' "$ROOT"/patches/*.patch | sort -u)
+mapfile -t touched < <(sed -n 's|^diff --git a/.* b/||p' "$ROOT"/patches/*/*.patch | sort -u)
 git -C "$tested" archive base Makefile MAINTAINERS "${touched[@]}" | tar -C base -x
 cp -a "$ROOT"/{Documentation,Kconfig,MAINTAINERS,Makefile} project
 cp -a "$ROOT"/{arch,include,kernel,patches,scripts,tools} project
@@ -55,7 +55,8 @@ equal "an edit to one of our files rewrites that file alone" kernel/events/page_
 sed -i '1a /* carried */' "build/linux/$core"
 refuses "drift is noticed" 'not refreshed' env BUILD=build project/scripts/refresh --check
 check "refresh takes an edit to an upstream file" project refresh PATCH=perf-page-walk.patch
-matches "and puts it in the patch" '^\+/\* carried \*/' "$(<project/patches/perf-page-walk.patch)"
+matches "and puts it in the patch" '^\+/\* carried \*/' \
+	"$(<project/patches/walk/perf-page-walk.patch)"
 project tree
 matches "and the next build keeps it" carried "$(head -n 2 "build/linux/$core")"
 
@@ -63,7 +64,7 @@ tar -caf base.tar.gz base
 check "a tarball serves as the base" project tree LINUX="$scratch/base.tar.gz"
 
 : >base/init/Kconfig
-refuses "a patch that does not apply is named" 'patches/perf-kconfig.patch does not apply' \
+refuses "a patch that does not apply is named" 'patches/walk/perf-kconfig.patch does not apply' \
 	project tree
 sed -i 's/^PATCHLEVEL = 12/PATCHLEVEL = 11/' base/Makefile
 refuses "another version is refused" 'is not Linux 6.12.y' project tree

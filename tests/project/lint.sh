@@ -27,8 +27,7 @@ mail_of()
 {
 	local number
 
-	number=$(awk -v name="${1##*/}" 'NF && !/^#/ && ++n && $1 == name { print n }' \
-		"$ROOT/patches/series")
+	number=$(grep -nxF "${1#patches/}" <<<"$series" | cut -d: -f1)
 	[ -z "$number" ] || printf '%s\n' "$scratch/mails/$(printf %04d "$number")"-*
 }
 
@@ -36,6 +35,7 @@ files=("$@") mails=() sources=() scripts=()
 cd "$ROOT" || exit
 [ $# -gt 0 ] || mapfile -t files < <(find .ci patches scripts tests -type f
 	find tools -name '*.sh')
+series=$(bash -c '. scripts/patches.sh; series')
 check "the series exports" scripts/series "$scratch/mails"
 for file in "${files[@]}"; do
 	case $file in

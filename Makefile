@@ -28,6 +28,8 @@ SHELL := /bin/bash
 # Relative paths let clones, and the stock and patched trees, share the cache.
 export CCACHE_BASEDIR := $(BUILD)
 export CCACHE_NOHASHDIR := 1
+# perf's build puts each object's full path in this option, which changes no code.
+export CCACHE_IGNOREOPTIONS := -Wp,-MT,*
 # A miss then runs the compiler once, without a preprocessor pass first.
 export CCACHE_DEPEND := 1
 

@@ -120,7 +120,7 @@ struct memsample_access {
  * Zero it and set @read.
  */
 struct memsample_picker {
-	bool (*read)(void *to, u64 from, size_t size);
+	bool (*read)(struct memsample_picker *picker, void *to, u64 from, size_t size);
 	u64 pending;
 	struct memsample_miss {
 		u64 addr;

@@ -30,7 +30,7 @@ static const enum memsample_stat skip_stats[] = {
 	[MEMSAMPLE_SKIP_UNKNOWN]	= MEMSAMPLE_STAT_SKIP_UNKNOWN,
 };
 
-static bool read_code(void *to, u64 from, size_t size)
+static bool read_code(struct memsample_picker *picker, void *to, u64 from, size_t size)
 {
 	return from < TASK_SIZE_MAX && !copy_from_user_nofault(to, u64_to_user_ptr(from), size);
 }
@@ -40,11 +40,11 @@ static enum memsample_skip decode_at(struct memsample_insn *insn, u64 ip)
 	u8 code[MEMSAMPLE_INSN_MAX];
 	size_t size = min_t(size_t, sizeof(code), SZ_4K - ip % SZ_4K);
 
-	if (!read_code(code, ip, size))
+	if (!read_code(NULL, code, ip, size))
 		return MEMSAMPLE_SKIP_UNKNOWN;
 
 	/* The instruction may well end before a page that can't be read. */
-	if (size < sizeof(code) && read_code(code + size, ip + size, sizeof(code) - size))
+	if (size < sizeof(code) && read_code(NULL, code + size, ip + size, sizeof(code) - size))
 		size = sizeof(code);
 
 	return memsample_decode(insn, code, size);

@@ -141,11 +141,11 @@ static void move_window(struct search *s, u64 addr)
 
 	s->window_start = addr;
 	s->window_size = 0;
-	if (!s->picker->read(s->window, addr, first))
+	if (!s->picker->read(s->picker, s->window, addr, first))
 		return;
 	s->window_size = first;
 	if (first < WINDOW_BYTES &&
-	    s->picker->read(s->window + first, addr + first, WINDOW_BYTES - first))
+	    s->picker->read(s->picker, s->window + first, addr + first, WINDOW_BYTES - first))
 		s->window_size = WINDOW_BYTES;
 }
 

@@ -104,7 +104,7 @@ static bool is_readable(u64 addr)
 	return addr - text.start < NR_PAGES * PAGE && text.readable[(addr - text.start) / PAGE];
 }
 
-static bool read_text(void *to, u64 from, size_t size)
+static bool read_text(struct memsample_picker *picker, void *to, u64 from, size_t size)
 {
 	require(size && from % PAGE + size <= PAGE);
 	require(++text.reads <= MAX_READS);

@@ -11,7 +11,7 @@ extern const char __start_cases[], __stop_cases[];
 extern const char __start_workload[], __stop_workload[];
 extern const char chase_load[], gather_load[];
 
-static inline bool read_own_code(void *to, u64 from, size_t size)
+static inline bool read_own_code(struct memsample_picker *picker, void *to, u64 from, size_t size)
 {
 	memcpy(to, (void *)from, size);
 	return true;

@@ -2,6 +2,8 @@
 /* The description of a recording: its events and its feature sections. */
 #include "internal.h"
 
+#define MISC_BUILD_ID_SIZE (1 << 15)
+
 unsigned int recording_event(struct recording *rec, const char *name,
 			     const struct perf_event_attr *attr)
 {
@@ -131,6 +133,25 @@ void recording_node(struct recording *rec, const struct recording_node *node)
 	free(words.bytes);
 }
 
+void recording_build_id(struct recording *rec, const char *path, const struct build_id *id,
+			bool kernel)
+{
+	size_t padding = 64 - strlen(path) % 64;
+	struct buffer *buf = &rec->build_ids;
+
+	buf->swap = rec->format.swap;
+	put_u32(buf, RECORD_BUILD_ID);
+	put_u16(buf, MISC_BUILD_ID_SIZE |
+		     (kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER));
+	put_u16(buf, 36 + strlen(path) + padding);
+	put_u32(buf, -1);	/* the host, and not a guest */
+	put_bytes(buf, id->bytes, sizeof(id->bytes));
+	put_bytes(buf, &id->size, 1);
+	put_zeros(buf, 3);
+	put_bytes(buf, path, strlen(path));
+	put_zeros(buf, padding);
+}
+
 void recording_pmu(struct recording *rec, const char *name, __u32 type)
 {
 	struct buffer *buf = list_add(rec, &rec->pmus);
@@ -197,8 +218,16 @@ static void put_known_feature(const struct recording *rec, struct buffer *buf, u
 	const struct recording_machine *machine = &rec->machine;
 
 	switch (feature) {
+	case FEATURE_BUILD_ID:
+		if (!rec->format.pipe)
+			put_bytes(buf, rec->build_ids.bytes, rec->build_ids.size);
+		break;
 	case FEATURE_HOSTNAME:
 		put_string(buf, "mkdata");
+		break;
+	case FEATURE_OSRELEASE:
+		if (machine->release)
+			put_string(buf, machine->release);
 		break;
 	case FEATURE_ARCH:
 		if (machine->arch)
@@ -207,7 +236,7 @@ static void put_known_feature(const struct recording *rec, struct buffer *buf, u
 	case FEATURE_NRCPUS:
 		if (machine->nr_cpus) {
 			put_u32(buf, machine->nr_cpus);	/* present */
-			put_u32(buf, machine->nr_cpus);	/* online */
+			put_u32(buf, machine->nr_cpus - machine->nr_offline);
 		}
 		break;
 	case FEATURE_CPUID:

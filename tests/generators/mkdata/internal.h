@@ -43,6 +43,7 @@ struct recording {
 	struct event events[MAX_EVENTS];
 	unsigned int nr_events, ids_per_event;
 	struct list cpu_nodes, memory_nodes, pmus, pmu_caps, aux_index;
+	struct buffer build_ids;	/* whole records */
 	struct feature features[FEATURE_BITS];
 
 	bool started;

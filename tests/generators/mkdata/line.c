@@ -4,7 +4,7 @@
 
 #include "line.h"
 
-static char hex_byte(const struct line *line, const char *digits)
+char hex_byte(const struct line *line, const char *digits)
 {
 	if (!isxdigit(digits[0]) || !isxdigit(digits[1]))
 		line_fail(line, "expected two hex digits at \"%s\"", digits);

@@ -30,6 +30,7 @@ struct named_bits {
 void line_split(struct line *line, char *text);
 void line_check_all_taken(const struct line *line);
 
+char hex_byte(const struct line *line, const char *digits);
 __u64 parse_number(const struct line *line, const char *text);
 /* A comma-separated list of names and numbers, ORed together. */
 __u64 parse_bits(const struct line *line, char *text, const struct named_bits *names);

@@ -17,12 +17,16 @@
  *
  * The description comes before the first record:
  *   event NAME type=[4] config= config1= config2= period=[1] freq= precise=
- *         sample_type=[default] without= exclude_kernel
+ *         sample_type=[default] without= exclude_kernel exclude_user no_data_maps
+ *         bp_type=r|w|rw|x bp_addr= bp_len=
  *                   sample_type and without are lists of numbers and of the
  *                   names in names.h. "default" is ip,tid,time,addr,cpu,period,
  *                   weight,data_src,phys,page_size. With no event line there is
- *                   one event, "mem".
- *   arch NAME [x86_64] | cpuid TEXT | cpus N [4] | block_size N [128M]
+ *                   one event, "mem". bp_type makes it a breakpoint.
+ *   arch NAME [x86_64] | cpuid TEXT | release TEXT | block_size N [128M]
+ *   cpus N [4] online=[N]
+ *   build_id PATH HEX kernel
+ *                   in the header; in a stream, a record as from "perf inject -b"
  *   pmu NAME TYPE CAPABILITY=VALUE...
  *   node ID cpus=0-3,8 blocks=0-7,16 kb=
  *                   without blocks= it is absent from the memory topology
@@ -37,12 +41,14 @@
  *                   tick=[1000] nanoseconds with each record
  *
  *   set KEYS
- *   sample repeat=[1] step=      each repeat adds step to addr, and to phys unless it is 0
+ *   sample repeat=[1] step= exact
+ *                                each repeat adds step to addr, and to phys unless it is 0
  *   comm NAME exec
  *   fork ppid=[the pid] ptid=[the ppid]       pid= and tid= are the child's
  *   exit ppid= ptid=
  *   mmap NAME start= len=[4K] pgoff= dev=MAJOR:MINOR ino= gen= prot=[rw] flags=
  *        shared|private          a kernel map has pid -1
+ *        build_id=HEX            takes the place of dev, ino and gen
  *   lost N | lost_samples N | round
  *   raw TYPE misc= sample_id BYTES
  *   auxtrace index= offset= reference= BYTES  give tid=-1 for a per-CPU buffer
@@ -89,6 +95,16 @@ static __u64 take_bits(struct line *line, const char *key, const struct named_bi
 	return text ? parse_bits(line, text, names) : otherwise;
 }
 
+static void take_breakpoint(struct line *keys, struct perf_event_attr *attr)
+{
+	attr->bp_type = take_bits(keys, "bp_type", breakpoint_names, 0);
+	if (!attr->bp_type)
+		return;
+	attr->type = PERF_TYPE_BREAKPOINT;
+	attr->bp_addr = take_number(keys, "bp_addr", 0);
+	attr->bp_len = take_number(keys, "bp_len", 8);
+}
+
 static void add_event(struct script *s, const char *name, struct line *keys)
 {
 	__u64 freq = take_number(keys, "freq", 0);
@@ -101,11 +117,14 @@ static void add_event(struct script *s, const char *name, struct line *keys)
 		.freq = !!freq,
 		.precise_ip = take_number(keys, "precise", 0),
 		.exclude_kernel = take_flag(keys, "exclude_kernel"),
+		.exclude_user = take_flag(keys, "exclude_user"),
 		.sample_type = take_bits(keys, "sample_type", sample_type_names,
 					 DEFAULT_SAMPLE_TYPE),
-		.mmap = 1, .mmap2 = 1, .mmap_data = 1, .comm = 1, .comm_exec = 1, .task = 1,
+		.mmap_data = !take_flag(keys, "no_data_maps"),
+		.mmap = 1, .mmap2 = 1, .comm = 1, .comm_exec = 1, .task = 1,
 	};
 
+	take_breakpoint(keys, &attr);
 	attr.sample_type &= ~take_bits(keys, "without", sample_type_names, 0);
 	recording_event(s->rec, name, &attr);
 	s->has_event = true;
@@ -140,6 +159,26 @@ static void describe_pmu(struct script *s)
 		recording_pmu_caps(s->rec, name, caps, nr / 2);
 }
 
+static struct build_id parse_build_id(const struct line *line, const char *hex)
+{
+	struct build_id id = {};
+
+	for (; hex && *hex; hex += 2) {
+		if (id.size == sizeof(id.bytes))
+			line_fail(line, "the build id is too long");
+		id.bytes[id.size++] = hex_byte(line, hex);
+	}
+	return id;
+}
+
+static void describe_build_id(struct script *s)
+{
+	const char *path = take_argument(&s->line);
+	struct build_id id = parse_build_id(&s->line, take_argument(&s->line));
+
+	recording_build_id(s->rec, path, &id, take_flag(&s->line, "kernel"));
+}
+
 /* Returns false if the command is not part of the description. */
 static bool describe(struct script *s, const char *command)
 {
@@ -154,6 +193,12 @@ static bool describe(struct script *s, const char *command)
 		machine->cpuid = strdup(take_argument(line));
 	} else if (!strcmp(command, "cpus")) {
 		machine->nr_cpus = number_argument(s);
+		machine->nr_offline = machine->nr_cpus -
+				      take_number(line, "online", machine->nr_cpus);
+	} else if (!strcmp(command, "release")) {
+		machine->release = strdup(take_argument(line));
+	} else if (!strcmp(command, "build_id")) {
+		describe_build_id(s);
 	} else if (!strcmp(command, "block_size")) {
 		machine->block_size = number_argument(s);
 	} else if (!strcmp(command, "pmu")) {
@@ -236,6 +281,7 @@ static void write_samples(struct script *s)
 	__u64 repeat = take_number(&s->line, "repeat", 1), step = take_number(&s->line, "step", 0);
 	struct sample *sample = &s->fields.sample;
 
+	sample->exact_ip = take_flag(&s->line, "exact");
 	while (repeat--) {
 		stamp(s);
 		record_sample(s->rec, sample);
@@ -268,6 +314,7 @@ static void write_mmap(struct script *s, const char *name)
 		.prot = (strchr(prot, 'r') ? PROT_READ : 0) | (strchr(prot, 'w') ? PROT_WRITE : 0) |
 			(strchr(prot, 'x') ? PROT_EXEC : 0),
 		.flags = take_number(line, "flags", 0),
+		.build_id = parse_build_id(line, take_text(line, "build_id")),
 	};
 
 	if (dev && sscanf(dev, "%u:%u", &map.major, &map.minor) != 2)

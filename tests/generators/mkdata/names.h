@@ -3,6 +3,7 @@
 #ifndef MKDATA_NAMES_H
 #define MKDATA_NAMES_H
 
+#include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 
 #include "line.h"
@@ -55,8 +56,18 @@ static const struct named_bits data_src_names[] = {
 	{ "remote",	PERF_MEM_S(REMOTE, REMOTE) },
 	{ "hitm",	PERF_MEM_S(SNOOP, HITM) },
 	{ "locked",	PERF_MEM_S(LOCK, LOCKED) },
+	{ "atomic",	PERF_MEM_S(OP, LOAD) | PERF_MEM_S(OP, STORE) | PERF_MEM_S(LOCK, LOCKED) },
+	{ "peer",	PERF_MEM_S(SNOOPX, PEER) },
 	{ "tlb_hit",	PERF_MEM_S(TLB, HIT) | PERF_MEM_S(TLB, L1) },
 	{ "tlb_miss",	PERF_MEM_S(TLB, MISS) | PERF_MEM_S(TLB, L2) },
+	{}
+};
+
+static const struct named_bits breakpoint_names[] = {
+	{ "r",	HW_BREAKPOINT_R },
+	{ "w",	HW_BREAKPOINT_W },
+	{ "rw",	HW_BREAKPOINT_RW },
+	{ "x",	HW_BREAKPOINT_X },
 	{}
 };
 

@@ -139,6 +139,7 @@ static void write_pipe_header(struct recording *rec)
 		put_name(buf, rec->events[i].name);
 		record_end(rec, NULL);
 	}
+	output_write(&rec->main, rec->build_ids.bytes, rec->build_ids.size);
 }
 
 /* Like perf, this names the features from the start, long before they are written. */
@@ -290,6 +291,7 @@ void recording_close(struct recording *rec)
 	free(rec->pmus.entries.bytes);
 	free(rec->pmu_caps.entries.bytes);
 	free(rec->aux_index.entries.bytes);
+	free(rec->build_ids.bytes);
 	free(rec->record.bytes);
 	free(rec->threads);
 	free(rec);

@@ -17,6 +17,7 @@
 /* The record types that the tool, not the kernel, writes. */
 enum {
 	RECORD_ATTR		= 64,
+	RECORD_BUILD_ID		= 67,
 	RECORD_FINISHED_ROUND	= 68,
 	RECORD_AUXTRACE_INFO	= 70,
 	RECORD_AUXTRACE		= 71,
@@ -29,7 +30,9 @@ enum {
 };
 
 enum {
+	FEATURE_BUILD_ID	= 2,
 	FEATURE_HOSTNAME	= 3,
+	FEATURE_OSRELEASE	= 4,
 	FEATURE_ARCH		= 6,
 	FEATURE_NRCPUS		= 7,
 	FEATURE_CPUID		= 9,
@@ -60,7 +63,9 @@ struct recording_format {
 struct recording_machine {
 	const char *arch;	/* "x86_64" unless changed */
 	const char *cpuid;
+	const char *release;	/* of the kernel */
 	unsigned int nr_cpus;	/* 4 unless changed */
+	unsigned int nr_offline;
 	__u64 block_size;	/* of memory blocks; 128 MiB unless changed */
 };
 
@@ -86,6 +91,11 @@ struct sample {
 	__u64 phys_addr, data_page_size, code_page_size;
 	const __u64 *callchain;
 	unsigned int callchain_depth;
+	bool exact_ip;
+};
+
+struct build_id {
+	unsigned char bytes[20], size;
 };
 
 struct mapping {
@@ -94,6 +104,7 @@ struct mapping {
 	__u32 major, minor;
 	__u64 inode, generation;
 	__u32 prot, flags;	/* PROT_* and MAP_* */
+	struct build_id build_id;	/* if it has a size, replaces the device and inode */
 };
 
 /* One piece of a hardware trace. */
@@ -118,6 +129,8 @@ unsigned int recording_event(struct recording *rec, const char *name,
 			     const struct perf_event_attr *attr);
 struct recording_machine *recording_machine(struct recording *rec);
 void recording_node(struct recording *rec, const struct recording_node *node);
+void recording_build_id(struct recording *rec, const char *path, const struct build_id *id,
+			bool kernel);
 void recording_pmu(struct recording *rec, const char *name, __u32 type);
 /* @caps holds @nr pairs of a name and a value. */
 void recording_pmu_caps(struct recording *rec, const char *pmu, const char *const *caps,

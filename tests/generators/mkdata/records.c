@@ -40,7 +40,8 @@ void put_sample_id(const struct recording *rec, struct buffer *buf, const struct
 void record_sample(struct recording *rec, const struct sample *sample)
 {
 	const struct origin *origin = &sample->origin;
-	struct buffer *buf = record_begin(rec, PERF_RECORD_SAMPLE, origin->cpumode);
+	__u16 misc = origin->cpumode | (sample->exact_ip ? PERF_RECORD_MISC_EXACT_IP : 0);
+	struct buffer *buf = record_begin(rec, PERF_RECORD_SAMPLE, misc);
 	__u64 type = sample_type(rec, origin), id = event_id(rec, origin->event, origin->cpu);
 
 	if (type & PERF_SAMPLE_READ)
@@ -123,9 +124,24 @@ void record_exit(struct recording *rec, const struct origin *task, __u32 ppid, _
 	record_task(rec, PERF_RECORD_EXIT, task, ppid, ptid);
 }
 
+static void put_file_identity(struct buffer *buf, const struct mapping *map)
+{
+	if (map->build_id.size) {
+		put_bytes(buf, &map->build_id.size, 1);
+		put_zeros(buf, 3);
+		put_bytes(buf, map->build_id.bytes, sizeof(map->build_id.bytes));
+	} else {
+		put_u32(buf, map->major);
+		put_u32(buf, map->minor);
+		put_u64(buf, map->inode);
+		put_u64(buf, map->generation);
+	}
+}
+
 void record_mmap(struct recording *rec, const struct origin *origin, const struct mapping *map)
 {
-	__u16 misc = origin->cpumode | (map->prot & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA);
+	__u16 misc = origin->cpumode | (map->prot & PROT_EXEC ? 0 : PERF_RECORD_MISC_MMAP_DATA) |
+		     (map->build_id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0);
 	struct buffer *buf = record_begin(rec, PERF_RECORD_MMAP2, misc);
 
 	put_u32(buf, origin->pid);
@@ -133,10 +149,7 @@ void record_mmap(struct recording *rec, const struct origin *origin, const struc
 	put_u64(buf, map->start);
 	put_u64(buf, map->len);
 	put_u64(buf, map->pgoff);
-	put_u32(buf, map->major);
-	put_u32(buf, map->minor);
-	put_u64(buf, map->inode);
-	put_u64(buf, map->generation);
+	put_file_identity(buf, map);
 	put_u32(buf, map->prot);
 	put_u32(buf, map->flags);
 	put_name(buf, map->name);

@@ -29,7 +29,7 @@ cp -a "$ROOT"/{arch,include,kernel,patches,scripts,tools} project
 before=$(fingerprint base)
 check "a tree serves as the base" project tree
 check "the series is applied" cmp "$tested/$core" "build/linux/$core"
-equal "the user's tree is untouched" "$before" "$(fingerprint base)"
+agree "the user's tree is untouched" "$before" "$(fingerprint base)"
 check "the patches have not drifted from a refresh" env BUILD=build project/scripts/refresh --check
 
 project series 2>/dev/null
@@ -41,7 +41,7 @@ matches "there is a cover letter" '^Subject: \[PATCH 6.12.y 0+/[0-9]+\] perf: ' 
 	"$(cat build/series/0000-*)"
 rm build/series/0000-*
 check "the mails apply with git am" git -C clean am -q "$scratch"/build/series/*.patch
-equal "and change the base exactly as the tested tree does" \
+agree "and change the base exactly as the tested tree does" \
 	"$(git -C "$tested" diff --raw --no-abbrev --no-renames base HEAD)" \
 	"$(git -C clean diff --raw --no-abbrev --no-renames \
 		"$(git -C clean rev-list --max-parents=0 HEAD)" HEAD)"
@@ -70,3 +70,22 @@ sed -i 's/^PATCHLEVEL = 12/PATCHLEVEL = 11/' base/Makefile
 refuses "another version is refused" 'is not Linux 6.12.y' project tree
 refuses "a program without perf's libraries is refused" 'built without libelf' \
 	"$ROOT/scripts/check-libraries" /bin/true
+
+# run_tests TIER [PATTERN], on suites that are made up
+run_tests()
+{
+	BUILD=$scratch/build project/scripts/run-tests "$@" >&2
+}
+
+mkdir project/tests
+cat >project/tests/suites <<'EOF'
+# A comment
+quick passes echo ok 1
+quick skips echo 'ok 1 # SKIP'
+full silent true
+EOF
+check "a run with a pass and a skip passes" run_tests quick
+refuses "a run of skips fails, whatever passed before" '^0 passed, 0 failed, 1 skipped' \
+	run_tests quick skips
+refuses "so does a name that matches nothing" "no suite .* matches 'pases'" run_tests all pases
+refuses "and a suite that runs no test" '^1 passed, 1 failed, 1 skipped' run_tests all

@@ -16,8 +16,8 @@ $(FUZZED_PARSERS): | tree ;
 # The linker drops the functions that would need the rest of perf.
 $(BUILD)/tests/fuzz-parsers: tests/perf/fuzz/parsers.c $(FUZZ_RANDOM) $(FUZZED_PARSERS)
 	@mkdir -p $(@D)
-	@gcc -O1 -g -Wall -Werror -fno-strict-aliasing -D_GNU_SOURCE -DHAVE_ZSTD_SUPPORT \
-		-ffunction-sections -Wl,--gc-sections -fsanitize=address,undefined -fno-sanitize-recover=all \
+	@gcc -g -Wall -Werror -fno-strict-aliasing -D_GNU_SOURCE -DHAVE_ZSTD_SUPPORT \
+		-ffunction-sections -Wl,--gc-sections $(SANITIZE) \
 		$(addprefix -I$(TREE)/tools/,perf/util/include include include/uapi \
 			arch/$(HOST_ARCH:x86_64=x86)/include perf/util perf lib lib/perf/include) \
 		-o $@ $(filter %.c,$^) $(TREE)/tools/lib/{perf/lib.c,perf/cpumap.c,find_bit.c,zalloc.c} -lzstd
@@ -26,4 +26,4 @@ fuzz-programs: mkdata $(addprefix $(BUILD)/tests/,mkspe mkscript mutate fuzz-par
 test-programs: fuzz-programs
 
 fuzz: sanitized-perf fuzz-programs ## fuzz perf's parsers under ASan and UBSan [RUNS=1000 SEED=]
-	@PATH=$(BUILD)/sanitized/bin:$$PATH tests/perf/fuzz.sh $(or $(RUNS),1000) $(or $(SEED),$$RANDOM$$RANDOM)
+	@tests/perf/fuzz.sh --sanitized $(or $(RUNS),1000) $(or $(SEED),$$RANDOM$$RANDOM)

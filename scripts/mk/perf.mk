@@ -9,14 +9,17 @@ PERF_OPTIONS := NO_LIBLLVM=1 NO_LIBPYTHON=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBBPF=1 
 	NO_LIBPFM4=1 NO_LIBDEBUGINFOD=1 NO_SDT=1 NO_SHELLCHECK=1 NO_PERF_READ_VDSO32=1 \
 	NO_PERF_READ_VDSOX32=1 WERROR=1 PYTHON=python3
 # Where an installed perf looks for its own files, apart from the distribution's
-PERF_OPTIONS += prefix="$(PREFIX)" perfexecdir=lib/perf-phys mandir=lib/perf-phys/man \
-	tipdir=lib/perf-phys
+PERF_OPTIONS += prefix="$(PREFIX)" perfexecdir=lib/perf-phys mandir=lib/perf-phys/man
+# Until it is installed, it reads its tips from the source.
+TIPS = $(TREE)/tools/perf/Documentation
+install: TIPS = lib/perf-phys
+FEW_FEATURES := NO_JEVENTS=1 NO_LIBTRACEEVENT=1 NO_LIBUNWIND=1 NO_SLANG=1 NO_LIBCAP=1 NO_DEMANGLE=1
 
 # $(call compile_perf,source tree,output folder,more options)
 define compile_perf
 	@mkdir -p $(2)/perf $(2)/bin
 	@$(MAKE) -j$(JOBS) -C $(1)/tools/perf -f Makefile.perf O=$(2)/perf $(PERF_OPTIONS) \
-		CC="ccache gcc" HOSTCC="ccache gcc" $(3) $(2)/perf/perf | \
+		tipdir=$(TIPS) CC="ccache gcc" HOSTCC="ccache gcc" $(3) $(2)/perf/perf | \
 		scripts/progress $(patsubst $(CURDIR)/%,%,$(2))/bin/perf
 endef
 
@@ -38,9 +41,11 @@ stock-perf: stock-tree ## build the unpatched build/stock/bin/perf
 	$(call build_perf,$(BUILD)/stock/linux,$(BUILD)/stock,\
 		CFLAGS_jitdump.o="-include linux/string.h")
 
+# Only what reads recordings, and unoptimized, since every CI run builds it.
+# gcc 12's ASan can't always place its heap beside a position-independent program.
 sanitized-perf: tree
-	$(call build_perf,$(TREE),$(BUILD)/sanitized,WERROR=0 DEBUG=1 NO_JEVENTS=1 \
-		EXTRA_CFLAGS="-O1 -g1 -fsanitize=address -fsanitize=undefined -fno-sanitize=alignment")
+	$(call build_perf,$(TREE),$(BUILD)/sanitized,WERROR=0 DEBUG=1 $(FEW_FEATURES) LDFLAGS=-no-pie \
+		EXTRA_CFLAGS="-O0 -g1 -fsanitize=address -fsanitize=undefined -fno-sanitize=alignment")
 
 unoptimized-perf: tree
 	$(call build_perf,$(TREE),$(BUILD)/unoptimized,DEBUG=1 NO_JEVENTS=1 EXTRA_CFLAGS="-O0 -g0")
@@ -49,4 +54,4 @@ guest-perf: tree userland ## cross-build build/<arch>/bin/perf [ARCH=arm64]
 	$(if $(call cross,$(ARCH)),,$(error ARCH=$(ARCH) is this machine's: use "make"))
 	$(call build_perf,$(TREE),$(BUILD)/$(ARCH),ARCH=$(ARCH) CROSS_COMPILE=$(call cross,$(ARCH)) \
 		CC="ccache $(call cross,$(ARCH))gcc --sysroot=$(BUILD)/$(ARCH)/userland" \
-		NO_JEVENTS=1 NO_LIBTRACEEVENT=1 NO_LIBUNWIND=1 NO_SLANG=1 NO_LIBCAP=1 NO_DEMANGLE=1)
+		$(FEW_FEATURES))

@@ -6,7 +6,7 @@ set -uo pipefail
 
 ROOT=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 BUILD=$(realpath -m "${BUILD:-$ROOT/build}")
-RECORDINGS=${RECORDINGS:-$ROOT/../shared/recordings}
+RECORDINGS=${RECORDINGS:+$(realpath -m "$RECORDINGS")}
 # A guest of another architecture has its own perf in PATH.
 [[ $PATH == *"$BUILD"/* ]] || PATH=$BUILD/bin:$PATH
 export BUILD PERF_CONFIG=/dev/null PERF_PAGER=cat LC_ALL=C
@@ -59,6 +59,12 @@ equal()
 	if [ "$2" = "$3" ]; then pass "$1"; else fail "$1" "expected: $2" "actual:   $3"; fi
 }
 
+# agree NAME TEXT TEXT: for the output of two commands, which are also equal if both fail.
+agree()
+{
+	if [ -n "$2" ]; then equal "$@"; else fail "$1" "there is nothing to compare"; fi
+}
+
 # matches NAME REGEX TEXT: passes if a line of the text matches.
 matches()
 {
@@ -73,6 +79,12 @@ lacks()
 	else
 		fail "$1" "expected text without: $2" "$3"
 	fi
+}
+
+# only NAME WANTED UNWANTED TEXT: passes if a line matches the first regex, and none the second.
+only()
+{
+	if grep -aqE -- "$2" <<<"$4"; then lacks "$1" "$3" "$4"; else matches "$1" "$2" "$4"; fi
 }
 
 # refuses NAME REGEX COMMAND...: passes if the command fails, without crashing,
@@ -90,10 +102,16 @@ refuses()
 	fi
 }
 
+# perf report ends with a tip that is drawn at random.
+without_tip()
+{
+	sed '/^# (Tip: /d; /^# (Cannot load tips/d'
+}
+
 # have_recording FILE NAME: copies a real recording here, or skips the test NAME.
 have_recording()
 {
-	if [ ! -f "$RECORDINGS/$1" ]; then
+	if [ -z "$RECORDINGS" ] || [ ! -f "$RECORDINGS/$1" ]; then
 		skip "$2" "needs the real recording $1 in \$RECORDINGS"
 		return 1
 	fi

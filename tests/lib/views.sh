@@ -26,10 +26,11 @@ verdict()
 view()
 {
 	case $1 in
-	report)	 perf mem report --stdio -s pid,phys_daddr,data_page_size,dso_daddr,mem "${@:2}" ;;
+	report)	 perf mem report --stdio -s pid,phys_daddr,data_page_size,dso_daddr,mem "${@:2}" |
+			 without_tip ;;
 	dump)	 perf mem -p --data-page-size report -D -x, "${@:2}" ;;
 	heatmap) perf mem heatmap -o - "${@:2}" ;;
-	plain)	 perf report --stdio -n -s comm,dso "${@:2}" ;;
+	plain)	 perf report --stdio -n -s comm,dso "${@:2}" | without_tip ;;
 	script)	 perf script -F pid,tid,cpu,time,event,addr,phys_addr,weight "${@:2}" ;;
 	c2c)	 perf c2c report --stats "${@:2}" ;;
 	*)	 perf mem "$1" --json "${@:2}" ;;

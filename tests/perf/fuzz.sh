@@ -1,13 +1,20 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# usage: tests/perf/fuzz.sh [RUNS [SEED]]
+# usage: tests/perf/fuzz.sh [--sanitized] [RUNS [SEED]]
 #
 # Gives perf damaged files, senseless records and bad option values, RUNS of
 # each. It may refuse them, but not crash, hang, fail without a word or upset a
-# sanitizer. The inputs that do are kept in build/fuzz.
+# sanitizer. The inputs that do are kept in build/fuzz. --sanitized takes the
+# perf of "make sanitized-perf".
 
 # shellcheck source=tests/lib/views.sh
 . "$(dirname "$0")/../lib/views.sh"
+
+if [ "${1:-}" = --sanitized ]; then
+	shift
+	PATH=$BUILD/sanitized/bin:$PATH
+	equal "perf has ASan and UBSan" 2 "$(ldd "$(command -v perf)" | grep -cE 'lib(a|ub)san')"
+fi
 
 runs=${1:-60} first_seed=${2:-1}
 kept=$BUILD/fuzz
@@ -28,7 +35,7 @@ findings()
 		grep -av '^util/maps.c.*null pointer passed as argument 2'
 }
 
-# try LABEL ARGUMENT...: runs perf mem, and adds to $problems.
+# try LABEL ARGUMENT...: runs perf mem, and adds to $problems or $accepted.
 try()
 {
 	local status
@@ -36,6 +43,7 @@ try()
 	# The limit is on CPU time, which a busy machine doesn't stretch.
 	{ (ulimit -t 20; exec perf mem "${@:2}") >/dev/null 2>errors; } 2>/dev/null
 	status=$?
+	((status)) || accepted=$((accepted + 1))
 	if ((status > 129 && status <= 159)) || [ -n "$(findings)" ] ||
 		{ ((status)) && [ ! -s errors ]; }; then
 		mkdir -p "$kept"
@@ -110,9 +118,11 @@ for parser in layout spe; do
 done
 check "zstd unpacks all that it packed" "$BUILD/tests/fuzz-parsers" zstd "$first_seed" "$runs"
 for kind in values files traces options; do
-	problems=
+	problems='' accepted=0
 	for ((seed = first_seed; seed < first_seed + runs; seed++)); do
 		"fuzz_$kind" "$seed"
 	done
+	((accepted)) || problems+="perf refused every input, so no report was tested"
 	verdict "random $kind" "$problems"
+	echo "# perf accepted $accepted of $runs"
 done

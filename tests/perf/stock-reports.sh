@@ -8,10 +8,9 @@
 STOCK=$BUILD/stock/bin/perf
 MEM_MODE="report --stdio --mem-mode"
 
-# The tip at the end of a report is drawn at random.
 report_of()
 {
-	"$@" 2>errors | sed '/^# (Tip: /d; /^# (Cannot load tips/d'
+	"$@" 2>errors | without_tip
 }
 
 # same FILE ARGUMENTS: a FILE that ends in .pipe goes to standard input.
@@ -62,7 +61,8 @@ same_in_tui()
 {
 	local name="$1: perf $2 --tui, keys ${*:3}"
 
-	if browse "$STOCK" "$@" >stock.txt && browse "$BUILD/bin/perf" "$@" >ours.txt; then
+	if browse "$STOCK" "$@" >stock.txt && grep -aq % stock.txt &&
+		browse "$BUILD/bin/perf" "$@" >ours.txt; then
 		check "$name" diff -a stock.txt ours.txt
 	else
 		fail "$name" "the browser printed nothing"

@@ -38,5 +38,5 @@ for command in "report --stdio --mem-mode --sort=mem" "mem nodes --stdio"; do
 		check "perf $command: memory does not grow with $file" \
 			test "$(peak_kib $file "${arguments[@]}")" -lt $limit
 	done
-	check "perf $command: compression changes nothing" diff long.data.txt zstd.data.txt
+	agree "perf $command: compression changes nothing" "$(<long.data.txt)" "$(<zstd.data.txt)"
 done

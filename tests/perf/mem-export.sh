@@ -112,7 +112,7 @@ test_heatmap()
 	equal "address 0 is not drawn" 1124 "$(xpath "sum(//@data-samples)")"
 	equal "a gap is folded" 1 "$(xpath "count(//path[@class='gap'])")"
 	equal "and the address after it is labelled" 1 "$(xpath "count(//text[.='0x20000000'])")"
-	equal "a sweep runs down and to the right" "$(corners 1 | sort -n -k1,1 -k2,2)" \
+	agree "a sweep runs down and to the right" "$(corners 1 | sort -n -k1,1 -k2,2)" \
 		"$(corners 1 | awk '{ print } END { if (NR < 20) print "too few cells" }')"
 	equal "time is in seconds, as --time takes it" "1.0 1.2 1.4 1.6 1.8 2.0" \
 		"$(xpath "//text[@class='time']/text()" | xargs)"

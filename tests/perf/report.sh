@@ -141,8 +141,9 @@ for view in "report -s page_size" "mem report" "mem report -D" "c2c report --std
 done
 printf 'event memsample/accesses/ type=20\nsample\n' | "$mkdata" memsample.data
 matches "perf c2c says that memsample can't show HITM" 'no HITM' "$(perf c2c report --stdio -i memsample.data 2>&1)"
-lacks "but not of hardware" 'no HITM' "$(perf c2c report --stdio 2>&1)"
-lacks "other samples are not called first touches" 'first touches' "$(perf mem report 2>&1)"
+only "but not of hardware" 'Total records +: +[1-9]' 'no HITM' "$(perf c2c report --stdio 2>&1)"
+only "other samples are not called first touches" '^ +[0-9.]+%' 'first touches' "$(perf mem report 2>&1)"
+matches "a perf that is not installed has its tips" '^# \(Tip: ' "$(perf report --stdio 2>&1)"
 
 long=local_weight,mem,symbol,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,symbol_iaddr,dcacheline
 long+=,data_page_size,local_ins_lat,comm,pid,cpu
@@ -218,9 +219,9 @@ equal "with the page size if asked, and unknown for what is" \
 	"# PID, TID, CPU, IP, ADDR, PADDR, DATA PAGE SIZE, LOCAL WEIGHT, DSRC, SYMBOL|2,2,1,0x400010,0x40000000,0x80000000,1G,910,$src,/bin/two:???|1,1,1,0x400010,0x0,unknown,unknown,10,$src,/bin/one:???" \
 	"$(dump --phys-addr --page-size -x, | sed -n '1p;8p;$p' | paste -sd'|')"
 for file in pipe zstd swapped; do
-	equal "the dump reads $file.data" "$(dump --phys-addr)" "$(dump --phys-addr -i $file.data)"
+	agree "the dump reads $file.data" "$(dump --phys-addr)" "$(dump --phys-addr -i $file.data)"
 done
-equal "and a pipe without -i" "$(dump)" "$(dump < <(cat pipe.data))"
+agree "and a pipe without -i" "$(dump)" "$(dump < <(cat pipe.data))"
 matches "an option that it can't obey is named" "ignores '--pid=1'" "$(perf mem report -D --pid=1 2>&1)"
 
 "$mkdata" remap.data <<-EOF

@@ -27,11 +27,12 @@ record_every_instruction()
 		}' | "$BUILD/tests/mkdata" perf.data
 }
 
-# names FUNCTION
+# names FUNCTION: the members that its accesses name, or "no accesses".
 names()
 {
-	jq -r --arg name "$1" '[.lines[].accesses[] | select(.function == $name).variable | values] |
-		unique | join(", ")' share.json
+	jq -r --arg name "$1" '[.lines[].accesses[] | select(.function == $name)] |
+		if length == 0 then "no accesses" else map(.variable | values) | unique | join(", ") end
+		' share.json || echo "no report"
 }
 
 # The source files of a function's instructions.
@@ -43,7 +44,7 @@ sources()
 
 report()
 {
-	perf mem share -i perf.data --json "$@" >share.json
+	perf mem share -i perf.data --json "$@" >share.json || echo failed >share.json
 }
 
 for level in -O0 -O2; do

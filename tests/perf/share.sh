@@ -117,7 +117,7 @@ test_rows()
 	matches "its pairs" '^  p1 +1  p2 +2 +8 +1 +1$' "$table"
 
 	in_segment 1w0 2w8 | record
-	lacks "HITM and latency are shown only if there are any" 'HITM|Lat' "$(perf mem share)"
+	only "HITM and latency are shown only if there are any" '0x5000 +false' 'HITM|Lat' "$(perf mem share)"
 
 	# shellcheck disable=SC2046 # one access a word
 	in_segment $(seq -f '1w%g' 0 4 2047) $(seq -f '2r%g' 0 64 2047) | record
@@ -543,7 +543,7 @@ test_random()
 				printf "0x%x %s %d\n", 20480 + 64 * l, t[l] && f[l] ? "mixed" : \
 					t[l] ? "true" : f[l] ? "false" : "read-only", n[l] >"expected"
 		}') | record
-		equal "random verdicts, seed $seed" "$(sort expected)" \
+		agree "random verdicts, seed $seed" "$(sort expected)" \
 			"$(json '.lines[] | "\(.paddr) \(.verdict) \(.samples)"' | sort)"
 	done
 }
@@ -575,10 +575,11 @@ test_chaos()
 			}' | record
 		equal "random history, seed $seed: the totals add up" "[3000,3000]" \
 			"$(json '[.samples, ([.lines[].samples, .unproven[].samples, .excluded[]] | add)]')"
-		equal "processes share no written private memory" 0 \
-			"$(json '[.lines[] | select(.stores > 0 and .kind != "posix") |
-				select([.accesses[] | select(.vaddr < "0xf").pid] | unique | length > 1)] | length')"
+		json '.lines[] | select(.stores > 0 and .kind != "posix") |
+			[.accesses[] | select(.vaddr < "0xf").pid] | unique | length' >>processes
 	done
+	equal "threads share written private memory, and processes don't" 1 \
+		"$(sort -n processes | tail -n 1)"
 }
 
 test_spe()
@@ -607,7 +608,7 @@ test_real()
 		equal "real IBS: what has no address is counted" "[27447,27447,20294,1298]" \
 			"$(jq -c '[.samples, ([.lines[].samples, .unproven[].samples, .excluded[]] | add),
 				(.excluded | .no_address + .paddr_unknown, .paddr_bogus)]' ibs.json)"
-		lacks "real IBS: the table fits 100 columns" '.{101}' \
+		only "real IBS: the table fits 100 columns" 0x3a9253f40 '.{101}' \
 			"$(perf mem share -i ibs-zen4-ring.data --all 2>errors)"
 	fi
 	if have_recording pebs-skylake-no-phys.data "real PEBS"; then

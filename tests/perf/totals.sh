@@ -15,12 +15,12 @@ FORMATS=("" --swap "--pipe --attr-size=144" --compress=83 --threads=3 "--pipe --
 declare -A problems
 properties=()
 
-# holds PROPERTY EXPECTED ACTUAL
+# holds PROPERTY EXPECTED ACTUAL: nothing holds of empty text.
 holds()
 {
 	[ "${problems[$1]+set}" ] || properties+=("$1")
 	problems[$1]+=
-	[ "$2" = "$3" ] ||
+	[[ -n $2 && $2 == "$3" ]] ||
 		problems[$1]+="seed $seed: $(diff <(echo "$2") <(echo "$3") | head -n 6; cat errors)"$'\n'
 }
 
@@ -64,8 +64,8 @@ check_parts()
 		"$(samples 'k["phys"] { n[int(k["phys"] / 2^30), int(k["cpu"] / 2)]++ }
 			    END { print n[0, 0] + 0, n[0, 1] + 0, n[1, 1] + 0, n[1, 0] + 0 }')" \
 		"$(jq -r '[.nodes[] | .local, .remote] | join(" ")' nodes.output)"
-	holds "a shared line's loads and stores are among its samples" true \
-		"$(jq 'all(.lines[], .unproven[]; .loads + .stores <= .samples)' share.output)"
+	holds "a shared line's loads and stores are among its samples" "[true]" \
+		"$(jq -c '[.lines[], .unproven[] | .loads + .stores <= .samples] | unique' share.output)"
 	holds "export has each sample's event, thread, CPU and weight" \
 		"$(samples '{ print "mem" k["event"], k["pid"], k["tid"], k["cpu"], k["weight"] }')" \
 		"$(jq -r '"\(.event) \(.pid) \(.tid) \(.cpu) \(.weight // 0)"' export.output)"
@@ -94,9 +94,10 @@ check_text()
 {
 	local name
 
-	holds "the JSON and the SVG are UTF-8" "" \
-		"$(cat {share,pages,nodes,export,heatmap}.output | iconv -f utf-8 -t utf-8 2>&1 >/dev/null)"
-	holds "the SVG is well-formed" "" "$(xmllint --noout heatmap.output 2>&1)"
+	holds "the JSON and the SVG are UTF-8" valid \
+		"$(cat {share,pages,nodes,export,heatmap}.output |
+		   iconv -f utf-8 -t utf-8 2>&1 >/dev/null && echo valid)"
+	holds "the SVG is well-formed" valid "$(xmllint --noout heatmap.output 2>&1 && echo valid)"
 	holds "export's CSV has a row for each sample" "$total" "$(csv "select count(*) from t" export)"
 	holds "the CSV of pages adds up" "$total" "$(csv "select sum(samples) from t" pages)"
 	holds "the CSV of share has the samples of its JSON" \
@@ -105,7 +106,7 @@ check_text()
 	for name in share pages nodes; do
 		perf mem $name --all >output 2>errors
 		holds "the table of $name is UTF-8 without control characters" 0 \
-			"$(LC_ALL=C.UTF-8 grep -acvx '[^[:cntrl:]]*' output)"
+			"$([ -s output ] && LC_ALL=C.UTF-8 grep -acvx '[^[:cntrl:]]*' output)"
 	done
 }
 
@@ -114,7 +115,7 @@ for ((seed = first_seed; seed < first_seed + seeds; seed++)); do
 	format=${FORMATS[seed % ${#FORMATS[@]}]}
 	# shellcheck disable=SC2086 # a list
 	mkdata $format perf.data <script
-	total=$(grep -c ^sample script)
+	total=$(grep -c ^sample script) || exit
 	check_totals
 	check_parts
 	check_filter

@@ -12,14 +12,15 @@ perf script -F pid,cpu,time,addr,phys_addr --ns >samples 2>errors
 equal "a recording has the samples asked for" 30000 "$(wc -l <samples)"
 equal "perf has no complaint about it" "" "$(<errors)"
 equal "every buffer is used" 8 "$(awk '{ print $2 }' samples | sort -u | wc -l)"
-check "the buffers interleave" awk '$2 != last { n++ } { last = $2 } END { exit n < NR / 2 }' samples
-check "most addresses are distinct" awk '!seen[$5]++ { n++ } END { exit n < NR * 0.8 }' samples
+check "the buffers interleave" awk '$2 != last { n++ } { last = $2 } END { exit n <= NR / 2 }' samples
+check "most addresses are distinct" awk '!seen[$5]++ { n++ } END { exit n <= NR * 0.8 }' samples
 # Page offsets agree, and a virtual page of a process is always the same frame.
 check "addresses translate consistently" awk '$5 != 0 {
 	page = $1 substr($4, 1, length($4) - 3); frame = substr($5, 1, length($5) - 3)
 	if (substr($4, length($4) - 2) != substr($5, length($5) - 2)) exit 1
 	if (page in frames && frames[page] "" != frame "") exit 1
-	frames[page] = frame }' samples
+	frames[page] = frame; known++ }
+	END { if (!known) exit 1 }' samples
 
 echo "fast slow 3 50" >comparisons
 cat >runs <<EOF

@@ -7,8 +7,8 @@
 
 check "make deb builds a package" make -C "$ROOT" -o tree deb BUILD="$BUILD"
 package=$(echo "$BUILD"/deb/perf-phys_*.deb)
-equal "every file is under a name of our own" "" \
-	"$(dpkg-deb -c "$package" | grep -vE '^d|/perf-phys')"
+equal "every file is under a name of our own" ours \
+	"$(dpkg-deb -c "$package" | sed '/^d/d; s|.*/perf-phys.*|ours|' | sort -u)"
 matches "it depends on its libraries" libslang2 "$(dpkg-deb -f "$package" Depends)"
 
 dpkg-deb -x "$package" root
@@ -17,11 +17,13 @@ matches "the man page is installed" 'perf mem .*share' \
 	"$(MANWIDTH=200 man -M root/usr/share/man perf-phys-mem perf-phys-mem-share 2>&1)"
 matches "--help finds our page" symbol_paddr \
 	"$(MANPATH=$scratch/root/usr/lib/perf-phys/man "$tool" report --help 2>&1)"
+lacks "it does not look for its tips in the checkout" 'linux/tools/perf/Documentation' \
+	"$(strings "$tool")"
 
 if [ "$(id -u)" != 0 ]; then
 	skip "it records and reports" "physical addresses need root"
 	exit
 fi
-check "it records" "$tool" mem --phys-addr record -o perf.data -- ls -R "$ROOT/patches"
+check "it records" "$tool" mem --phys-addr record -e faults -o perf.data -- ls -R "$ROOT/patches"
 matches "and reports physical addresses" '% .*0x[0-9a-f]*[1-9a-f]' \
 	"$("$tool" report --stdio --sort=symbol_paddr 2>&1)"

@@ -9,6 +9,8 @@
 
 # These come from libc, elfutils, slang and zstd, and are not ours to rename.
 LIBRARY_NAMES='(PRI|SCN)[dux](8|16|32|64|PTR)|(G?Elf|Dwarf|Dwfl|SL|ZSTD_)[A-Za-z0-9_]*'
+# "perf test" takes a script's second line for its name, so the licence is on the third.
+PERF_TEST_LICENCE='^tools/perf/tests/shell/[a-z_]+\.sh:[23]: WARNING:SPDX_LICENSE_TAG'
 
 # checkpatch NAME OPTION FILE...: one run for all, as each has to index the kernel's headers.
 checkpatch()
@@ -20,7 +22,7 @@ checkpatch()
 		--emacs --showfile --show-types "${@:2}" 2>&1)
 	equal "$1: it read them all" $(($# - 2)) "$(grep -cE "$summary" <<<"$output")"
 	equal "$1: no finding" "" "$(grep -E ' (ERROR|WARNING|CHECK):[A-Z_0-9]+: ' <<<"$output" |
-		grep -vE "CamelCase: <($LIBRARY_NAMES)>")"
+		grep -vE "CamelCase: <($LIBRARY_NAMES)>|$PERF_TEST_LICENCE")"
 }
 
 mail_of()

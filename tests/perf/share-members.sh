@@ -27,12 +27,11 @@ record_every_instruction()
 		}' | "$BUILD/tests/mkdata" perf.data
 }
 
-# names FUNCTION: the members that its accesses name, or "no accesses".
+# names FUNCTION: the members that its accesses name, or "none". Empty if it has no accesses.
 names()
 {
-	jq -r --arg name "$1" '[.lines[].accesses[] | select(.function == $name)] |
-		if length == 0 then "no accesses" else map(.variable | values) | unique | join(", ") end
-		' share.json || echo "no report"
+	jq -r --arg name "$1" '[.lines[].accesses[] | select(.function == $name)] | select(length > 0) |
+		map(.variable | values) | unique | join(", ") | sub("^$"; "none")' share.json
 }
 
 # The source files of a function's instructions.
@@ -44,7 +43,7 @@ sources()
 
 report()
 {
-	perf mem share -i perf.data --json "$@" >share.json || echo failed >share.json
+	perf mem share -i perf.data --json "$@" >share.json
 }
 
 for level in -O0 -O2; do
@@ -56,7 +55,7 @@ for level in -O0 -O2; do
 	done
 	equal "$level: nested" "struct ring.stats.hits" "$(names by_nesting)"
 	for way in index atomic_index; do
-		matches "$level: by $way, no other member" '^(struct ring.counts)?$' "$(names by_$way)"
+		matches "$level: by $way, no other member" '^(struct ring.counts|none)$' "$(names by_$way)"
 	done
 	equal "$level: in an element" "struct slot.hits" "$(names by_element)"
 done
@@ -65,7 +64,7 @@ matches "perf mem report -T survives indirect calls too" "struct ring" \
 	"$(perf mem report -T -i perf.data 2>&1)"
 
 report --no-type-profile
-equal "--no-type-profile names none" "" "$(names by_argument)"
+equal "--no-type-profile names none" none "$(names by_argument)"
 
 # As clang writes it.
 objcopy --remove-section .debug_aranges program
@@ -75,7 +74,7 @@ equal "source lines need no .debug_aranges" share-members.c "$(sources by_argume
 objcopy --only-keep-debug program program.debug
 objcopy --strip-all --add-gnu-debuglink=program.debug program
 report
-equal "nor does a separate debug file" "" "$(names by_argument)"
+equal "nor does a separate debug file" none "$(names by_argument)"
 equal "which has the source lines all the same" share-members.c "$(sources by_argument)"
 report -T
 equal "unless -T is given" "struct ring.tail" "$(names by_argument)"

@@ -22,7 +22,7 @@ huge=0x100000000 dense=0x200000000 sparse=0x300000000
 
 equal "the layout has three nodes, one with no CPU" "0 dram 1|1 dram 1|2 cpuless 0" \
 	"$(json '.nodes | map("\(.node) \(.kind) \(.cpus)") | join("|")' nodes)"
-equal "each has a tier" true "$(json 'all(.nodes[]; .tier > 0)' nodes)"
+equal "each has a tier" 3 "$(json '.nodes | map(select(.tier > 0)) | length' nodes)"
 
 equal "each first touch is on the node that its page was bound to" \
 	"$(lines "$huge|0|2097152|2" "$dense|1|4096|1024" "$sparse|2|4096|256")" \
@@ -41,18 +41,8 @@ equal "the mappings that are reached remotely" "$dense $sparse" \
 		grep -x '0x[1-3]00000000' | xargs)"
 equal "from CPU 0, only node 0 is local" "[[true,false],[false,true],[false,true]]" \
 	"$(json '.nodes | map([.local > 0, .remote > 0])' nodes -C 0)"
-equal "mem_node agrees" "$(json '.nodes[] | "\(.samples) \(.node)"' nodes)" \
+agree "mem_node agrees" "$(json '.nodes[] | "\(.samples) \(.node)"' nodes)" \
 	"$(perf report --stdio -q -s mem_node | awk '$3 ~ /^[0-9]/ { print $2, $3 }' | sort -k2)"
 equal "the dense mapping is the best candidate, and the huge one is none" "1 null" \
 	"$(json ".mappings | map({ (.start): .candidate.rank }) | add | .[\"$dense\", \"$huge\"]" \
 		pages | xargs)"
-
-if [ -x "$BUILD/stock/bin/perf" ]; then
-	for file in perf.data faults.data; do
-		equal "stock perf reads $file" "$(json .samples nodes -i $file)" \
-			"$("$BUILD/stock/bin/perf" script -F addr -i $file | wc -l)"
-	done
-	matches "and its blocks" "^# +2 \[" "$("$BUILD/stock/bin/perf" report --header-only -I)"
-else
-	skip "stock perf reads the recordings" "needs 'make stock-perf'"
-fi

@@ -30,7 +30,9 @@ check "the guest records" "$ROOT/scripts/vm" --numa --memory 768 --timeout 900 -
 
 for name in cases copies kernel sampled faults user; do
 	perf mem share -f -i $name.data --json >$name.json 2>$name.err
-	perf script -f -i $name.data -F comm,pid,addr,phys_addr >$name.raw 2>/dev/null
+	fields=comm,pid,addr
+	[ $name = user ] || fields+=,phys_addr
+	perf script -f -i $name.data -F $fields >$name.raw 2>/dev/null
 	equal "$name: every sample is accounted for" \
 		"$(perf script -f -i $name.data -F addr | wc -l)" \
 		"$(jq '[.lines[].samples, .unproven[].samples, .excluded[]] | add' $name.json)"
@@ -51,6 +53,19 @@ frames()
 			frame = substr($4, 1, length($4) - 3)
 			if (!seen[frame, $2]++ && ++pids[frame] == most) n++
 		} END { print n + 0 }' "$1.raw"
+}
+
+# unshared RECORDING CASE: "unshared" if the case's line has samples, and no row, proven or not.
+unshared()
+{
+	local found
+
+	found=$(rows "$1" "$2" .verdict && rows "$1" "$2" .doubt unproven) || return
+	if ! grep -qE "^ *$2 +[0-9]+ +[0-9a-f]+7c[08]\b" "$1.raw"; then
+		echo "no samples"
+	elif [ "$(jq .samples "$1.json")" -gt 0 ]; then
+		echo "${found:-unshared}"
+	fi
 }
 
 for kind in posix memfd file sysv shared_anon; do
@@ -81,10 +96,9 @@ equal "a page is common after fork, and only read while it is" "read-only 2" \
 check "MADV_DONTNEED hands frames to and fro" test "$(frames cases dontneed 2)" -gt 0
 equal "private copies have a frame each" "2 0" "$(frames cases copies 1) $(frames cases copies 2)"
 equal "two processes read the zero page" 1 "$(frames cases zero 2)"
-check "the holders of one pid get the same frames" test "$(frames cases same_pid 1)" -lt 8
+matches "the holders of one pid get the same frames" '^[1-7]$' "$(frames cases same_pid 1)"
 for name in dontneed copies zero same_pid; do
-	equal "$name: no sharing, proven or not" "" \
-		"$(rows cases $name .verdict)$(rows cases $name .verdict unproven)"
+	equal "$name: no sharing, proven or not" unshared "$(unshared cases $name)"
 done
 equal "the footer has the reasons" true \
 	"$(jq '.excluded | .zero_page >= 30 and .frame_reused > 0' cases.json)"
@@ -99,10 +113,10 @@ equal "the kernel's access to a user's buffer is sharing" "unknown shared_anon 2
 for name in sampled faults; do
 	check "system-wide, $name: mmap() hands frames to and fro" \
 		test "$(frames $name alternate 2)" -gt 0
-	equal "that is no sharing" "" \
-		"$(rows $name alternate .verdict)$(rows $name alternate .verdict unproven)"
+	equal "that is no sharing" unshared "$(unshared $name alternate)"
 	equal "and is counted" true "$(jq '.excluded.frame_reused >= 8' $name.json)"
 done
+check "the shell loop was sampled" grep -qE '^ *(sh|true) ' sampled.raw
 # Only the workload's semaphores and perf's ring buffers are written and shared.
 equal "the shell loop has no written sharing" "[]" \
 	"$(jq -c '[.lines[] | select(.stores > 0 and (.pids | length) > 1 and .kind != "shared_anon" and
@@ -113,5 +127,5 @@ equal "while it does share its libraries" true \
 	"$(jq 'any(.lines[]; (.object | test("libc")) and (.pids | length) >= 30)' faults.json)"
 
 matches "an unprivileged recording falls back, and says so" "by object and offset" "$(<user.err)"
-equal "it finds the same sharing, and no copies" "false false " \
-	"$(rows user memfd .verdict) $(rows user threads .verdict) $(rows user copies .verdict)"
+equal "it finds the same sharing, and no copies" "false false unshared" \
+	"$(rows user memfd .verdict) $(rows user threads .verdict) $(unshared user copies)"

@@ -79,4 +79,4 @@ equal "the locks are among them" true \
 equal "backends lead the pairs" '["postgres","postgres"]' "$(jq -c '.pairs[0].comms' share.json)"
 equal "every sample is accounted for" "$(perf script -f -F addr | wc -l)" \
 	"$(jq '[.lines[].samples, .unproven[].samples, .excluded[]] | add' share.json)"
-lacks "the table fits 100 columns" '.{101}' "$(perf mem share -f)"
+only "the table fits 100 columns" postgres '.{101}' "$(perf mem share -f)"

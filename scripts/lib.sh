@@ -26,6 +26,14 @@ make_scratch()
 	trap 'rm -rf "$scratch"' EXIT
 }
 
+# Runs the kernel's make in $source for $arch, with its output in $objects.
+# shellcheck disable=SC2154 # the caller sets them
+kbuild()
+{
+	make -C "$source" O="$objects" ARCH="$arch" CC="ccache ${CROSS_COMPILE:-}gcc" \
+		HOSTCC="ccache gcc" -j"${JOBS:-$(nproc)}" "$@"
+}
+
 # sender name|email: whoever runs the build answers for its mails and packages.
 sender()
 {

@@ -5,10 +5,10 @@
 #include "util/evlist.h"
 #include "util/session.h"
 #include "mem/cmd/commands.h"
+#include "mem/cmd/steps.h"
 #include "mem/report/export/export.h"
 #include "mem/output/format.h"
 #include "mem/output/file.h"
-#include "mem/read/reader.h"
 
 static const char * const column_names[MEM_COLUMN_MAX] = {
 	[MEM_COLUMN_HOST] = "host",
@@ -124,11 +124,11 @@ static int write_row(const struct mem_access *access, void *priv)
 	return mem_output__check(&writer->output);
 }
 
-static int write_rows(struct writer *writer, struct mem_reader *reader)
+static int write_rows(struct writer *writer, struct mem_cmd *cmd)
 {
-	const struct mem_totals *totals = mem_reader__totals(reader);
-	int err = mem_reader__run(reader, write_row, writer);
-	struct evlist *evlist = mem_reader__session(reader)->evlist;
+	const struct mem_totals *totals = &cmd->reader->totals;
+	int err = mem_cmd__read(cmd, write_row, writer);
+	struct evlist *evlist = cmd->reader->session->evlist;
 
 	if (err)
 		return err;
@@ -152,32 +152,31 @@ static bool names_json(const char *path)
 int cmd_mem_export(int argc, const char **argv, struct mem_options *mem)
 {
 	static const char * const usage[] = { "perf mem export [<options>]", NULL };
-	struct mem_report_opts opts = { .mem = *mem, .all_samples = true };
+	struct mem_cmd cmd = { .input.mem = *mem, .input.all_samples = true };
 	const char *path = "-";
 	const struct option options[] = {
 		OPT_STRING('o', "output", &path, "file", "output file name (default: stdout)"),
-		OPT_BOOLEAN(0, "csv", &opts.csv, "write CSV (default, unless -o ends in .jsonl)"),
-		OPT_BOOLEAN(0, "json", &opts.json, "write JSON Lines"),
-		OPT_BOOLEAN(0, "jsonl", &opts.json, "the same as --json"),
+		OPT_BOOLEAN(0, "csv", &cmd.view.csv,
+			    "write CSV (default, unless -o ends in .jsonl)"),
+		OPT_BOOLEAN(0, "json", &cmd.view.json, "write JSON Lines"),
+		OPT_BOOLEAN(0, "jsonl", &cmd.view.json, "the same as --json"),
 		OPT_END()
 	};
 	struct writer writer = {};
-	struct mem_reader *reader;
 	int err;
 
-	mem_report_opts__parse(&opts, argc, argv, options, usage);
-	writer.json = opts.json || (!opts.csv && names_json(path));
-	opts.csv = !writer.json;
-	opts.json = writer.json;
+	mem_cmd__parse(&cmd, argc, argv, options, usage);
+	writer.json = cmd.view.json || (!cmd.view.csv && names_json(path));
+	cmd.view.csv = !writer.json;
+	cmd.view.json = writer.json;
 
-	reader = mem_reader__new(&opts);
-	if (!reader)
+	if (mem_cmd__open(&cmd))
 		return -EINVAL;
 
-	writer.export.reader = reader;
-	err = mem_output__open(&writer.output, path, mem_options__input(&opts.mem));
+	writer.export.reader = cmd.reader;
+	err = mem_output__open(&writer.output, path, mem_options__input(&cmd.input.mem));
 	if (!err)
-		err = mem_output__close(&writer.output, write_rows(&writer, reader));
+		err = mem_output__close(&writer.output, write_rows(&writer, &cmd));
 	mem_export__exit(&writer.export);
-	return mem_reader__close(reader, err);
+	return mem_reader__close(cmd.reader, err);
 }

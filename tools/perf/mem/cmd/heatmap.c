@@ -4,9 +4,9 @@
 #include "util/evlist.h"
 #include "util/session.h"
 #include "mem/cmd/commands.h"
+#include "mem/cmd/steps.h"
 #include "mem/report/heatmap/heatmap.h"
 #include "mem/output/file.h"
-#include "mem/read/reader.h"
 
 static int check_virtual(struct evlist *evlist)
 {
@@ -19,8 +19,8 @@ static int check_virtual(struct evlist *evlist)
 
 static int write_heatmap(struct mem_reader *reader, bool virtual, struct mem_output *output)
 {
-	struct perf_session *session = mem_reader__session(reader);
-	struct mem_totals *totals = mem_reader__totals(reader);
+	struct perf_session *session = reader->session;
+	struct mem_totals *totals = &reader->totals;
 	struct mem_heatmap map;
 	int err;
 
@@ -45,7 +45,7 @@ static int write_heatmap(struct mem_reader *reader, bool virtual, struct mem_out
 int cmd_mem_heatmap(int argc, const char **argv, struct mem_options *mem)
 {
 	static const char * const usage[] = { "perf mem heatmap [<options>]", NULL };
-	struct mem_report_opts opts = { .mem = *mem };
+	struct mem_cmd cmd = { .input.mem = *mem };
 	bool physical = false, virtual = false;
 	const char *path = "heatmap.svg";
 	const struct option options[] = {
@@ -55,19 +55,17 @@ int cmd_mem_heatmap(int argc, const char **argv, struct mem_options *mem)
 		OPT_END()
 	};
 	struct mem_output output;
-	struct mem_reader *reader;
 	int err;
 
-	mem_report_opts__parse(&opts, argc, argv, options, usage);
+	mem_cmd__parse(&cmd, argc, argv, options, usage);
 	if (physical && virtual)
 		usage_with_options_msg(usage, options, "choose --physical or --virtual");
 
-	opts.need_paddr = !virtual;
-	reader = mem_reader__new(&opts);
-	if (!reader)
+	cmd.input.need_paddr = !virtual;
+	if (mem_cmd__open(&cmd))
 		return -EINVAL;
 
-	err = mem_output__open(&output, path, mem_options__input(&opts.mem)) ?:
-	      write_heatmap(reader, virtual, &output);
-	return mem_reader__close(reader, err);
+	err = mem_output__open(&output, path, mem_options__input(&cmd.input.mem)) ?:
+	      write_heatmap(cmd.reader, virtual, &output);
+	return mem_reader__close(cmd.reader, err);
 }

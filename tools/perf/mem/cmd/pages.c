@@ -3,8 +3,8 @@
 #include "util/evlist.h"
 #include "util/session.h"
 #include "mem/cmd/commands.h"
+#include "mem/cmd/steps.h"
 #include "mem/report/pages/pages.h"
-#include "mem/read/reader.h"
 
 static int check_fields(struct evlist *evlist)
 {
@@ -22,24 +22,20 @@ static int check_fields(struct evlist *evlist)
 int cmd_mem_pages(int argc, const char **argv, struct mem_options *mem)
 {
 	static const char * const usage[] = { "perf mem pages [<options>]", NULL };
-	struct mem_report_opts opts = { .mem = *mem, .has_tables = true };
-	const struct option options[] = {
-		OPT_END()
-	};
-	struct mem_reader *reader;
+	struct mem_cmd cmd = { .input.mem = *mem, .has_tables = true };
+	const struct option options[] = { OPT_END() };
 	struct mem_pages pages;
 	int err;
 
-	mem_report_opts__parse(&opts, argc, argv, options, usage);
-	reader = mem_reader__new(&opts);
-	if (!reader)
+	mem_cmd__parse(&cmd, argc, argv, options, usage);
+	if (mem_cmd__open(&cmd))
 		return -EINVAL;
 
 	mem_pages__init(&pages);
-	err = mem_reader__run(reader, mem_pages__add, &pages) ?:
-	      check_fields(mem_reader__session(reader)->evlist) ?:
+	err = mem_cmd__read(&cmd, mem_pages__add, &pages) ?:
+	      check_fields(cmd.reader->session->evlist) ?:
 	      mem_pages__finish(&pages) ?:
-	      mem_pages__print(&pages, mem_reader__totals(reader), &opts);
+	      mem_pages__print(&pages, &cmd.reader->totals, &cmd.view);
 	mem_pages__exit(&pages);
-	return mem_reader__close(reader, err);
+	return mem_reader__close(cmd.reader, err);
 }

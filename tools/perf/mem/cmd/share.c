@@ -6,6 +6,7 @@
 #include "util/env.h"
 #include "util/session.h"
 #include "mem/cmd/commands.h"
+#include "mem/cmd/steps.h"
 #include "mem/resolve/members.h"
 #include "mem/report/share/row.h"
 
@@ -32,7 +33,7 @@ static unsigned int recorded_line_size(const struct perf_session *session)
 	return USUAL_LINE_SIZE;
 }
 
-static int print(const struct share *share, const struct mem_report_opts *opts)
+static int print(const struct share *share, const struct mem_view_opts *opts)
 {
 	struct share_row row;
 	int err = share_row__init(&row, share);
@@ -50,23 +51,24 @@ static int print(const struct share *share, const struct mem_report_opts *opts)
 	return err;
 }
 
-static int report(struct share *share, const struct mem_report_opts *opts)
+static int report(struct share *share, struct mem_cmd *cmd)
 {
-	int err = share__collect(share);
+	int err = share__start(share) ?: mem_cmd__read(cmd, share__add, share) ?:
+		  share__finish(share);
 
 	if (err)
 		return err;
 	if (!share->line_size)
-		share->line_size = recorded_line_size(mem_reader__session(share->reader));
+		share->line_size = recorded_line_size(share->reader->session);
 
 	return share__identify(share) ?: share__sift_firsts(share) ?: share__find_lines(share) ?:
-	       share__find_pairs(share) ?: share__rank_lines(share) ?: print(share, opts);
+	       share__find_pairs(share) ?: share__rank_lines(share) ?: print(share, &cmd->view);
 }
 
 int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 {
 	static const char * const usage[] = { "perf mem share [<options>]", NULL };
-	struct mem_report_opts opts = { .mem = *common, .has_tables = true };
+	struct mem_cmd cmd = { .input.mem = *common, .has_tables = true };
 	struct share share = {};
 	bool pages = false, types = true, types_given = false;
 	struct mem_members members;
@@ -80,7 +82,7 @@ int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 	};
 	int err;
 
-	mem_report_opts__parse(&opts, argc, argv, options, usage);
+	mem_cmd__parse(&cmd, argc, argv, options, usage);
 	if (pages && share.line_size)
 		usage_with_options_msg(usage, options, "--page and --line-size exclude each other");
 	if (share.line_size && !is_line_size(share.line_size))
@@ -93,11 +95,11 @@ int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 		return -1;
 	share.types = types ? &members : NULL;
 
-	share.reader = mem_reader__new(&opts);
-	if (!share.reader)
+	if (mem_cmd__open(&cmd))
 		return -1;
-	share.totals = mem_reader__totals(share.reader);
-	err = report(&share, &opts);
+	share.reader = cmd.reader;
+	share.totals = &share.reader->totals;
+	err = report(&share, &cmd);
 
 	mem_members__exit(&members);
 	mem_set__exit(&share.stays);
@@ -106,6 +108,7 @@ int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 	mem_array__free(share.fates);
 	mem_array__free(share.members);
 	mem_array__free(share.lines);
+	free(share.backlog);
 	free(share.in_lines);
 	free(share.pairs);
 	return mem_reader__close(share.reader, err);

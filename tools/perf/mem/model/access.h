@@ -78,7 +78,7 @@ struct mem_object {
  */
 struct mem_mapping {
 	u32 id;
-	u32 origin;			/* the same across fork() and mprotect() */
+	u32 origin;			/* the id of the mmap(), kept by fork() and mprotect() */
 	u64 start, end;
 	u64 pgoff;			/* the object's offset at start, in bytes */
 	u64 time;			/* of the mmap(); 0 if before the recording */
@@ -88,7 +88,7 @@ struct mem_mapping {
 	bool no_flags;			/* an old record: a file may yet be shared */
 	struct mem_process *process;
 	struct mem_object *object;
-	struct mem_mapping *image;	/* the nearest code at or below it */
+	struct mem_mapping *image;	/* the code of the binary that it may belong to */
 };
 
 enum mem_source {

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Mappings as people count them. A shared mapping that many processes have at
- * one address, as the workers of a database do, is one area, and so is the
+ * An area is a mapping as people count them. A shared mapping that many processes
+ * have at one address, as the workers of a database do, is one area, and so is the
  * kernel. Every other mapping is an area of its own.
  */
 #ifndef __PERF_MEM_AREAS_H
 #define __PERF_MEM_AREAS_H
 
 #include "mem/model/access.h"
-#include "mem/base/set.h"
+#include "util/base/set.h"
 
 struct mem_area {
 	const struct mem_mapping *mapping;	/* the first that had a sample */

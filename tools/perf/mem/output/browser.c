@@ -12,8 +12,8 @@
 #include "ui/ui.h"
 #include "util/data/damage.h"
 #include "util/util.h"
-#include "mem/read/reader.h"
-#include "mem/output/view.h"
+#include "mem/model/totals.h"
+#include "mem/output/browser.h"
 
 #define HELP									\
 	"UP/DOWN/PGUP/PGDN/SPACE  Navigate\n"					\

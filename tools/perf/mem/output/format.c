@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include "util/mem/digits.h"
 #include "mem/output/format.h"
 
 #define REPLACEMENT	"\xef\xbf\xbd"
@@ -46,32 +47,17 @@ static const char *put_character(FILE *out, const char *text)
 	return text;
 }
 
-/* A report can have many millions of numbers, and printf() takes most of its time. */
-static inline void put_number(FILE *out, u64 value, unsigned int base)
+static void put_digits(FILE *out, const char *start, const char *end)
 {
-	char digits[20];
-	size_t i = sizeof(digits);
-
-	do {
-		digits[--i] = "0123456789abcdef"[value % base];
-		value /= base;
-	} while (value);
-	while (i < sizeof(digits))
-		putc_unlocked(digits[i++], out);
+	while (start < end)
+		putc_unlocked(*start++, out);
 }
 
-static void put_int(FILE *out, s64 value)
-{
-	if (value < 0)
-		putc_unlocked('-', out);
-	put_number(out, value < 0 ? -(u64)value : (u64)value, 10);
-}
-
-static void put_hex(FILE *out, u64 value)
-{
-	fputs_unlocked("0x", out);
-	put_number(out, value, 16);
-}
+/* @how is one of the functions of digits.h. */
+#define put_number(out, how, value) ({				\
+	char __text[DIGITS_MAX];				\
+	put_digits(out, __text, how(__text, value, 0));		\
+})
 
 static void put_string(FILE *out, const char *text)
 {
@@ -149,18 +135,18 @@ void mem_json__bool(struct mem_json *json, const char *key, bool value)
 
 void mem_json__int(struct mem_json *json, const char *key, s64 value)
 {
-	put_int(json_member(json, key), value);
+	put_number(json_member(json, key), digits__int, value);
 }
 
 void mem_json__uint(struct mem_json *json, const char *key, u64 value)
 {
-	put_number(json_member(json, key), value, 10);
+	put_number(json_member(json, key), digits__uint, value);
 }
 
 void mem_json__hex(struct mem_json *json, const char *key, u64 value)
 {
 	putc_unlocked('"', json_member(json, key));
-	put_hex(json->out, value);
+	put_number(json->out, digits__hex, value);
 	putc_unlocked('"', json->out);
 }
 
@@ -211,17 +197,17 @@ void mem_csv__header(struct mem_csv *csv, const char *names)
 
 void mem_csv__int(struct mem_csv *csv, s64 value)
 {
-	put_int(csv_field(csv), value);
+	put_number(csv_field(csv), digits__int, value);
 }
 
 void mem_csv__uint(struct mem_csv *csv, u64 value)
 {
-	put_number(csv_field(csv), value, 10);
+	put_number(csv_field(csv), digits__uint, value);
 }
 
 void mem_csv__hex(struct mem_csv *csv, u64 value)
 {
-	put_hex(csv_field(csv), value);
+	put_number(csv_field(csv), digits__hex, value);
 }
 
 void mem_csv__real(struct mem_csv *csv, double value)

@@ -5,7 +5,7 @@
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 #include "ui/progress.h"
-#include "mem/output/view.h"
+#include "mem/output/progress.h"
 
 #define BAR		"########################################"
 #define BAR_WIDTH	((int)sizeof(BAR) - 1)

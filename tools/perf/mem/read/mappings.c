@@ -10,8 +10,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <linux/compiler.h>
-#include "util/util.h"
-#include "mem/read/tasks.h"
+#include "mem/read/mappings.h"
 
 /* How many ranges may lie between a program's code and its variables. */
 #define IMAGE_REACH	16
@@ -30,53 +29,53 @@ static size_t search(const struct mem_process *process, u64 vaddr)
 	return first + (process->ranges[first].end <= vaddr);
 }
 
-static struct mem_mapping *new_mapping(struct mem_process *process, struct mem_tasks *tasks,
+static struct mem_mapping *new_mapping(struct mem_process *process, struct mem_mappings *all,
 				       const struct mem_mapping *like)
 {
-	struct mem_mapping *mapping = mem_pool__new(&tasks->mappings, sizeof(*mapping));
+	struct mem_mapping *mapping = mem_pool__new(&all->pool, sizeof(*mapping));
 
 	if (mapping) {
 		*mapping = *like;
-		mapping->id = tasks->mappings.nr - 1;
+		mapping->id = all->pool.nr - 1;
 		mapping->process = process;
 	}
 	return mapping;
 }
 
-static struct mem_mapping *own_mapping(struct mem_process *process, struct mem_tasks *tasks,
+static struct mem_mapping *own_mapping(struct mem_process *process, struct mem_mappings *all,
 				       struct mem_range *range)
 {
 	struct mem_mapping *mapping = range->mapping;
 
 	if (mapping->process != process) {
-		mapping = new_mapping(process, tasks, mapping);
+		mapping = new_mapping(process, all, mapping);
 		range->mapping = mapping ?: range->mapping;
 	}
 	return mapping;
 }
 
-/* Apart from mem_process__find(), which would otherwise set up its stack frame. */
-static noinline struct mem_mapping *new_rest(struct mem_process *process, struct mem_tasks *tasks,
+/* The mapping for addresses that are in no other. Not inlined: the caller is hot. */
+static noinline struct mem_mapping *new_rest(struct mem_process *process, struct mem_mappings *all,
 					     struct mem_object *object)
 {
-	return new_mapping(process, tasks, &(struct mem_mapping){
-		.origin = tasks->mappings.nr,
+	return new_mapping(process, all, &(struct mem_mapping){
+		.origin = all->pool.nr,
 		.object = object,
 	});
 }
 
-struct mem_mapping *mem_process__find(struct mem_process *process, struct mem_tasks *tasks,
+struct mem_mapping *mem_process__find(struct mem_process *process, struct mem_mappings *all,
 				      u64 vaddr, bool kernel)
 {
 	size_t i = search(process, vaddr);
 	struct mem_mapping **rest;
 
 	if (i < process->nr_ranges && process->ranges[i].start <= vaddr)
-		return own_mapping(process, tasks, &process->ranges[i]);
+		return own_mapping(process, all, &process->ranges[i]);
 
 	rest = kernel ? &process->kernel : &process->unknown;
 	if (!*rest)
-		*rest = new_rest(process, tasks, kernel ? tasks->kernel : tasks->unknown);
+		*rest = new_rest(process, all, kernel ? all->objects.kernel : all->objects.unknown);
 	return *rest;
 }
 
@@ -107,10 +106,10 @@ static int insert(struct mem_process *process, u64 start, u64 end, struct mem_ma
 	return 0;
 }
 
-static int extend(struct mem_process *process, struct mem_tasks *tasks, struct mem_range *range,
+static int extend(struct mem_process *process, struct mem_mappings *all, struct mem_range *range,
 		  const struct mem_mapping *by)
 {
-	struct mem_mapping *mapping = own_mapping(process, tasks, range);
+	struct mem_mapping *mapping = own_mapping(process, all, range);
 
 	if (!mapping)
 		return -ENOMEM;
@@ -203,7 +202,7 @@ static struct mem_mapping *code_below(const struct mem_process *process, size_t 
 	return NULL;
 }
 
-int mem_process__map(struct mem_process *process, struct mem_tasks *tasks,
+int mem_process__map(struct mem_process *process, struct mem_mappings *all,
 		     const struct mem_mapping *announced)
 {
 	struct mem_mapping new = *announced, *old, *mapping;
@@ -212,7 +211,7 @@ int mem_process__map(struct mem_process *process, struct mem_tasks *tasks,
 
 	if (mem_object__grows(new.object) && i < process->nr_ranges &&
 	    ranges[i].start < new.end && same_backing(ranges[i].mapping, &new))
-		return extend(process, tasks, &ranges[i], &new);
+		return extend(process, all, &ranges[i], &new);
 
 	drop_neighbours(process, &new);
 	i = search(process, new.start);
@@ -220,14 +219,14 @@ int mem_process__map(struct mem_process *process, struct mem_tasks *tasks,
 
 	/* An arena that is opened up bit by bit stays one mapping. */
 	if (old && new.start > announced->start && ranges[i - 1].mapping->origin == old->origin)
-		return extend(process, tasks, &ranges[i - 1], &new);
+		return extend(process, all, &ranges[i - 1], &new);
 
-	new.origin = old ? old->origin : tasks->mappings.nr;
+	new.origin = old ? old->origin : all->pool.nr;
 	if (old) {
 		new.time = old->time;
 		new.was_writable |= old->was_writable;
 	}
-	mapping = new_mapping(process, tasks, &new);
+	mapping = new_mapping(process, all, &new);
 	if (!mapping)
 		return -ENOMEM;
 

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What backs a mapping, and whether two records speak of the same thing. */
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -11,8 +10,7 @@
 #include <linux/string.h>
 #include "util/event.h"
 #include "util/hashmap.h"
-#include "mem/resolve/symbols.h"
-#include "mem/read/tasks.h"
+#include "mem/read/objects.h"
 
 #define DELETED	" (deleted)"
 
@@ -85,35 +83,35 @@ static char *display_name(const struct mem_object *object)
 	}
 }
 
-static struct mem_object *new_object(struct mem_tasks *tasks, const struct mem_object *like,
+static struct mem_object *new_object(struct mem_objects *objects, const struct mem_object *like,
 				     const char *path)
 {
-	struct mem_object *object = mem_pool__new(&tasks->objects, sizeof(*object));
+	struct mem_object *object = mem_pool__new(&objects->pool, sizeof(*object));
 
 	if (!object)
 		return NULL;
 
 	*object = *like;
-	object->id = tasks->objects.nr - 1;
+	object->id = objects->pool.nr - 1;
 	object->path = strdup(path);
 	object->name = object->path ? display_name(object) : NULL;
-	if (!object->name || hashmap__set(tasks->paths, object->path, object, NULL, NULL))
+	if (!object->name || hashmap__set(objects->paths, object->path, object, NULL, NULL))
 		return NULL;
 	return object;
 }
 
-static struct mem_object *by_path(struct mem_tasks *tasks, const struct mem_object *like,
+static struct mem_object *by_path(struct mem_objects *objects, const struct mem_object *like,
 				  const char *path)
 {
 	struct mem_object *object;
 
-	if (hashmap__find(tasks->paths, path, &object) && object->kind == like->kind &&
+	if (hashmap__find(objects->paths, path, &object) && object->kind == like->kind &&
 	    !memcmp(object->build_id.data, like->build_id.data, BUILD_ID_SIZE))
 		return object;
-	return new_object(tasks, like, path);
+	return new_object(objects, like, path);
 }
 
-static struct mem_object *by_inode(struct mem_tasks *tasks, const struct mem_object *like,
+static struct mem_object *by_inode(struct mem_objects *objects, const struct mem_object *like,
 				   const char *path)
 {
 	struct inode_key key = { like->inode, like->major, like->minor, like->kind };
@@ -124,7 +122,7 @@ static struct mem_object *by_inode(struct mem_tasks *tasks, const struct mem_obj
 	if (like->kind == MEM_OBJECT_SHARED_ANON)
 		key.kind = MEM_OBJECT_FILE;
 
-	entry = mem_set__findnew(&tasks->inodes, &key);
+	entry = mem_set__findnew(&objects->inodes, &key);
 	if (IS_ERR(entry))
 		return NULL;
 
@@ -132,29 +130,29 @@ static struct mem_object *by_inode(struct mem_tasks *tasks, const struct mem_obj
 	old = entry->object;
 	if (!old || (old->generation && like->generation && old->generation != like->generation) ||
 	    (like->kind == MEM_OBJECT_SYSV && strcmp(old->path, path)))
-		entry->object = new_object(tasks, like, path);
+		entry->object = new_object(objects, like, path);
 	else if (like->generation)
 		old->generation = like->generation;
 	return entry->object;
 }
 
-static struct mem_object *find_object(struct mem_tasks *tasks, const struct mem_object *like,
+static struct mem_object *find_object(struct mem_objects *objects, const struct mem_object *like,
 				      const char *path)
 {
 	bool has_inode = like->inode || like->major || like->minor;
 
 	if (like->kind == MEM_OBJECT_ANON)
-		return by_path(tasks, &(struct mem_object){ .kind = MEM_OBJECT_ANON },
+		return by_path(objects, &(struct mem_object){ .kind = MEM_OBJECT_ANON },
 			       path[0] == '[' ? path : "//anon");
 	/* Every ring buffer of perf or io_uring may have the same inode. */
 	if (strstarts(path, "anon_inode:"))
-		return new_object(tasks, like, path);
+		return new_object(objects, like, path);
 	if (has_inode)
-		return by_inode(tasks, like, path);
+		return by_inode(objects, like, path);
 	/* With neither a name nor a number, only fork() is known to pass it on. */
 	if (like->kind == MEM_OBJECT_SHARED_ANON)
-		return new_object(tasks, like, path);
-	return by_path(tasks, like, path);
+		return new_object(objects, like, path);
+	return by_path(objects, like, path);
 }
 
 static void parse_mmap(struct mem_mapping *mapping, const struct perf_record_mmap *mmap,
@@ -189,7 +187,7 @@ static void parse_mmap2(struct mem_mapping *mapping, const struct perf_record_mm
 	}
 }
 
-int mem_mapping__parse(struct mem_mapping *mapping, struct mem_tasks *tasks,
+int mem_mapping__parse(struct mem_mapping *mapping, struct mem_objects *objects,
 		       const union perf_event *event)
 {
 	bool mmap2 = event->header.type == PERF_RECORD_MMAP2;
@@ -212,7 +210,7 @@ int mem_mapping__parse(struct mem_mapping *mapping, struct mem_tasks *tasks,
 	mapping->end = event->mmap.start + event->mmap.len;
 	mapping->pgoff = like.kind == MEM_OBJECT_ANON ? 0 : event->mmap.pgoff;
 	mapping->was_writable = mapping->prot & PROT_WRITE;
-	mapping->object = find_object(tasks, &like, path);
+	mapping->object = find_object(objects, &like, path);
 	return mapping->object ? 0 : -ENOMEM;
 }
 
@@ -226,31 +224,31 @@ static bool same_path(long a, long b, void *ctx __maybe_unused)
 	return !strcmp((const char *)a, (const char *)b);
 }
 
-int mem_objects__init(struct mem_tasks *tasks)
+int mem_objects__init(struct mem_objects *objects)
 {
 	struct mem_object unknown = { .kind = MEM_OBJECT_UNKNOWN };
 	struct mem_object kernel = { .kind = MEM_OBJECT_KERNEL };
 	struct hashmap *paths = hashmap__new(hash_path, same_path, NULL);
 
-	mem_set__init(&tasks->inodes, sizeof(struct inode_entry), sizeof(struct inode_key));
+	mem_set__init(&objects->inodes, sizeof(struct inode_entry), sizeof(struct inode_key));
 	if (IS_ERR(paths))
 		return -ENOMEM;
 
-	tasks->paths = paths;
-	tasks->unknown = new_object(tasks, &unknown, "[unknown]");
-	tasks->kernel = new_object(tasks, &kernel, "[kernel]");
-	return tasks->unknown && tasks->kernel ? 0 : -ENOMEM;
+	objects->paths = paths;
+	objects->unknown = new_object(objects, &unknown, "[unknown]");
+	objects->kernel = new_object(objects, &kernel, "[kernel]");
+	return objects->unknown && objects->kernel ? 0 : -ENOMEM;
 }
 
-void mem_objects__exit(struct mem_tasks *tasks)
+void mem_objects__exit(struct mem_objects *objects)
 {
-	for (size_t i = 0; i < tasks->objects.nr; i++) {
-		struct mem_object *object = tasks->objects.items[i];
+	for (size_t i = 0; i < objects->pool.nr; i++) {
+		struct mem_object *object = objects->pool.items[i];
 
-		mem_binary__delete(object->binary);
 		free(object->name);
 		free(object->path);
 	}
-	hashmap__free(tasks->paths);
-	mem_set__exit(&tasks->inodes);
+	mem_pool__exit(&objects->pool);
+	hashmap__free(objects->paths);
+	mem_set__exit(&objects->inodes);
 }

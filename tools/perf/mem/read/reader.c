@@ -9,24 +9,15 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 #include "util/mem/arm-spe-events.h"
-#include "util/auxtrace.h"
-#include "util/data.h"
 #include "util/data/decomp-release.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/map.h"
 #include "util/mem/sample.h"
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/symbol.h"
-#include "util/tool.h"
 #include "util/util.h"
-#include "mem/resolve/debug-files.h"
-#include "mem/read/filter.h"
 #include "mem/read/reader.h"
-#include "mem/resolve/symbols.h"
-#include "mem/read/tasks.h"
-#include "mem/output/view.h"
 
 #define ADDRESS_FIELDS	(PERF_SAMPLE_ADDR | PERF_SAMPLE_PHYS_ADDR)
 
@@ -35,29 +26,6 @@ struct event_info {
 	bool known;
 	bool repeat;	/* another event has the same accesses */
 	enum mem_source source;
-};
-
-struct mem_reader {
-	struct perf_tool tool;
-	struct perf_data data;
-	struct itrace_synth_opts itrace;
-	struct perf_session *session;
-	struct mem_report_opts opts;
-	struct mem_filter filter;
-	struct mem_tasks tasks;
-	struct mem_totals totals;
-	struct mem_set debug_files;
-	struct map *held;
-	mem_access_fn fn;
-	void *priv;
-	struct event_info *events;
-	size_t max_events;
-	u64 clock;
-	u64 kernel_start;
-	bool arm64;
-	bool has_ops;			/* some sample is a load or a store */
-	int err;			/* ours: there is no report */
-	int read_err;			/* the file's: the report is partial */
 };
 
 static struct mem_reader *reader_of(const struct perf_tool *tool)
@@ -134,19 +102,14 @@ static enum mem_op op_of(union perf_mem_data_src src)
 	return src.mem_op & PERF_MEM_OP_LOAD ? MEM_OP_LOAD : MEM_OP_UNKNOWN;
 }
 
-static enum mem_reason why_no_paddr(const struct perf_sample *sample, u64 sample_type)
-{
-	if (phys_addr__is_known(sample->phys_addr, sample->addr))
-		return MEM_REASON_NONE;
-	if (sample->phys_addr)
-		return MEM_REASON_PADDR_BOGUS;
-	if (sample_type & PERF_SAMPLE_PHYS_ADDR)
-		return MEM_REASON_PADDR_UNKNOWN;
-	return MEM_REASON_PADDR_NOT_RECORDED;
-}
+static const enum mem_reason paddr_reasons[MEM_UNKNOWN_MAX] = {
+	[MEM_UNKNOWN_NOT_RECORDED]	= MEM_REASON_PADDR_NOT_RECORDED,
+	[MEM_UNKNOWN_NO_ADDRESS]	= MEM_REASON_PADDR_UNKNOWN,
+	[MEM_UNKNOWN_UNRESOLVED]	= MEM_REASON_PADDR_UNKNOWN,
+	[MEM_UNKNOWN_BOGUS]		= MEM_REASON_PADDR_BOGUS,
+};
 
-static enum mem_reason why_dropped(const struct mem_reader *reader,
-				   const struct mem_access *access)
+static enum mem_reason why_dropped(struct mem_reader *reader, const struct mem_access *access)
 {
 	const struct perf_sample *sample = access->sample;
 
@@ -159,20 +122,22 @@ static enum mem_reason why_dropped(const struct mem_reader *reader,
 		return MEM_REASON_NONE;
 	if (!(access->evsel->core.attr.sample_type & ADDRESS_FIELDS))
 		return MEM_REASON_OTHER_EVENT;
-	return sample->phys_addr ? MEM_REASON_PADDR_BOGUS : MEM_REASON_NO_ADDRESS;
+	if (access->no_paddr == MEM_REASON_PADDR_BOGUS)
+		return MEM_REASON_PADDR_BOGUS;
+	return MEM_REASON_NO_ADDRESS;
 }
 
 static struct mem_mapping *find_mapping(struct mem_reader *reader, struct mem_thread *thread,
 					u64 vaddr)
 {
-	return mem_process__find(thread->process, &reader->tasks, vaddr,
+	return mem_process__find(thread->process, &reader->tasks.mappings, vaddr,
 				 vaddr >= reader->kernel_start);
 }
 
 static int deliver(struct mem_reader *reader, struct evsel *evsel, enum mem_source source,
 		   const struct perf_sample *sample)
 {
-	enum mem_reason no_paddr = why_no_paddr(sample, evsel->core.attr.sample_type), dropped;
+	enum mem_reason no_paddr = paddr_reasons[sample__phys_unknown(sample, evsel)], dropped;
 	struct mem_totals *totals = &reader->totals;
 	/* With a member left out, the compiler would first clear it all, slowly. */
 	struct mem_access access = {
@@ -197,7 +162,6 @@ static int deliver(struct mem_reader *reader, struct evsel *evsel, enum mem_sour
 	};
 
 	totals->samples++;
-	reader->has_ops |= access.op != MEM_OP_UNKNOWN;
 	dropped = why_dropped(reader, &access);
 	if (dropped) {
 		totals->excluded[dropped]++;
@@ -253,7 +217,7 @@ static int process_mmap(const struct perf_tool *tool, union perf_event *event,
 
 	switch (sample->cpumode) {
 	case PERF_RECORD_MISC_KERNEL:
-		/* That of a 32-bit kernel depends on its configuration. */
+		/* Where a 32-bit kernel starts depends on its configuration. */
 		if (event->mmap.start >= SZ_1G && event->mmap.start <= UINT_MAX)
 			reader->kernel_start = min_t(u64, reader->kernel_start,
 						     round_down(event->mmap.start, SZ_256M));
@@ -284,28 +248,20 @@ static int open_session(struct mem_reader *reader)
 {
 	struct perf_session *session;
 
-	reader->data.path = mem_options__input(&reader->opts.mem);
-	reader->data.mode = PERF_DATA_MODE_READ;
-	reader->data.force = reader->opts.mem.force;
 	init_tool(&reader->tool);
-
-	session = perf_session__new(&reader->data, &reader->tool);
+	session = mem_options__open(&reader->opts.mem, &reader->data, &reader->tool);
 	if (IS_ERR(session))
 		return -EINVAL;
 	reader->session = session;
-
-	reader->itrace.set = true;
-	reader->itrace.mem = true;
-	reader->itrace.default_no_sample = true;
-	session->itrace_synth_opts = &reader->itrace;
+	mem_symbols__init(&reader->symbols, session);
 
 	symbol_conf.force = reader->opts.mem.force;
 	if (symbol__init(&session->header.env) < 0)
 		return -EINVAL;
-	return mem_filter__init(&reader->filter, &reader->opts, session);
+	return mem_filter__init(&reader->filter, &reader->opts.mem, session);
 }
 
-struct mem_reader *mem_reader__new(const struct mem_report_opts *opts)
+struct mem_reader *mem_reader__new(const struct mem_input *opts)
 {
 	struct mem_reader *reader = zalloc(sizeof(*reader));
 	int err;
@@ -316,7 +272,6 @@ struct mem_reader *mem_reader__new(const struct mem_report_opts *opts)
 	}
 	reader->opts = *opts;
 	reader->kernel_start = BIT_ULL(63);
-	mem_debug_files__init(&reader->debug_files);
 
 	err = mem_tasks__init(&reader->tasks) ?: open_session(reader);
 	if (err) {
@@ -352,7 +307,6 @@ int mem_reader__run(struct mem_reader *reader, mem_access_fn fn, void *priv)
 
 	reader->fn = fn;
 	reader->priv = priv;
-	mem_progress__init();
 	reader->read_err = perf_session__process_events(session);
 	if (reader->err)
 		return reader->err;
@@ -368,15 +322,7 @@ int mem_reader__run(struct mem_reader *reader, mem_access_fn fn, void *priv)
 	totals->samples += stats->nr_unknown_id;
 	totals->excluded[MEM_REASON_OTHER_EVENT] += stats->nr_unknown_id;
 
-	if (check_fields(reader))
-		return -ENODATA;
-	/* Page faults have the field, but nothing in it. */
-	if (totals->samples && !reader->has_ops &&
-	    mem_filter__check(&reader->filter, ~PERF_SAMPLE_DATA_SRC))
-		return -ENODATA;
-	if (reader->opts.csv || reader->opts.json)
-		mem_totals__print_notes(totals, stderr);
-	return 0;
+	return check_fields(reader) ?: mem_filter__check_ops(&reader->filter);
 }
 
 int mem_reader__close(struct mem_reader *reader, int err)
@@ -388,8 +334,7 @@ int mem_reader__close(struct mem_reader *reader, int err)
 		       MEM_SET_MAX);
 	err = err ?: reader->read_err;
 
-	map__put(reader->held);
-	mem_debug_files__exit(&reader->debug_files);
+	mem_symbols__exit(&reader->symbols);
 	mem_filter__exit(&reader->filter);
 	mem_tasks__exit(&reader->tasks);
 	perf_session__delete(reader->session);
@@ -401,50 +346,4 @@ int mem_reader__close(struct mem_reader *reader, int err)
 struct mem_mapping *mem_reader__code(struct mem_reader *reader, const struct mem_access *access)
 {
 	return find_mapping(reader, access->thread, access->ip) ?: access->mapping;
-}
-
-void mem_reader__hold(struct mem_reader *reader, struct map *map)
-{
-	map__put(reader->held);
-	reader->held = map;
-}
-
-struct mem_set *mem_reader__debug_files(struct mem_reader *reader)
-{
-	return &reader->debug_files;
-}
-
-struct perf_session *mem_reader__session(struct mem_reader *reader)
-{
-	return reader->session;
-}
-
-struct mem_totals *mem_reader__totals(struct mem_reader *reader)
-{
-	return &reader->totals;
-}
-
-u32 mem_reader__nr_threads(struct mem_reader *reader)
-{
-	return reader->tasks.threads.nr;
-}
-
-u32 mem_reader__nr_processes(struct mem_reader *reader)
-{
-	return reader->tasks.processes.nr;
-}
-
-struct mem_thread *mem_reader__thread(struct mem_reader *reader, u32 id)
-{
-	return reader->tasks.threads.items[id];
-}
-
-struct mem_process *mem_reader__process(struct mem_reader *reader, u32 id)
-{
-	return reader->tasks.processes.items[id];
-}
-
-struct mem_mapping *mem_reader__mapping(struct mem_reader *reader, u32 id)
-{
-	return reader->tasks.mappings.items[id];
 }

@@ -9,42 +9,19 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 #include "util/event.h"
-#include "util/util.h"
 #include "mem/read/tasks.h"
 
+/* The thread or process that now has a tid or a pid. */
 struct holder {
 	s64 number;
 	void *task;
 };
 
-void *mem_pool__new(struct mem_pool *pool, size_t size)
-{
-	u32 *item;
-
-	if (pool->nr >= MEM_SET_MAX ||
-	    realloc_array_as_needed(pool->items, pool->max, pool->nr, NULL))
-		return NULL;
-
-	item = zalloc(size);
-	if (item) {
-		*item = pool->nr;
-		pool->items[pool->nr++] = item;
-	}
-	return item;
-}
-
-static void mem_pool__exit(struct mem_pool *pool)
-{
-	for (size_t i = 0; i < pool->nr; i++)
-		free(pool->items[i]);
-	free(pool->items);
-}
-
 int mem_tasks__init(struct mem_tasks *tasks)
 {
 	mem_set__init(&tasks->tids, sizeof(struct holder), sizeof(s64));
 	mem_set__init(&tasks->pids, sizeof(struct holder), sizeof(s64));
-	return mem_objects__init(tasks);
+	return mem_objects__init(&tasks->mappings.objects);
 }
 
 void mem_tasks__exit(struct mem_tasks *tasks)
@@ -54,11 +31,10 @@ void mem_tasks__exit(struct mem_tasks *tasks)
 
 		free(process->ranges);
 	}
-	mem_objects__exit(tasks);
+	mem_objects__exit(&tasks->mappings.objects);
 	mem_pool__exit(&tasks->threads);
 	mem_pool__exit(&tasks->processes);
-	mem_pool__exit(&tasks->mappings);
-	mem_pool__exit(&tasks->objects);
+	mem_pool__exit(&tasks->mappings.pool);
 	mem_set__exit(&tasks->tids);
 	mem_set__exit(&tasks->pids);
 }
@@ -243,11 +219,11 @@ static int process_mmap(struct mem_tasks *tasks, const union perf_event *event, 
 	struct mem_thread *thread;
 
 	thread = mem_tasks__thread(tasks, event->mmap.pid, event->mmap.tid, true, clock);
-	if (!thread || mem_mapping__parse(&announced, tasks, event))
+	if (!thread || mem_mapping__parse(&announced, &tasks->mappings.objects, event))
 		return -ENOMEM;
 	if (announced.end <= announced.start)
 		return 0;
-	return mem_process__map(thread->process, tasks, &announced);
+	return mem_process__map(thread->process, &tasks->mappings, &announced);
 }
 
 int mem_tasks__process_event(struct mem_tasks *tasks, const union perf_event *event, u64 clock)
@@ -278,6 +254,7 @@ static bool descends_from(const struct mem_process *process, const struct mem_pr
 	return process;
 }
 
+/* Processes with one program and one parent, which the recording leaves out. */
 struct brood {
 	struct brood_key {
 		u64 start;

@@ -19,9 +19,7 @@
 #include "util/strbuf.h"
 #include "util/symbol.h"
 #include "util/thread.h"
-#include "mem/resolve/debug-files.h"
 #include "mem/resolve/members.h"
-#include "mem/read/reader.h"
 #include "mem/resolve/symbols.h"
 
 struct instruction {
@@ -203,9 +201,9 @@ static struct mem_member member_at(struct annotated_member *type, int offset, bo
 	};
 }
 
-static struct mem_member look_up(struct mem_reader *reader, struct mem_mapping *code, u64 ip)
+static struct mem_member look_up(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip)
 {
-	struct perf_session *session = mem_reader__session(reader);
+	struct perf_session *session = symbols->session;
 	bool kernel = code->object->kind == MEM_OBJECT_KERNEL;
 	struct annotated_data_type *type;
 	struct annotated_op_loc op;
@@ -216,9 +214,9 @@ static struct mem_member look_up(struct mem_reader *reader, struct mem_mapping *
 		.cpumode = kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
 	};
 
-	ms.sym = mem_symbols__locate(reader, code, ip, &ms.map, &query.ip);
+	ms.sym = mem_symbols__locate(symbols, code, ip, &ms.map, &query.ip);
 	if (ms.sym)
-		query.di = mem_debug_files__find(mem_reader__debug_files(reader), map__dso(ms.map));
+		query.di = mem_symbols__debug_info(symbols, map__dso(ms.map));
 	if (!query.di)
 		return (struct mem_member){};
 
@@ -234,7 +232,7 @@ static struct mem_member look_up(struct mem_reader *reader, struct mem_mapping *
 		      (struct mem_member){};
 }
 
-const struct mem_member *mem_members__find(struct mem_members *members, struct mem_reader *reader,
+const struct mem_member *mem_members__find(struct mem_members *members, struct mem_symbols *symbols,
 					   struct mem_mapping *code, u64 ip, u64 offset)
 {
 	struct instruction_key key = { code->object->id, mem_mapping__offset(code, ip) };
@@ -242,7 +240,7 @@ const struct mem_member *mem_members__find(struct mem_members *members, struct m
 	struct instruction *instruction;
 	u32 nr = members->by_ip.nr;
 
-	if (!members->everywhere && !mem_symbols__has_debug_info(reader, code))
+	if (!members->everywhere && !mem_symbols__has_debug_info(symbols, code))
 		return NULL;
 
 	instruction = mem_set__findnew(&members->by_ip, &key);
@@ -251,8 +249,8 @@ const struct mem_member *mem_members__find(struct mem_members *members, struct m
 
 	member = &instruction->member;
 	if (members->by_ip.nr > nr &&
-	    !strcmp(perf_env__arch(&mem_reader__session(reader)->header.env), "x86"))
-		*member = look_up(reader, code, ip);
+	    !strcmp(perf_env__arch(&symbols->session->header.env), "x86"))
+		*member = look_up(symbols, code, ip);
 
 	/* Nothing tells where an array begins, but a mapping may begin with one. */
 	if (member->stride && offset % member->stride != member->offset)

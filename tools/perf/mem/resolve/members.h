@@ -7,9 +7,9 @@
 #define __PERF_MEM_MEMBERS_H
 
 #include "mem/model/access.h"
-#include "mem/base/set.h"
+#include "util/base/set.h"
 
-struct mem_reader;
+struct mem_symbols;
 
 struct mem_member {
 	const char *type;	/* "struct ring" */
@@ -23,7 +23,7 @@ struct mem_members {
 	bool everywhere;	/* also in code whose debug information is in another file */
 };
 
-/* Call this before mem_reader__new(). */
+/* Call this before symbol__init(). */
 int mem_members__init(struct mem_members *members, bool everywhere);
 void mem_members__exit(struct mem_members *members);
 
@@ -31,7 +31,7 @@ void mem_members__exit(struct mem_members *members);
  * The member that @ip accessed, @offset bytes into a mapping. Valid until the
  * next call; NULL if unknown. Runs objdump once for each function.
  */
-const struct mem_member *mem_members__find(struct mem_members *members, struct mem_reader *reader,
+const struct mem_member *mem_members__find(struct mem_members *members, struct mem_symbols *symbols,
 					   struct mem_mapping *code, u64 ip, u64 offset);
 
 #endif /* __PERF_MEM_MEMBERS_H */

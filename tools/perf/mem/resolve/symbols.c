@@ -13,14 +13,13 @@
 #include "util/srcline.h"
 #include "util/symbol.h"
 #include "util/thread.h"
-#include "mem/resolve/debug-files.h"
-#include "mem/read/reader.h"
 #include "mem/resolve/symbols.h"
 
 #define MAX_SEGMENTS	16
 
 /* An object that may have symbols. perf keeps those by their offset in the file. */
 struct mem_binary {
+	struct mem_binary *next;
 	struct map *map;	/* NULL if it has none */
 	bool has_debug_info;	/* in the file itself */
 	int nr_segments;
@@ -29,12 +28,13 @@ struct mem_binary {
 	} segments[MAX_SEGMENTS];
 };
 
-static struct machine *host(struct mem_reader *reader)
+static struct machine *host(struct mem_symbols *symbols)
 {
-	return &mem_reader__session(reader)->machines.host;
+	return &symbols->session->machines.host;
 }
 
 #ifdef HAVE_LIBELF_SUPPORT
+/* perf's file__read_maps() cuts a segment off where the file ends, and so loses .bss. */
 static void read_elf(struct mem_binary *binary, int fd)
 {
 	Elf *elf = elf_begin(fd, PERF_ELF_C_READ_MMAP, NULL);
@@ -89,7 +89,7 @@ static void load(struct mem_binary *binary, struct machine *machine,
 	}
 }
 
-static struct mem_binary *binary_of(struct mem_reader *reader, const struct mem_mapping *mapping)
+static struct mem_binary *binary_of(struct mem_symbols *symbols, const struct mem_mapping *mapping)
 {
 	struct mem_object *object = mapping->object;
 
@@ -99,22 +99,56 @@ static struct mem_binary *binary_of(struct mem_reader *reader, const struct mem_
 
 	if (!object->binary) {
 		object->binary = zalloc(sizeof(*object->binary));
-		if (object->binary)
-			load(object->binary, host(reader), mapping);
+		if (!object->binary)
+			return NULL;
+		object->binary->next = symbols->binaries;
+		symbols->binaries = object->binary;
+		load(object->binary, host(symbols), mapping);
 	}
-	return object->binary && object->binary->map ? object->binary : NULL;
+	return object->binary->map ? object->binary : NULL;
 }
 
-void mem_binary__delete(struct mem_binary *binary)
+struct debug_file {
+	u64 dso;
+	struct debuginfo *info;
+};
+
+void mem_symbols__init(struct mem_symbols *symbols, struct perf_session *session)
 {
-	if (!binary)
-		return;
-
-	map__put(binary->map);
-	free(binary);
+	*symbols = (struct mem_symbols){ .session = session };
+	mem_set__init(&symbols->debug_files, sizeof(struct debug_file), sizeof(u64));
 }
 
-/* A place in a binary. The map is borrowed from the binary or the reader. */
+void mem_symbols__exit(struct mem_symbols *symbols)
+{
+	struct debug_file *files = symbols->debug_files.entries;
+
+	for (u32 i = 0; i < symbols->debug_files.nr; i++)
+		debuginfo__delete(files[i].info);
+	mem_set__exit(&symbols->debug_files);
+
+	for (struct mem_binary *binary = symbols->binaries, *next; binary; binary = next) {
+		next = binary->next;
+		map__put(binary->map);
+		free(binary);
+	}
+	map__put(symbols->kernel_map);
+}
+
+struct debuginfo *mem_symbols__debug_info(struct mem_symbols *symbols, struct dso *dso)
+{
+	u32 nr = symbols->debug_files.nr;
+	struct debug_file *file = mem_set__findnew(&symbols->debug_files, &(u64){ (uintptr_t)dso });
+
+	if (IS_ERR(file))
+		return NULL;
+	/* The symbols came from a file with the recorded build id. */
+	if (symbols->debug_files.nr > nr)
+		file->info = debuginfo__new(dso__symsrc_filename(dso) ?: dso__long_name(dso));
+	return file->info;
+}
+
+/* A place in a binary. The map is borrowed from the binary or from mem_symbols. */
 struct place {
 	struct map *map;
 	u64 addr;
@@ -126,31 +160,32 @@ static bool is_near_image(struct map *kernel, u64 vaddr)
 	return !map__start(kernel) || vaddr - map__start(kernel) < SZ_256M;
 }
 
-static struct symbol *kernel_symbol(struct mem_reader *reader, u64 vaddr, struct place *place)
+static struct symbol *kernel_symbol(struct mem_symbols *symbols, u64 vaddr, struct place *place)
 {
-	struct map *kernel = machine__kernel_map(host(reader));
+	struct map *kernel = machine__kernel_map(host(symbols));
 
 	/* Loading may split the kernel's map, and stretches it over the data. */
 	if (!kernel || (is_near_image(kernel, vaddr) && map__load(kernel)))
 		return NULL;
 
-	place->map = maps__find(machine__kernel_maps(host(reader)), vaddr);
-	mem_reader__hold(reader, place->map);
+	place->map = maps__find(machine__kernel_maps(host(symbols)), vaddr);
+	map__put(symbols->kernel_map);
+	symbols->kernel_map = place->map;
 	if (!place->map)
 		return NULL;
 	place->addr = map__map_ip(place->map, vaddr);
 	return map__find_symbol(place->map, place->addr);
 }
 
-static struct symbol *mapped_symbol(struct mem_reader *reader, const struct mem_mapping *mapping,
+static struct symbol *mapped_symbol(struct mem_symbols *symbols, const struct mem_mapping *mapping,
 				    u64 vaddr, struct place *place)
 {
 	struct mem_binary *binary;
 
 	if (mapping->object->kind == MEM_OBJECT_KERNEL)
-		return kernel_symbol(reader, vaddr, place);
+		return kernel_symbol(symbols, vaddr, place);
 
-	binary = binary_of(reader, mapping);
+	binary = binary_of(symbols, mapping);
 	if (!binary)
 		return NULL;
 	place->map = binary->map;
@@ -180,10 +215,10 @@ static bool load_bias(const struct mem_binary *binary, const struct mem_mapping 
  * Goes by the address in the loaded program. That finds .bss, which is not in
  * the file, and variables over which the program has mapped shared memory.
  */
-static struct symbol *loaded_symbol(struct mem_reader *reader, const struct mem_mapping *code,
+static struct symbol *loaded_symbol(struct mem_symbols *symbols, const struct mem_mapping *code,
 				    u64 vaddr, struct place *place)
 {
-	struct mem_binary *binary = code ? binary_of(reader, code) : NULL;
+	struct mem_binary *binary = code ? binary_of(symbols, code) : NULL;
 	u64 bias = 0;
 
 	if (!binary || !load_bias(binary, code, &bias))
@@ -215,42 +250,42 @@ static bool is_label(const struct symbol *symbol)
 	return symbol->type == STT_NOTYPE;
 }
 
-const char *mem_symbols__variable(struct mem_reader *reader, struct mem_mapping *mapping,
+const char *mem_symbols__variable(struct mem_symbols *symbols, struct mem_mapping *mapping,
 				  u64 vaddr, u64 *offset)
 {
 	struct symbol *symbol;
 	struct place place;
 
-	symbol = loaded_symbol(reader, mapping->image, vaddr, &place) ?:
-		 mapped_symbol(reader, mapping, vaddr, &place);
+	symbol = loaded_symbol(symbols, mapping->image, vaddr, &place) ?:
+		 mapped_symbol(symbols, mapping, vaddr, &place);
 	if (!symbol || (mapping->object->kind != MEM_OBJECT_KERNEL && is_label(symbol)))
 		return NULL;
 	*offset = place.addr - symbol->start;
 	return symbol->name;
 }
 
-const char *mem_symbols__function(struct mem_reader *reader, struct mem_mapping *code, u64 ip)
+const char *mem_symbols__function(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip)
 {
 	struct place place;
-	struct symbol *symbol = mapped_symbol(reader, code, ip, &place);
+	struct symbol *symbol = mapped_symbol(symbols, code, ip, &place);
 
 	return symbol ? symbol->name : NULL;
 }
 
-struct symbol *mem_symbols__locate(struct mem_reader *reader, struct mem_mapping *code, u64 ip,
+struct symbol *mem_symbols__locate(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip,
 				   struct map **map, u64 *addr)
 {
 	struct place place = {};
-	struct symbol *symbol = mapped_symbol(reader, code, ip, &place);
+	struct symbol *symbol = mapped_symbol(symbols, code, ip, &place);
 
 	*map = place.map;
 	*addr = place.addr;
 	return symbol;
 }
 
-bool mem_symbols__has_debug_info(struct mem_reader *reader, struct mem_mapping *code)
+bool mem_symbols__has_debug_info(struct mem_symbols *symbols, struct mem_mapping *code)
 {
-	struct mem_binary *binary = binary_of(reader, code);
+	struct mem_binary *binary = binary_of(symbols, code);
 
 	return binary && binary->has_debug_info;
 }
@@ -271,6 +306,7 @@ static bool find_unit(Dwarf *dwarf, u64 addr, Dwarf_Die *unit)
 	return false;
 }
 
+/* perf's cu_find_lineinfo() moves to a statement or a declaration; this is the exact line. */
 static char *dwarf_srcline(struct debuginfo *debug, u64 addr)
 {
 	const char *file, *slash;
@@ -297,10 +333,10 @@ static char *dwarf_srcline(struct debuginfo *debug __maybe_unused, u64 addr __ma
 }
 #endif
 
-const char *mem_symbols__srcline(struct mem_reader *reader, struct mem_mapping *code, u64 ip)
+const char *mem_symbols__srcline(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip)
 {
 	struct place place;
-	struct symbol *symbol = mapped_symbol(reader, code, ip, &place);
+	struct symbol *symbol = mapped_symbol(symbols, code, ip, &place);
 	struct dso *dso;
 	char *srcline;
 
@@ -313,8 +349,8 @@ const char *mem_symbols__srcline(struct mem_reader *reader, struct mem_mapping *
 		u64 addr = map__rip_2objdump(place.map, place.addr);
 		struct debuginfo *debug = NULL;
 
-		if (binary_of(reader, code))
-			debug = mem_debug_files__find(mem_reader__debug_files(reader), dso);
+		if (binary_of(symbols, code))
+			debug = mem_symbols__debug_info(symbols, dso);
 		/* addr2line is far slower, but knows the kernel and more places to look. */
 		if (debug)
 			srcline = dwarf_srcline(debug, addr);
@@ -328,13 +364,13 @@ const char *mem_symbols__srcline(struct mem_reader *reader, struct mem_mapping *
 	return srcline == SRCLINE_UNKNOWN || !strncmp(srcline, "??", 2) ? NULL : srcline;
 }
 
-bool mem_symbols__is_static(struct mem_reader *reader, u64 vaddr)
+bool mem_symbols__is_static(struct mem_symbols *symbols, u64 vaddr)
 {
-	struct map *map = maps__find(machine__kernel_maps(host(reader)), vaddr);
+	struct map *map = maps__find(machine__kernel_maps(host(symbols)), vaddr);
 	/* With kptr_restrict, the kernel's map is said to be all of memory. */
 	bool found = map && map__start(map) && map__end(map) != ~0ULL;
 	struct place place;
 
 	map__put(map);
-	return found || kernel_symbol(reader, vaddr, &place);
+	return found || kernel_symbol(symbols, vaddr, &place);
 }

@@ -85,7 +85,7 @@ static void insertion_sort(struct hist_row *rows, size_t nr)
 	}
 }
 
-/* An in-place radix sort, from the highest bit in which the keys differ. */
+/* In place, from the highest bit in which keys differ. util/base/radix.h compares the two. */
 static void sort_by_key(struct hist_row *rows, size_t nr)
 {
 	u64 lowest = ~0ULL, highest = 0;

@@ -7,11 +7,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <linux/hash.h>
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 #include <linux/zalloc.h>
+#include "util/base/index.h"
 #include "util/evlist.h"
 #include "util/hist.h"
 #include "util/hist/sort.h"
@@ -20,15 +20,8 @@
 #include "util/hist/sort-hash.h"
 #include "util/symbol_conf.h"
 
-#define HUGE_PAGE_SIZE	SZ_2M
-#define CHUNK_SIZE	SZ_16M
-#define MIN_INDEX_BITS	10
-#define MAX_INDEX_BITS	31
-
-struct slot {
-	u32 hash;
-	u32 number;	/* of the entry, from 1; 0 in an empty slot */
-};
+/* Leaves the allocator room for its header within whole huge pages. */
+#define CHUNK_SIZE	(SZ_16M - SZ_4K)
 
 struct hist_table {
 	void		**chunks;
@@ -38,8 +31,7 @@ struct hist_table {
 	size_t		stride;
 	u32		entries_per_chunk;
 	u32		nr_entries;
-	struct slot	*slots;
-	unsigned int	index_bits;
+	struct mem_index index;
 };
 
 /* Whether every sort key has a total order and a hash that agrees with it. */
@@ -65,64 +57,6 @@ bool hists__wants_table(struct hists *hists, struct hist_entry *first)
 	       hists__can_hash(hists);
 }
 
-/* Small pages would cost a fault for every ten entries, and a TLB miss for each. */
-static void *alloc_huge(size_t size)
-{
-	void *memory;
-
-	if (size < HUGE_PAGE_SIZE)
-		return malloc(size);
-	if (posix_memalign(&memory, HUGE_PAGE_SIZE, size))
-		return NULL;
-	madvise(memory, size, MADV_HUGEPAGE);
-	return memory;
-}
-
-static size_t nr_slots(const struct hist_table *table)
-{
-	return table->slots ? 1UL << table->index_bits : 0;
-}
-
-/* The top bits choose, so that growing the index reads and writes it in order. */
-static struct slot *first_slot(const struct hist_table *table, u32 hash)
-{
-	return &table->slots[hash >> (32 - table->index_bits)];
-}
-
-static struct slot *next_slot(const struct hist_table *table, struct slot *slot)
-{
-	return ++slot == table->slots + nr_slots(table) ? table->slots : slot;
-}
-
-static void fill_slot(struct hist_table *table, struct slot value)
-{
-	struct slot *slot = first_slot(table, value.hash);
-
-	while (slot->number)
-		slot = next_slot(table, slot);
-	*slot = value;
-}
-
-static bool grow_index(struct hist_table *table)
-{
-	unsigned int bits = table->slots ? table->index_bits + 1 : MIN_INDEX_BITS;
-	struct slot *old = table->slots, *slots;
-	size_t nr_old = nr_slots(table);
-
-	slots = bits <= MAX_INDEX_BITS ? alloc_huge(sizeof(*slots) << bits) : NULL;
-	if (!slots)
-		return false;
-
-	table->slots = memset(slots, 0, sizeof(*slots) << bits);
-	table->index_bits = bits;
-	for (size_t i = 0; i < nr_old; i++) {
-		if (old[i].number)
-			fill_slot(table, old[i]);
-	}
-	free(old);
-	return true;
-}
-
 static bool add_chunk(struct hist_table *table)
 {
 	void **chunks = realloc(table->chunks, (table->nr_chunks + 1) * sizeof(*chunks));
@@ -131,7 +65,7 @@ static bool add_chunk(struct hist_table *table)
 		return false;
 	table->chunks = chunks;
 
-	chunks[table->nr_chunks] = alloc_huge(CHUNK_SIZE);
+	chunks[table->nr_chunks] = mem_array__new(1, CHUNK_SIZE);
 	if (!chunks[table->nr_chunks])
 		return false;
 	table->nr_chunks++;
@@ -169,9 +103,9 @@ void hist_table__delete(struct hist_table *table)
 		return;
 
 	for (size_t i = 0; i < table->nr_chunks; i++)
-		free(table->chunks[i]);
+		mem_array__free(table->chunks[i]);
 	free(table->chunks);
-	free(table->slots);
+	mem_index__exit(&table->index);
 	free(table);
 }
 
@@ -188,7 +122,7 @@ struct hist_entry *hist_table__entry(const struct hist_table *table, size_t inde
 	return table->chunks[chunk] + within * table->stride;
 }
 
-/* The value of a linear key is its distance from that of @origin. */
+/* A linear key compares by subtraction, so its distance from @origin stands for its value. */
 static u32 hash_entry(struct hist_entry *he, struct hist_entry *origin)
 {
 	struct perf_hpp_fmt *fmt;
@@ -206,13 +140,13 @@ static u32 hash_entry(struct hist_entry *he, struct hist_entry *origin)
 /* Returns the entry that equals @key, or NULL and the @hash to add it with. */
 struct hist_entry *hist_table__find(struct hist_table *table, struct hist_entry *key, u32 *hash)
 {
-	struct slot *slot;
+	const struct mem_slot *slot;
 
 	*hash = hash_entry(key, table->nr_entries ? table->chunks[0] : key);
 	if (!table->nr_entries)
 		return NULL;
 
-	for (slot = first_slot(table, *hash); slot->number; slot = next_slot(table, slot)) {
+	for (u32 i = *hash; (slot = mem_index__slot(&table->index, i))->number; i++) {
 		struct hist_entry *he;
 
 		if (slot->hash != *hash)
@@ -229,7 +163,7 @@ struct hist_entry *hist_table__reserve(struct hist_table *table)
 {
 	void *entry;
 
-	if (table->nr_entries >= nr_slots(table) / 4 * 3 && !grow_index(table))
+	if (table->nr_entries >= table->index.mask / 4 * 3 && mem_index__grow(&table->index))
 		return NULL;
 	if (table->nr_entries == table->nr_chunks * table->entries_per_chunk && !add_chunk(table))
 		return NULL;
@@ -239,7 +173,7 @@ struct hist_entry *hist_table__reserve(struct hist_table *table)
 	return entry;
 }
 
-/* Beside its entry, the mem_info costs a pass over sorted rows no TLB miss of its own. */
+/* Moves the mem_info next to its entry, so that reading both takes one TLB miss. */
 void hist_table__take_mem_info(struct hist_table *table, struct hist_entry *he)
 {
 	struct mem_info *moved;
@@ -256,7 +190,7 @@ void hist_table__take_mem_info(struct hist_table *table, struct hist_entry *he)
 
 void hist_table__add(struct hist_table *table, u32 hash)
 {
-	fill_slot(table, (struct slot){ .hash = hash, .number = ++table->nr_entries });
+	mem_index__add(&table->index, hash, ++table->nr_entries);
 }
 
 /* Passes the entries on to hists->rows or hists->entries_in. No more can be added. */
@@ -265,8 +199,8 @@ int hists__close_table(struct hists *hists)
 	struct hist_table *table = hists->table;
 	struct hist_row *rows;
 
-	zfree(&table->slots);
-	rows = alloc_huge(table->nr_entries * sizeof(*rows));
+	mem_index__exit(&table->index);
+	rows = mem_array__new(table->nr_entries, sizeof(*rows));
 	if (!rows)
 		return -ENOMEM;
 	for (size_t i = 0; i < table->nr_entries; i++)
@@ -275,7 +209,7 @@ int hists__close_table(struct hists *hists)
 	if (hists__needs_input_tree(hists)) {
 		hist_rows__sort_into_tree(rows, table->nr_entries, hists, HIST_ORDER__INPUT);
 		hists->table_linked = true;
-		free(rows);
+		mem_array__free(rows);
 	} else {
 		hists->rows = rows;
 		hists->nr_rows = table->nr_entries;
@@ -296,7 +230,7 @@ bool hists__gather_rows(struct hists *hists, struct rb_root_cached *tree)
 
 	for (node = first; node; node = rb_next(node))
 		nr++;
-	hists->rows = alloc_huge(nr * sizeof(*hists->rows));
+	hists->rows = mem_array__new(nr, sizeof(*hists->rows));
 	for (node = first; node && hists->rows; node = rb_next(node))
 		hists->rows[hists->nr_rows++].he = rb_entry(node, struct hist_entry, rb_node_in);
 	return hists->rows;

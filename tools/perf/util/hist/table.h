@@ -3,6 +3,7 @@
 #define __PERF_HIST_TABLE_H
 
 #include <linux/types.h>
+#include "util/base/array.h"
 
 struct evlist;
 struct hist_entry;

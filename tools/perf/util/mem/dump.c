@@ -3,25 +3,26 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 #include <linux/err.h>
 #include <linux/hash.h>
+#include <linux/sizes.h>
+#include <linux/string.h>
 #include "util/addr_location.h"
-#include "util/auxtrace.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/event.h"
 #include "util/map.h"
+#include "util/mem/digits.h"
 #include "util/mem/dump.h"
 #include "util/mem/options.h"
 #include "util/mem/profile.h"
-#include "util/mem/row-writer.h"
 #include "util/session.h"
 #include "util/symbol.h"
 #include "util/tool.h"
 
 #define PLACE_BITS	17
+#define MAX_FIELDS	9
 
 /* What an instruction address resolved to. Samples keep hitting the same few. */
 struct place {
@@ -37,18 +38,36 @@ struct place {
 
 struct mem_dump {
 	struct perf_tool		tool;
-	const struct mem_options	*opts;
 	struct perf_session		*session;
 	struct mem_profile		profile;
 	bool				started;
 	u64				generation;	/* rises when any mapping changes */
 	struct place			places[1 << PLACE_BITS];
-	struct row_writer		out;
+	int				write_error;	/* an errno value */
+	const char			*separator;
+	size_t				separator_len;
+	char				numbers[];	/* a row, up to its names */
 };
 
 static struct mem_dump *to_dump(const struct perf_tool *tool)
 {
 	return container_of(tool, struct mem_dump, tool);
+}
+
+/* The length of the line break, or of the separator of -x, at the start of @text. */
+static size_t reserved_length(const char *text)
+{
+	const char *separator = symbol_conf.field_sep ?: "";
+
+	if (*separator && strstarts(text, separator))
+		return strlen(separator);
+	return *text == '\n' || *text == '\r';
+}
+
+static bool is_plain(const char *text)
+{
+	return !strpbrk(text, "\n\r") &&
+	       !(symbol_conf.field_sep && strstr(text, symbol_conf.field_sep));
 }
 
 static int resolve_place(struct mem_dump *dump, struct place *place, struct perf_sample *sample,
@@ -67,12 +86,12 @@ static int resolve_place(struct mem_dump *dump, struct place *place, struct perf
 			.generation	= dump->generation,
 			.pid		= sample->pid,
 			.cpumode	= sample->cpumode,
-			.hidden		= al.filtered || (dump->opts->hide_unresolved && !al.sym),
+			.hidden		= al.filtered ||
+					  (dump->profile.opts->hide_unresolved && !al.sym),
 			.dso		= dso ? dso__long_name(dso) : "???",
 			.symbol		= al.sym ? al.sym->name : "???",
 		};
-		place->plain = row_writer__is_plain(&dump->out, place->dso) &&
-			       row_writer__is_plain(&dump->out, place->symbol);
+		place->plain = is_plain(place->dso) && is_plain(place->symbol);
 	}
 	addr_location__exit(&al);
 	return err;
@@ -96,15 +115,15 @@ static int find_place(struct mem_dump *dump, struct place *place, struct perf_sa
 /* machine__resolve() filters out the samples of guests. */
 static bool may_be_hidden(const struct mem_dump *dump, const struct perf_sample *sample)
 {
-	return dump->opts->hide_unresolved || (sample->cpumode != PERF_RECORD_MISC_USER &&
-					       sample->cpumode != PERF_RECORD_MISC_KERNEL);
+	return dump->profile.opts->hide_unresolved ||
+	       (sample->cpumode != PERF_RECORD_MISC_USER &&
+		sample->cpumode != PERF_RECORD_MISC_KERNEL);
 }
 
 /* The events of a pipe are known only when its first sample arrives. */
 static int start(struct mem_dump *dump)
 {
-	const struct mem_options *opts = dump->opts;
-	struct row_writer *out = &dump->out;
+	const struct mem_options *opts = dump->profile.opts;
 	int err = mem_profile__check(&dump->profile, dump->session->evlist);
 
 	if (err)
@@ -112,57 +131,68 @@ static int start(struct mem_dump *dump)
 
 	dump->started = true;
 	if (opts->phys_addr)
-		row_writer__str(out, "# PID, TID, CPU, IP, ADDR, PADDR, ");
+		printf("# PID, TID, CPU, IP, ADDR, PADDR, ");
 	else if (opts->phys_data)
-		row_writer__str(out, "# PID, TID, IP, ADDR, PHYS ADDR, ");
+		printf("# PID, TID, IP, ADDR, PHYS ADDR, ");
 	else
-		row_writer__str(out, "# PID, TID, IP, ADDR, ");
+		printf("# PID, TID, IP, ADDR, ");
 	if (opts->page_size)
-		row_writer__str(out, "DATA PAGE SIZE, ");
-	row_writer__str(out, "LOCAL WEIGHT, DSRC, SYMBOL\n");
+		printf("DATA PAGE SIZE, ");
+	printf("LOCAL WEIGHT, DSRC, SYMBOL\n");
 	return 0;
+}
+
+static inline char *end_field(const struct mem_dump *dump, char *pos)
+{
+	if (dump->separator_len != 1)
+		return mempcpy(pos, dump->separator, dump->separator_len);
+	*pos = *dump->separator;
+	return pos + 1;
 }
 
 static void print_numbers(struct mem_dump *dump, const struct perf_sample *sample)
 {
-	const struct mem_options *opts = dump->opts;
-	struct row_writer *out = &dump->out;
+	const struct mem_options *opts = dump->profile.opts;
+	char name[PAGE_SIZE_NAME_LEN], *pos = dump->numbers;
+	u64 size = sample->data_page_size;
 	bool pad = !symbol_conf.field_sep;
-	char name[PAGE_SIZE_NAME_LEN];
 
-	row_writer__int(out, (s32)sample->pid, pad ? 5 : 0);
-	row_writer__int(out, (s32)sample->tid, pad ? 5 : 0);
+	pos = end_field(dump, digits__int(pos, (s32)sample->pid, pad ? 5 : 0));
+	pos = end_field(dump, digits__int(pos, (s32)sample->tid, pad ? 5 : 0));
 	if (opts->phys_addr)
-		row_writer__int(out, (s32)sample->cpu, pad ? 3 : 0);
-	row_writer__hex(out, sample->ip, pad ? 16 : 0);
-	row_writer__hex(out, sample->addr, pad ? 16 : 0);
+		pos = end_field(dump, digits__int(pos, (s32)sample->cpu, pad ? 3 : 0));
+	pos = end_field(dump, digits__hex(pos, sample->ip, pad ? 16 : 0));
+	pos = end_field(dump, digits__hex(pos, sample->addr, pad ? 16 : 0));
 
 	if (opts->phys_addr && !phys_addr__is_known(sample->phys_addr, sample->addr))
-		row_writer__field(out, pad ? "           unknown" : "unknown");
-	else if (opts->phys_addr || opts->phys_data)
-		row_writer__hex(out, sample->phys_addr, pad || !opts->phys_addr ? 16 : 0);
+		pos = end_field(dump, stpcpy(pos, pad ? "           unknown" : "unknown"));
+	else if (opts->phys_addr)
+		pos = end_field(dump, digits__hex(pos, sample->phys_addr, pad ? 16 : 0));
+	else if (opts->phys_data)
+		pos = end_field(dump, digits__hex(pos, sample->phys_addr, 16));
 
 	if (opts->page_size && opts->phys_addr)
-		row_writer__field(out, page_size__name(sample->data_page_size, name));
+		pos = end_field(dump, stpcpy(pos, page_size__name(size, name)));
 	else if (opts->page_size)
-		row_writer__field(out, get_page_size_name(sample->data_page_size, name));
+		pos = end_field(dump, stpcpy(pos, get_page_size_name(size, name)));
 
-	row_writer__uint(out, sample->weight, pad ? 5 : 0);
-	row_writer__hex(out, sample->data_src, pad ? 6 : 0);
+	pos = end_field(dump, digits__uint(pos, sample->weight, pad ? 5 : 0));
+	pos = end_field(dump, digits__hex(pos, sample->data_src, pad ? 6 : 0));
+	fwrite_unlocked(dump->numbers, 1, pos - dump->numbers, stdout);
 }
 
-static void print_place(struct row_writer *out, const struct place *place)
+/* A separator or a line break in a name becomes a dot, as in perf report. */
+static void print_name(const struct mem_dump *dump, const char *name, bool plain, char end)
 {
-	if (place->plain) {
-		row_writer__str(out, place->dso);
-		row_writer__str(out, ":");
-		row_writer__str(out, place->symbol);
-	} else {
-		row_writer__escaped(out, place->dso);
-		row_writer__str(out, ":");
-		row_writer__escaped(out, place->symbol);
+	if (plain)
+		fputs_unlocked(name, stdout);
+	while (!plain && *name) {
+		size_t len = reserved_length(name);
+
+		putchar_unlocked(!len ? *name : strchr(dump->separator, '.') ? '_' : '.');
+		name += len ?: 1;
 	}
-	row_writer__str(out, "\n");
+	putchar_unlocked(end);
 }
 
 static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
@@ -194,11 +224,14 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	ret = find_place(dump, place, sample, machine);
 	if (ret)
 		return ret;
-	print_place(&dump->out, place);
+	print_name(dump, place->dso, place->plain, ':');
+	print_name(dump, place->symbol, place->plain, '\n');
 
-	/* Nothing more can be written: mem_dump__run() says why. */
-	if (dump->out.error)
+	/* Nothing more can be written: dump_session() says why. */
+	if (ferror_unlocked(stdout) && !dump->write_error) {
+		dump->write_error = errno;
 		session_done = 1;
+	}
 	return 0;
 }
 
@@ -223,7 +256,7 @@ static void init_tool(struct perf_tool *tool)
 
 static int dump_session(struct mem_dump *dump)
 {
-	const struct mem_options *opts = dump->opts;
+	const struct mem_options *opts = dump->profile.opts;
 	struct mem_profile *profile = &dump->profile;
 	struct perf_session *session = dump->session;
 	char *notes;
@@ -234,7 +267,8 @@ static int dump_session(struct mem_dump *dump)
 		profile->needed = PERF_SAMPLE_PHYS_ADDR;
 	profile->explained = profile->needed | (opts->page_size ? PERF_SAMPLE_DATA_PAGE_SIZE : 0);
 
-	err = mem_profile__select(profile, opts, session) ?: symbol__init(&session->header.env);
+	err = mem_filter__init(&profile->filter, opts, session) ?:
+	      symbol__init(&session->header.env);
 	if (err)
 		return err;
 
@@ -242,8 +276,9 @@ static int dump_session(struct mem_dump *dump)
 	if (!err && !dump->started)
 		err = start(dump);
 
-	if (row_writer__flush(&dump->out)) {
-		pr_err("write failure on standard output: %s\n", strerror(dump->out.error));
+	if (fflush(stdout) || ferror(stdout)) {
+		pr_err("write failure on standard output: %s\n",
+		       strerror(dump->write_error ?: errno));
 		return -EIO;
 	}
 	if (err)
@@ -259,35 +294,30 @@ static int dump_session(struct mem_dump *dump)
 
 int mem_dump__run(const struct mem_options *opts)
 {
-	struct itrace_synth_opts itrace_synth_opts = {
-		.set			= true,
-		.mem			= true,
-		.default_no_sample	= true,
-	};
-	struct perf_data data = {
-		.path	= mem_options__input(opts),
-		.mode	= PERF_DATA_MODE_READ,
-		.force	= opts->force,
-	};
-	struct mem_dump *dump = calloc(1, sizeof(*dump));
+	static char buffer[SZ_64K];
+	const char *separator = symbol_conf.field_sep ?: " ";
+	size_t room = MAX_FIELDS * (PAGE_SIZE_NAME_LEN + DIGITS_MAX + strlen(separator));
+	struct mem_dump *dump = calloc(1, sizeof(*dump) + room);
+	struct perf_data data = {};
 	int err;
 
 	if (!dump)
 		return -ENOMEM;
 
-	dump->opts = opts;
+	dump->profile.opts = opts;
 	dump->generation = 1;
-	row_writer__init(&dump->out, STDOUT_FILENO, symbol_conf.field_sep);
+	dump->separator = separator;
+	dump->separator_len = strlen(separator);
+	setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
 	init_tool(&dump->tool);
 
-	dump->session = perf_session__new(&data, &dump->tool);
-	if (IS_ERR(dump->session)) {
-		err = PTR_ERR(dump->session);
-	} else {
-		dump->session->itrace_synth_opts = &itrace_synth_opts;
+	dump->session = mem_options__open(opts, &data, &dump->tool);
+	err = PTR_ERR_OR_ZERO(dump->session);
+	if (!err) {
 		err = dump_session(dump);
 		perf_session__delete(dump->session);
 	}
+	mem_filter__exit(&dump->profile.filter);
 	free(dump);
 	return err;
 }

@@ -5,8 +5,10 @@
 #include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <linux/err.h>
 #include <subcmd/parse-options.h>
 #include "util/auxtrace.h"
+#include "util/data.h"
 #include "util/debug.h"
 #include "util/header.h"
 #include "util/mem/options.h"
@@ -104,4 +106,19 @@ void mem_tool__init(struct perf_tool *tool)
 #endif
 	/* A group's counters ride on one access. */
 	tool->dont_split_sample_group = true;
+}
+
+struct perf_session *mem_options__open(const struct mem_options *opts, struct perf_data *data,
+				       struct perf_tool *tool)
+{
+	static struct itrace_synth_opts mem = { .set = 1, .mem = 1, .default_no_sample = 1 };
+	struct perf_session *session;
+
+	data->path = mem_options__input(opts);
+	data->mode = PERF_DATA_MODE_READ;
+	data->force = opts->force;
+	session = perf_session__new(data, tool);
+	if (!IS_ERR(session))
+		session->itrace_synth_opts = &mem;
+	return session;
 }

@@ -3,7 +3,6 @@
 #define __PERF_MEM_OPTIONS_H
 
 #include <stdbool.h>
-#include <linux/perf_event.h>
 #include <linux/types.h>
 
 #define MEM_OPERATION_LOAD	0x1
@@ -11,6 +10,8 @@
 #define MEM_OPERATION_ANY	(MEM_OPERATION_LOAD | MEM_OPERATION_STORE)
 
 struct option;
+struct perf_data;
+struct perf_tool;
 
 /*
  * What was typed between "perf mem" and a subcommand, which may point options
@@ -19,6 +20,7 @@ struct option;
 struct mem_options {
 	const char	*input_name;	/* -i, or NULL: see mem_options__input() */
 	const char	*cpu_list;	/* -C, or NULL */
+	const char	*pids, *time;	/* --pid and --time, or NULL */
 	int		operation;	/* -t, as MEM_OPERATION_* bits */
 	bool		force;		/* -f */
 	bool		phys_data;	/* -p, --phys-data */
@@ -36,21 +38,11 @@ bool lists_word(const char *list, const char *word);
 /* The callback of -t. The option's value points to the operation. */
 int mem_options__parse_type(const struct option *opt, const char *str, int unset);
 
-/* Without -t, the samples that are neither loads nor stores count too. */
-static inline bool mem_operation__matches(int operation, u64 data_src)
-{
-	union perf_mem_data_src src = { .val = data_src };
-
-	if (operation == MEM_OPERATION_LOAD)
-		return src.mem_op & PERF_MEM_OP_LOAD;
-	if (operation == MEM_OPERATION_STORE)
-		return src.mem_op & PERF_MEM_OP_STORE;
-	return true;
-}
-
-struct perf_tool;
-
 /* Sets @tool up for any input: a file, a stream or a trace. The caller adds its own records. */
 void mem_tool__init(struct perf_tool *tool);
+
+/* Opens the recording, with a trace decoded to memory samples. Returns ERR_PTR() if it can't. */
+struct perf_session *mem_options__open(const struct mem_options *opts, struct perf_data *data,
+				       struct perf_tool *tool);
 
 #endif /* __PERF_MEM_OPTIONS_H */

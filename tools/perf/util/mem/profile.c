@@ -2,19 +2,14 @@
 /* Which samples a memory report takes, and what it must tell about them. */
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
-#include <perf/cpumap.h>
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/evlist.h"
-#include "util/mem/options.h"
 #include "util/mem/profile.h"
 #include "util/session.h"
 #include "util/sort.h"
 #include "util/strbuf.h"
 #include "util/symbol_conf.h"
-
-const struct mem_options *mem_profile__options;
 
 static int add_entry_by_period(struct hist_entry_iter *iter, struct addr_location *al)
 {
@@ -34,72 +29,28 @@ int mem_profile__check(const struct mem_profile *profile, struct evlist *evlist)
 		ui__error("The recording has no data addresses. Record with -d.\n");
 		return -ENODATA;
 	}
-
-	if (profile->samples_without_op && !profile->samples_with_op) {
-		ui__error("The samples don't tell loads from stores, which --type needs.\n");
-		return -ENODATA;
-	}
-	return 0;
-}
-
-static int select_cpus(struct mem_profile *profile, const char *list, int nr_recorded)
-{
-	struct perf_cpu_map *cpus = perf_cpu_map__new(list);
-	struct perf_cpu cpu;
-	int i, err = -EINVAL;
-
-	if (perf_cpu_map__has_any_cpu_or_is_empty(cpus)) {
-		ui__error("Invalid --cpu list: %s\n", list);
-	} else if (perf_cpu_map__max(cpus).cpu >= min(nr_recorded ?: MAX_NR_CPUS, MAX_NR_CPUS)) {
-		ui__error("The recording has no CPU %d.\n", perf_cpu_map__max(cpus).cpu);
-	} else {
-		perf_cpu_map__for_each_cpu(cpu, i, cpus)
-			__set_bit(cpu.cpu, profile->cpus);
-		profile->by_cpu = true;
-		err = 0;
-	}
-	perf_cpu_map__put(cpus);
-	return err;
-}
-
-int mem_profile__select(struct mem_profile *profile, const struct mem_options *opts,
-			struct perf_session *session)
-{
-	profile->operation = opts->operation;
-	profile->by_operation = opts->operation != MEM_OPERATION_ANY;
-
-	if (!opts->cpu_list)
-		return 0;
-	return select_cpus(profile, opts->cpu_list, session->header.env.nr_cpus_avail);
+	return mem_filter__check_ops(&profile->filter);
 }
 
 int mem_profile__admit(struct mem_profile *profile, const struct perf_sample *sample,
 		       const struct evsel *evsel)
 {
-	union perf_mem_data_src src = { .val = sample->data_src };
-
-	if (profile->by_cpu) {
-		if (!(evsel->core.attr.sample_type & PERF_SAMPLE_CPU)) {
-			ui__error("--cpu needs each sample's CPU. Record with --sample-cpu.\n");
-			return -ENODATA;
-		}
-		if (sample->cpu >= MAX_NR_CPUS || !test_bit(sample->cpu, profile->cpus))
-			return 0;
-	}
-
-	if (!profile->by_operation)
+	if (!profile->filter.any)
 		return 1;
-
-	if (src.mem_op & (PERF_MEM_OP_LOAD | PERF_MEM_OP_STORE))
-		profile->samples_with_op++;
-	else
-		profile->samples_without_op++;
-	return mem_operation__matches(profile->operation, sample->data_src);
+	/* Another event may tell loads from stores: mem_profile__check() decides. */
+	if (mem_filter__check(&profile->filter,
+			      evsel->core.attr.sample_type | PERF_SAMPLE_DATA_SRC))
+		return -ENODATA;
+	return mem_filter__passes(&profile->filter, sample);
 }
 
 int mem_profile__init(struct mem_profile *profile, struct perf_session *session)
 {
-	memset(profile, 0, sizeof(*profile));
+	const struct mem_options *opts = profile->opts;
+
+	/* The browser can switch to another recording. */
+	mem_filter__exit(&profile->filter);
+	*profile = (struct mem_profile){ .opts = opts };
 	profile->needed = sort__mem_keys.needed;
 	profile->explained = sort__mem_keys.explained;
 	profile->about_memory = profile->needed || sort__mode == SORT_MODE__MEMORY;
@@ -112,7 +63,7 @@ int mem_profile__init(struct mem_profile *profile, struct perf_session *session)
 		perf_hpp__cancel_cumulate();
 	}
 
-	if (mem_profile__options && mem_profile__select(profile, mem_profile__options, session))
+	if (opts && mem_filter__init(&profile->filter, opts, session))
 		return -EINVAL;
 
 	/* More events may yet arrive. */

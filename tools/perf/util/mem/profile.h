@@ -2,27 +2,18 @@
 #ifndef __PERF_MEM_PROFILE_H
 #define __PERF_MEM_PROFILE_H
 
-#include <linux/bitmap.h>
-#include "perf.h"
 #include "util/hist.h"
+#include "util/mem/filter.h"
 #include "util/mem/sample.h"
-
-struct mem_options;
-struct perf_session;
 
 /* Which samples a memory report takes, and what it must tell about them. */
 struct mem_profile {
-	/* As in struct sort_mem_keys. */
-	u64			needed;
-	u64			explained;
+	u64			needed;		/* PERF_SAMPLE_* that some event must have */
+	u64			explained;	/* those whose unknown values get a note */
 	bool			about_memory;
 
-	/* perf mem's -t and -C */
-	bool			by_operation;
-	bool			by_cpu;
-	int			operation;
-	DECLARE_BITMAP(cpus, MAX_NR_CPUS);
-	u64			samples_with_op, samples_without_op;
+	const struct mem_options *opts;	/* NULL unless perf mem runs the report */
+	struct mem_filter	filter;
 
 	u64			paddr_samples[MEM_UNKNOWN_MAX];
 	u64			page_size_samples[MEM_UNKNOWN_MAX];
@@ -31,15 +22,8 @@ struct mem_profile {
 	struct hist_iter_ops	iter_ops;
 };
 
-/* Set by perf mem while it runs perf report. */
-extern const struct mem_options *mem_profile__options;
-
 /* For perf report, after setup_sorting(). Fails if a key needs a field that no event has. */
 int mem_profile__init(struct mem_profile *profile, struct perf_session *session);
-
-/* Applies the -t and -C of @opts. */
-int mem_profile__select(struct mem_profile *profile, const struct mem_options *opts,
-			struct perf_session *session);
 
 /* Returns 1 if the sample is selected, 0 if not, or an error. */
 int mem_profile__admit(struct mem_profile *profile, const struct perf_sample *sample,

@@ -16,8 +16,7 @@
 #include "util/util.h"
 #include "mem/report/export/export.h"
 #include "mem/read/reader.h"
-#include "mem/base/set.h"
-#include "mem/resolve/symbols.h"
+#include "util/base/set.h"
 
 #define COLUMN(name)	(&export->row[MEM_COLUMN_##name])
 
@@ -80,7 +79,7 @@ static void fill_code(struct mem_export *export, const struct mem_access *access
 	u64 page_size = access->sample->code_page_size;
 
 	set_hex(COLUMN(IP), has(access, PERF_SAMPLE_IP), access->ip);
-	set_text(COLUMN(SYMBOL), mem_symbols__function(export->reader, code, access->ip));
+	set_text(COLUMN(SYMBOL), mem_symbols__function(&export->reader->symbols, code, access->ip));
 	set_text(COLUMN(DSO), name_of(code));
 	set_uint(COLUMN(CODE_PAGE_SIZE), page_size, page_size);
 }
@@ -92,7 +91,8 @@ static void fill_virtual(struct mem_export *export, const struct mem_access *acc
 	u64 offset = 0;
 
 	if (access->vaddr)
-		variable = mem_symbols__variable(export->reader, mapping, access->vaddr, &offset);
+		variable = mem_symbols__variable(&export->reader->symbols, mapping, access->vaddr,
+						 &offset);
 
 	set_hex(COLUMN(VADDR), access->vaddr, access->vaddr);
 	set_text(COLUMN(MAPPING), name_of(mapping));
@@ -195,7 +195,7 @@ static int fill_callchain(struct mem_export *export, const struct ip_callchain *
 
 int mem_export__fill(struct mem_export *export, const struct mem_access *access)
 {
-	struct perf_env *env = &mem_reader__session(export->reader)->header.env;
+	struct perf_env *env = &export->reader->session->header.env;
 	const struct mem_layout *layout = perf_env__mem_layout(env);
 
 	if (!layout)

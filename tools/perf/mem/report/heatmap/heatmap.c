@@ -9,7 +9,7 @@
 #include <linux/kernel.h>
 #include "util/util.h"
 #include "mem/report/heatmap/heatmap.h"
-#include "mem/read/reader.h"
+#include "mem/model/totals.h"
 
 #define FIRST_SHIFT	6
 #define MAX_COLUMNS	256

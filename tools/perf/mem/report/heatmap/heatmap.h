@@ -12,7 +12,7 @@
 
 struct mem_totals;
 
-/* The node, tier and kind that some physical ranges have in common. */
+/* A place is all the physical memory that has one node, tier and kind. */
 struct mem_place {
 	s32 node, tier;
 	u64 kind;
@@ -74,10 +74,10 @@ int mem_band__coarsen(struct mem_band *band, const struct mem_heatmap *map, u8 s
 int mem_band__count(struct mem_band *band, u64 row, u64 column, u64 samples);
 void mem_heatmap__limit_columns(struct mem_heatmap *map, u32 nr);
 
-/* heatmap-arrange.c: fits the counts to the size of a picture. */
+/* arrange.c: fits the counts to the size of a picture. */
 int mem_heatmap__finish(struct mem_heatmap *map);
 
-/* heatmap-svg.c */
+/* svg.c */
 void mem_heatmap__draw(const struct mem_heatmap *map, FILE *out);
 
 #endif /* __PERF_MEM_HEATMAP_H */

@@ -11,7 +11,7 @@
 #include "util/mem/sample.h"
 #include "mem/output/format.h"
 #include "mem/report/heatmap/heatmap.h"
-#include "mem/read/reader.h"
+#include "mem/model/totals.h"
 
 /* From left to right: a band's name, its addresses, its cells, and what is in it. */
 #define MARGIN		12

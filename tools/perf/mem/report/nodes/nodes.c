@@ -5,7 +5,7 @@
 #include <linux/err.h>
 #include <linux/kernel.h>
 #include "mem/report/nodes/nodes.h"
-#include "mem/read/reader.h"
+#include "mem/model/totals.h"
 
 #define FRAME_SHIFT	12
 #define GROUP_FRAMES	4096

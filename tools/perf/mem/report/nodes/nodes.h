@@ -5,9 +5,9 @@
 
 #include "util/mem/layout.h"
 #include "mem/model/access.h"
-#include "mem/base/set.h"
+#include "util/base/set.h"
 
-struct mem_report_opts;
+struct mem_view_opts;
 struct mem_totals;
 
 /* Where the CPU is, seen from the memory. */
@@ -70,6 +70,6 @@ void mem_nodes__exit(struct mem_nodes *nodes);
 int mem_nodes__add(const struct mem_access *access, void *priv);
 int mem_nodes__finish(struct mem_nodes *nodes);
 
-int mem_nodes__print(const struct mem_nodes *nodes, const struct mem_report_opts *opts);
+int mem_nodes__print(const struct mem_nodes *nodes, const struct mem_view_opts *opts);
 
 #endif /* __PERF_MEM_NODES_H */

@@ -5,7 +5,6 @@
 #include <linux/kernel.h>
 #include "mem/output/format.h"
 #include "mem/report/nodes/nodes.h"
-#include "mem/read/reader.h"
 #include "mem/output/view.h"
 
 #define TOP_NODES	64
@@ -152,7 +151,7 @@ static void print_foot(void *priv, FILE *out)
 	mem_totals__print_excluded(nodes->totals, out);
 }
 
-static int print_table(const struct mem_nodes *nodes, const struct mem_report_opts *opts)
+static int print_table(const struct mem_nodes *nodes, const struct mem_view_opts *opts)
 {
 	const struct mem_table table = {
 		.title	 = "Nodes, and who reaches them remotely",
@@ -281,7 +280,7 @@ static void print_csv(const struct mem_nodes *nodes)
 	}
 }
 
-int mem_nodes__print(const struct mem_nodes *nodes, const struct mem_report_opts *opts)
+int mem_nodes__print(const struct mem_nodes *nodes, const struct mem_view_opts *opts)
 {
 	if (opts->json)
 		print_json(nodes);

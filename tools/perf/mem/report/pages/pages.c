@@ -77,51 +77,51 @@ static bool on_small_page(const struct mem_access *access)
 	       (access->paddr ^ access->vaddr) & (MEM_REGION_SIZE - 1);
 }
 
-static void count_small_page(struct region *region, const struct mem_touch *touch)
+static void count_small_page(struct region *region, const struct mem_page_access *hit)
 {
-	u64 size = max(touch->page_size, (u64)1 << SMALL_SHIFT);
-	u32 page = (touch->vaddr & -size & (MEM_REGION_SIZE - 1)) >> SMALL_SHIFT;
+	u64 size = max(hit->page_size, (u64)1 << SMALL_SHIFT);
+	u32 page = (hit->vaddr & -size & (MEM_REGION_SIZE - 1)) >> SMALL_SHIFT;
 	u64 *word = &region->counts[page / PAGES_PER_WORD];
 	u32 bit = 2 * (page % PAGES_PER_WORD);
 	u64 count = *word >> bit & OFTEN;
 
 	region->bytes += !count * size;
 	/* A page faults once however much it is used, which says nothing of other pages. */
-	if (touch->first)
+	if (hit->first)
 		*word |= OFTEN << bit;
 	else
 		*word += (u64)(count < OFTEN) << bit;
 
-	if (touch->small) {
+	if (hit->small) {
 		region->had_small = true;
 		region->large_shift = 0;
-		region->samples += !touch->first;
-		region->tlb_misses += !touch->first && touch->missed_tlb;
+		region->samples += !hit->first;
+		region->tlb_misses += !hit->first && hit->missed_tlb;
 	}
 }
 
-static int count_page(struct mem_pages *pages, const struct mem_touch *touch)
+static int count_page(struct mem_pages *pages, const struct mem_page_access *hit)
 {
-	struct page_key key = { touch->vaddr >> MEM_REGION_SHIFT, touch->row };
+	struct page_key key = { hit->vaddr >> MEM_REGION_SHIFT, hit->row };
 	struct region *region = mem_set__findnew(&pages->regions, &key);
 	u8 shift;
 
 	if (IS_ERR(region))
 		return PTR_ERR(region);
 
-	if (touch->page_size < MEM_REGION_SIZE) {
-		count_small_page(region, touch);
+	if (hit->page_size < MEM_REGION_SIZE) {
+		count_small_page(region, hit);
 		return 0;
 	}
 
-	shift = ilog2(touch->page_size);
+	shift = ilog2(hit->page_size);
 	if (region->large_shift == shift)
 		return 0;
 
 	region->large_shift = shift;
 	region->had_large = true;
 	/* Pages of two sizes may start at one address, whose low bits are free. */
-	key.number = touch->vaddr >> shift << shift | shift;
+	key.number = hit->vaddr >> shift << shift | shift;
 	return PTR_ERR_OR_ZERO(mem_set__findnew(&pages->large_pages, &key));
 }
 
@@ -141,7 +141,7 @@ int mem_pages__add(const struct mem_access *access, void *priv)
 	struct mem_pages *pages = priv;
 	int index = mem_areas__findnew(&pages->areas, access->mapping);
 	int size = size_index(pages, access->page_size);
-	struct mem_touch *touch = &pages->batch[pages->nr_batched];
+	struct mem_page_access *hit = &pages->batch[pages->nr_batched];
 	struct mem_pages_row *row;
 
 	if (index < 0 || size < 0)
@@ -149,7 +149,7 @@ int mem_pages__add(const struct mem_access *access, void *priv)
 	if (realloc_array_as_needed(pages->rows, pages->max_rows, (size_t)index, NULL))
 		return -ENOMEM;
 
-	*touch = (struct mem_touch){
+	*hit = (struct mem_page_access){
 		.vaddr		= access->vaddr,
 		.page_size	= access->page_size,
 		.row		= index,
@@ -162,14 +162,14 @@ int mem_pages__add(const struct mem_access *access, void *priv)
 	row->samples++;
 	row->by_size[size]++;
 	row->tlb_known += tlb_known;
-	row->tlb_misses += touch->missed_tlb;
+	row->tlb_misses += hit->missed_tlb;
 	if (!access->page_size)
 		pages->unknown_sizes[sample__page_size_unknown(access->sample, access->evsel)]++;
-	if (!touch->first) {
+	if (!hit->first) {
 		pages->accesses++;
-		pages->unjudged += !access->page_size && !touch->small;
+		pages->unjudged += !access->page_size && !hit->small;
 		pages->tlb_known += tlb_known;
-		pages->tlb_misses += touch->missed_tlb;
+		pages->tlb_misses += hit->missed_tlb;
 	}
 
 	pages->nr_batched += !!access->vaddr;

@@ -7,7 +7,7 @@
 #include "util/mem/sample.h"
 #include "mem/model/areas.h"
 
-struct mem_report_opts;
+struct mem_view_opts;
 struct mem_totals;
 
 #define MEM_REGION_SHIFT	21
@@ -38,7 +38,7 @@ struct mem_pages_row {
 };
 
 /* What is needed of an access to count its page. */
-struct mem_touch {
+struct mem_page_access {
 	u64 vaddr, page_size;
 	u32 row;
 	bool small, first, missed_tlb;
@@ -50,7 +50,7 @@ struct mem_touch {
 struct mem_pages {
 	struct mem_areas areas;
 	struct mem_set regions, large_pages;
-	struct mem_touch batch[MEM_PAGES_BATCH];
+	struct mem_page_access batch[MEM_PAGES_BATCH];
 	u32 nr_batched;
 	u64 sizes[MEM_PAGES_MAX_SIZES];		/* as they first came; sizes[0] is 0 */
 	u32 nr_sizes;
@@ -73,6 +73,6 @@ int mem_pages__add(const struct mem_access *access, void *priv);
 int mem_pages__finish(struct mem_pages *pages);
 
 int mem_pages__print(const struct mem_pages *pages, const struct mem_totals *totals,
-		     const struct mem_report_opts *opts);
+		     const struct mem_view_opts *opts);
 
 #endif /* __PERF_MEM_PAGES_H */

@@ -8,7 +8,6 @@
 #include "util/event.h"
 #include "mem/output/format.h"
 #include "mem/report/pages/pages.h"
-#include "mem/read/reader.h"
 #include "mem/output/view.h"
 
 #define TOP_MAPPINGS		20
@@ -201,7 +200,7 @@ static void print_foot(void *priv, FILE *out)
 	mem_totals__print_excluded(printer->totals, out);
 }
 
-static int print_tables(struct printer *printer, const struct mem_report_opts *opts)
+static int print_tables(struct printer *printer, const struct mem_view_opts *opts)
 {
 	const struct mem_pages *pages = printer->pages;
 	char header[256], name[PAGE_SIZE_NAME_LEN];
@@ -390,7 +389,7 @@ static void print_csv(const struct mem_pages *pages)
 }
 
 int mem_pages__print(const struct mem_pages *pages, const struct mem_totals *totals,
-		     const struct mem_report_opts *opts)
+		     const struct mem_view_opts *opts)
 {
 	struct printer printer = { .pages = pages, .totals = totals };
 

@@ -9,7 +9,6 @@
 #include "util/evsel.h"
 #include "util/mem/layout.h"
 #include "util/session.h"
-#include "mem/resolve/symbols.h"
 #include "mem/report/share/share.h"
 
 /*
@@ -28,6 +27,7 @@ struct pending {
 	bool makes_own;
 };
 
+/* The accesses that wait for their prefetches. */
 struct share_backlog {
 	struct pending pending[BACKLOG];
 	u64 queued, placed;
@@ -74,7 +74,7 @@ static void set_stay_key(struct share_stay_key *key, const struct mem_access *ac
 	}
 }
 
-/* Whether a private page is its process's alone once @access is done. */
+/* Whether @access gives the process its own copy of a private page. */
 static bool makes_own(const struct mem_access *access)
 {
 	if (access->source != MEM_SOURCE_FAULT)
@@ -166,7 +166,7 @@ static void hash_stay(struct pending *pending)
 	pending->hash = mem_hash_key(&pending->stay, sizeof(pending->stay));
 }
 
-static int work_off(struct share *share)
+int share__finish(struct share *share)
 {
 	struct share_backlog *backlog = share->backlog;
 	int err = 0;
@@ -177,10 +177,13 @@ static int work_off(struct share *share)
 		err = place_oldest(share);
 	while (!err && backlog->counted < backlog->repeated)
 		err = count_oldest(share);
+
+	mem_set__seal(&share->stays);
+	mem_set__seal(&share->touches);
 	return err;
 }
 
-/* A key is hashed one access late: read just after its members were stored, it would stall. */
+/* Hashes the previous key: loading one whose members were just stored would stall. */
 static void prefetch_stays(struct share *share)
 {
 	struct share_backlog *backlog = share->backlog;
@@ -238,11 +241,11 @@ static void go_physical(struct share *share)
 	mem_set__exit(&share->touches);
 	mem_set__exit(&share->firsts);
 	memset(backlog, 0, sizeof(*backlog));
-	backlog->layout = perf_env__mem_layout(&mem_reader__session(share->reader)->header.env);
+	backlog->layout = perf_env__mem_layout(&share->reader->session->header.env);
 	share->physical = true;
 }
 
-static int take_access(const struct mem_access *access, void *priv)
+int share__add(const struct mem_access *access, void *priv)
 {
 	struct share *share = priv;
 	struct share_backlog *backlog = share->backlog;
@@ -262,20 +265,12 @@ static int take_access(const struct mem_access *access, void *priv)
 	return enqueue(share, access);
 }
 
-int share__collect(struct share *share)
+int share__start(struct share *share)
 {
-	struct share_backlog backlog = {};
-	int err;
-
 	mem_set__init(&share->stays, sizeof(struct share_stay), sizeof(struct share_stay_key));
 	mem_set__init(&share->touches, sizeof(struct share_touch), sizeof(struct share_touch_key));
 	mem_set__init(&share->firsts, sizeof(struct share_access), sizeof(struct share_touch_key));
 
-	share->backlog = &backlog;
-	err = mem_reader__run(share->reader, take_access, share) ?: work_off(share);
-	share->backlog = NULL;
-
-	mem_set__seal(&share->stays);
-	mem_set__seal(&share->touches);
-	return err;
+	share->backlog = calloc(1, sizeof(*share->backlog));
+	return share->backlog ? 0 : -ENOMEM;
 }

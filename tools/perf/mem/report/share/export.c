@@ -2,7 +2,6 @@
 /* The lines as JSON and as CSV. */
 #include <inttypes.h>
 #include "mem/output/format.h"
-#include "mem/resolve/symbols.h"
 #include "mem/report/share/row.h"
 
 static void json_counts(struct mem_json *json, const struct share_counts *counts)
@@ -45,8 +44,9 @@ static void json_use(struct mem_json *json, const struct share_row *row,
 	json_address(json, "vaddr", use->vaddr, use->vaddr);
 	json_counts(json, &use->counts);
 	mem_json__hex(json, "ip", use->ip);
-	mem_json__text(json, "function", mem_symbols__function(reader, use->code, use->ip));
-	mem_json__text(json, "source", mem_symbols__srcline(reader, use->code, use->ip));
+	mem_json__text(json, "function", mem_symbols__function(&reader->symbols, use->code,
+							       use->ip));
+	mem_json__text(json, "source", mem_symbols__srcline(&reader->symbols, use->code, use->ip));
 	mem_json__end(json);
 }
 

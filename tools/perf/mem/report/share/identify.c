@@ -10,15 +10,15 @@
 #include <linux/err.h>
 #include <linux/kernel.h>
 #include "util/util.h"
-#include "mem/base/groups.h"
+#include "util/base/groups.h"
 #include "mem/report/share/share.h"
 
-/* A user's page in the frame that is being looked at. */
+/* A tenant is a stay of a user page in the frame that is being examined. */
 struct tenant {
 	const struct share_stay *stay;
 	struct share_fate *fate;
 	const struct mem_mapping *mapping;
-	/* What the page started out as. Only equal ones can be common. */
+	/* What the page was before any copy on write. Only equal ones can share a frame. */
 	struct content {
 		enum { FROM_OBJECT, FROM_MMAP, FROM_FAMILY, FROM_UNKNOWN } from;
 		u32 source;
@@ -27,7 +27,7 @@ struct tenant {
 	u64 until;	/* by when it must have left the frame */
 };
 
-/* Two pages that were found to be common, and in which frame's group. */
+/* A bond notes that two pages shared a frame, to know them again after migration. */
 struct bond {
 	struct {
 		u32 a, b;
@@ -214,7 +214,7 @@ static void unite(struct share_fate *fates, u32 a, u32 b)
 	fates[max(a, b)].common = min(a, b);
 }
 
-/* A private page is common in one frame. An object's is, wherever it goes. */
+/* A private page is shared only while in this frame; an object's page in any frame. */
 static u32 common_member(const struct share *share, const struct tenant *tenant)
 {
 	return is_private(tenant) ? index_of(share, tenant->stay) : tenant->fate->page;
@@ -340,8 +340,8 @@ static int relate_tenants(struct identifier *id, struct tenant *tenants, u32 nr)
 
 /*
  * The kernel reaches a user's page through its own mapping of the frame, as for
- * read() of a file, but also clears the frame for its next user. It was the page
- * if that was seen there before and after, and is not one that comes and goes.
+ * read() of a file, but also clears the frame for its next user. Its access counts
+ * for the page only if that was in the frame before and after, and never moved.
  */
 static void relate_kernel(struct share *share, const struct share_stay *kernel,
 			  struct tenant *user, bool alone)

@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include "mem/base/groups.h"
-#include "mem/resolve/symbols.h"
+#include "util/base/groups.h"
 #include "mem/report/share/share.h"
 
 /* Each round offers the touches that are not yet in a line to one kind of group. */
@@ -111,7 +110,8 @@ static enum share_doubt doubt_of_page(const struct share *share, u32 page)
 	if (key->space == SHARE_SPACE_PHYSICAL)
 		return SHARE_DOUBT_NO_MAPPING;
 	if (key->space == SHARE_SPACE_KERNEL)
-		return mem_symbols__is_static(share->reader, key->index << SHARE_PAGE_SHIFT) ?
+		return mem_symbols__is_static(&share->reader->symbols,
+					      key->index << SHARE_PAGE_SHIFT) ?
 		       SHARE_PROVEN : SHARE_DOUBT_KERNEL;
 	if (share->fates[page].moved && !share->fates[page].met)
 		return SHARE_DOUBT_MOVED;
@@ -193,7 +193,7 @@ int share__find_lines(struct share *share)
 	share->members = mem_array__new(share->touches.nr, sizeof(*share->members));
 	/* A line has two members or more. Pages that stay unused cost nothing. */
 	share->lines = mem_array__new(share->touches.nr / 2, sizeof(*share->lines));
-	share->in_lines = calloc(mem_reader__nr_threads(share->reader) + 1, sizeof(u8));
+	share->in_lines = calloc(share->reader->tasks.threads.nr + 1, sizeof(u8));
 	if (!share->members || !share->lines || !share->in_lines)
 		return -ENOMEM;
 

@@ -136,7 +136,7 @@ int share__find_pairs(struct share *share)
 	u32 nr_ranked, nr_paired, nr_pairs;
 	int err = -ENOMEM;
 
-	p.nr_parties = mem_reader__nr_processes(share->reader);
+	p.nr_parties = share->reader->tasks.processes.nr;
 	p.parties = calloc(p.nr_parties + 1, sizeof(*p.parties));
 	p.present = calloc(p.nr_parties + 1, sizeof(*p.present));
 	if (!p.parties || !p.present)

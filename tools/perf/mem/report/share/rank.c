@@ -2,7 +2,7 @@
 /* Puts the lines in order: the proven first, then the written, by samples and by address. */
 #include <errno.h>
 #include <linux/kernel.h>
-#include "mem/base/radix.h"
+#include "util/base/radix.h"
 #include "mem/report/share/share.h"
 
 #define SAMPLES_BITS	62

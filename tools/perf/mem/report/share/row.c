@@ -6,7 +6,6 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include "mem/resolve/members.h"
-#include "mem/resolve/symbols.h"
 #include "mem/report/share/row.h"
 
 int share_row__init(struct share_row *row, const struct share *share)
@@ -150,8 +149,8 @@ void share_row__load(struct share_row *row, const struct share_line *line)
 static const char *symbol_of(const struct share_row *row, const struct share_use *use, char *name)
 {
 	u64 offset;
-	const char *symbol = mem_symbols__variable(row->share->reader, use->mapping, use->vaddr,
-						   &offset);
+	const char *symbol = mem_symbols__variable(&row->share->reader->symbols, use->mapping,
+						   use->vaddr, &offset);
 
 	if (!symbol || !offset)
 		return symbol;
@@ -178,12 +177,12 @@ const char *share_row__variable(const struct share_row *row, const struct share_
 
 	/* Finding a member is slow, and a line that is only read needs no cure. */
 	if (share->types && share_verdict__is_written(row->line->verdict))
-		member = mem_members__find(share->types, share->reader, use->code, use->ip,
-					   use->vaddr - use->mapping->start);
+		member = mem_members__find(share->types, &share->reader->symbols, use->code,
+					   use->ip, use->vaddr - use->mapping->start);
 	if (!member)
 		return symbol_of(row, use, name);
 
-	owner = mem_symbols__variable(share->reader, use->mapping, use->vaddr, &offset);
+	owner = mem_symbols__variable(&share->reader->symbols, use->mapping, use->vaddr, &offset);
 	if (owner && offset != member->offset)
 		return symbol_of(row, use, name);
 

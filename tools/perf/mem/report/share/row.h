@@ -3,9 +3,10 @@
 #ifndef __PERF_MEM_SHARE_ROW_H
 #define __PERF_MEM_SHARE_ROW_H
 
+#include "mem/output/view.h"
 #include "mem/report/share/share.h"
 
-/* One thread at one address. */
+/* A use is one thread's accesses to one address of a line, with its touches merged. */
 struct share_use {
 	struct mem_thread *thread;
 	struct mem_mapping *mapping, *code;
@@ -15,7 +16,7 @@ struct share_use {
 	struct share_counts counts;
 };
 
-/* Start zeroed, but for @share. One row may be loaded with line after line. */
+/* One row is reused: share_row__load() fills it with line after line. */
 struct share_row {
 	const struct share *share;
 	const struct share_line *line;
@@ -47,7 +48,7 @@ const char *share_row__variable(const struct share_row *row, const struct share_
 				char name[SHARE_NAME_SIZE]);
 
 /* text.c */
-int share__show(struct share_row *row, const struct mem_report_opts *opts);
+int share__show(struct share_row *row, const struct mem_view_opts *opts);
 /* Tells what a reader must know of how the lines were found. */
 void share__print_notes(const struct share *share, FILE *out);
 

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * perf mem share works in four steps:
+ * perf mem share works in four steps. The types below define the words.
  *
- *   collect.c	sums accesses up as touches of stays, while the file is read;
+ *   collect.c	while the file is read, sums accesses up into stays and touches;
  *   identify.c	decides which stays are the same memory;
- *   touches.c	leaves out the accesses that no other came near;
- *   lines.c	gathers the touches of that memory into lines, with a verdict.
+ *   touches.c	leaves out the accesses that can't be in a shared line;
+ *   lines.c	gathers the remaining touches into cache lines, and judges each.
  *
- * Identity is settled for pages, since any sample of a page is evidence of
- * where all its lines were.
+ * A page is a piece of a file or of an address space, and a frame is the
+ * physical memory that holds it. Identity is decided for whole pages, since any
+ * sample of a page tells where all its lines were.
  */
 #ifndef __PERF_MEM_SHARE_H
 #define __PERF_MEM_SHARE_H
@@ -16,15 +17,14 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include "mem/read/reader.h"
-#include "mem/base/set.h"
 
 /* The smallest page of any machine. A larger one counts as several. */
 #define SHARE_PAGE_SHIFT	12
 #define SHARE_PAGE_SIZE		BIT_ULL(SHARE_PAGE_SHIFT)
-/* A page has as many parts as a u32 has bits. */
+/* A part is 1/32 of a page, so that a u32 can tell which parts were accessed. */
 #define SHARE_PART_SIZE		(SHARE_PAGE_SIZE / 32)
 
-/* What the index of a page counts in. */
+/* What a page's index is relative to. */
 enum share_space {
 	SHARE_SPACE_OBJECT,	/* a file or a segment: the same for all who map it */
 	SHARE_SPACE_PRIVATE,	/* the addresses of one process, in one mmap() */
@@ -32,7 +32,7 @@ enum share_space {
 	SHARE_SPACE_PHYSICAL,	/* there is no virtual address */
 };
 
-/* A page in a frame. It has another stay if it moves, and so has the frame. */
+/* A stay is one page's residence in one frame. Migration or reuse starts another. */
 struct share_stay {
 	struct share_stay_key {
 		u64 frame;		/* 0 without physical addresses */
@@ -42,16 +42,16 @@ struct share_stay {
 		u32 holder;		/* the object, or the origin of the mapping */
 	} key;
 	u64 first, last;		/* by mem_access::clock */
-	u64 dirtied;			/* when it last became its process's own */
+	u64 dirtied;			/* when a write last made it the process's own copy */
 	u32 mapping;			/* of the first access */
 	u32 task : 30;			/* likewise */
-	u32 met : 1;			/* by a second thread */
-	u32 was_clean : 1;		/* touched while it may have been common */
+	u32 met : 1;			/* a second thread accessed it */
+	u32 was_clean : 1;		/* accessed while others may have had the page too */
 	union {
 		u32 written_in;		/* private: mem_process::nr_forks + 1 at a store */
 		u32 processes;		/* in an object: a bit for each, modulo 32 */
 	};
-	u32 parts;			/* a bit for each that was touched */
+	u32 parts;			/* a bit for each that was accessed */
 };
 
 struct share_touch_key {
@@ -61,6 +61,7 @@ struct share_touch_key {
 	u32 own : 1;			/* private, and written since the last fork() */
 };
 
+/* One sample, cut down to what a touch needs. */
 struct share_access {
 	struct share_touch_key key;
 	u64 ip;
@@ -70,7 +71,10 @@ struct share_access {
 	u64 hitm : 1;
 };
 
-/* Accesses of one thread to one address of a stay. The first may be apart from the rest. */
+/*
+ * A touch sums up the accesses of one thread to one address of a stay. The first
+ * access to a part gets a touch of its own (is_first), even if more follow.
+ */
 struct share_touch {
 	struct share_touch_key key;
 	u64 ip;				/* of a store if there is one; else the commonest */
@@ -90,7 +94,7 @@ enum share_verdict {
 	SHARE_VERDICT_MAX,
 };
 
-/* Why a line is unproven. */
+/* A doubt is the reason why a line that looks shared is not proven to be. */
 enum share_doubt {
 	SHARE_PROVEN,
 	SHARE_DOUBT_MERGED,
@@ -105,17 +109,20 @@ enum share_doubt {
 
 #define SHARE_NONE	((u32)-1)
 
-/* What a stay turned out to be. Each group is named by one of its stays. */
+/*
+ * A fate is what identify.c found out about a stay. The first three members are
+ * groups that it is in, each named by the index of one of its stays, or SHARE_NONE.
+ */
 struct share_fate {
 	u32 page;		/* the stays of one page, in whatever frame */
-	u32 common;		/* the pages that were one until they were written */
-	u32 suspect;		/* the pages that only seem to be one */
-	u32 busy_parts;		/* those that may hold a shared line */
-	u8 doubt;		/* why they only seem so */
-	u8 moved : 1;		/* these two are kept in the first stay of a page */
-	u8 met : 1;
+	u32 common;		/* copy-on-write pages that shared a frame until written */
+	u32 suspect;		/* pages that may be the same memory, without proof */
+	u32 busy_parts;		/* the parts that may hold a shared line */
+	u8 doubt;		/* why there is no proof */
+	u8 moved : 1;		/* the page changed frames; set in its first stay only */
+	u8 met : 1;		/* a second thread accessed the page; likewise */
 	u8 reused : 1;		/* the frame also held something else */
-	u8 copied : 1;		/* where it is the process's own, it is a copy */
+	u8 copied : 1;		/* a write makes a private copy of it */
 };
 
 struct share_counts {
@@ -190,8 +197,10 @@ static inline bool share_verdict__is_written(enum share_verdict verdict)
 	return verdict & SHARE_MIXED;
 }
 
-/* collect.c */
-int share__collect(struct share *share);
+/* collect.c; share__add() is a mem_access_fn. */
+int share__start(struct share *share);
+int share__add(const struct mem_access *access, void *priv);
+int share__finish(struct share *share);
 
 /* identify.c */
 int share__identify(struct share *share);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include "mem/resolve/symbols.h"
 #include "mem/output/view.h"
 #include "mem/report/share/row.h"
 
@@ -47,7 +46,7 @@ static void fit_columns(struct line_table *table, u8 in_lines)
 	char id[ID_SIZE];
 
 	table->comm_width = strlen("Command");
-	for (u32 i = 0; i < mem_reader__nr_threads(share->reader); i++) {
+	for (u32 i = 0; i < share->reader->tasks.threads.nr; i++) {
 		const struct mem_thread *thread = mem_reader__thread(share->reader, i);
 
 		if (!(share->in_lines[i] & in_lines))
@@ -137,8 +136,9 @@ static void print_line(void *priv, size_t index, FILE *out)
 static void print_code(const struct share_row *row, const struct share_use *use, int room,
 		       FILE *out)
 {
-	const char *function = mem_symbols__function(row->share->reader, use->code, use->ip);
-	const char *source = mem_symbols__srcline(row->share->reader, use->code, use->ip);
+	const char *function = mem_symbols__function(&row->share->reader->symbols, use->code,
+						     use->ip);
+	const char *source = mem_symbols__srcline(&row->share->reader->symbols, use->code, use->ip);
 	char address[SHARE_NAME_SIZE];
 	int len = source ? strlen(source) : 0;
 
@@ -331,7 +331,7 @@ static void print_foot(void *priv, FILE *out)
 	mem_totals__print_excluded(share->totals, out);
 }
 
-int share__show(struct share_row *row, const struct mem_report_opts *opts)
+int share__show(struct share_row *row, const struct mem_view_opts *opts)
 {
 	const struct share *share = row->share;
 	bool pages = share->line_size == SHARE_PAGE_SIZE;

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What every report says about its samples as a whole. */
 #include <inttypes.h>
 #include "util/data/damage.h"
 #include "util/mem/sample.h"
 #include "mem/output/format.h"
-#include "mem/read/reader.h"
+#include "mem/output/totals.h"
 
 void mem_totals__print_notes(const struct mem_totals *totals, FILE *out)
 {

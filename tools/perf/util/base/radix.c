@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bits.h>
-#include "mem/base/radix.h"
+#include "util/base/radix.h"
 
 #define DIGIT_BITS	11
 #define NR_BUCKETS	BIT(DIGIT_BITS)

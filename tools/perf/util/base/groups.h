@@ -4,7 +4,7 @@
 #define __PERF_MEM_GROUPS_H
 
 #include <stdbool.h>
-#include "mem/base/set.h"
+#include "util/base/set.h"
 
 struct mem_group_key {
 	u64 high, low;

@@ -6,7 +6,7 @@
 #include <linux/compiler.h>
 #include <linux/kernel.h>
 #include <linux/sizes.h>
-#include "mem/base/array.h"
+#include "util/base/array.h"
 
 /* From this size on, an array has a mapping of its own. */
 #define HUGE_SIZE	SZ_2M

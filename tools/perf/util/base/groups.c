@@ -6,8 +6,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
-#include "mem/base/groups.h"
-#include "mem/base/radix.h"
+#include "util/base/groups.h"
+#include "util/base/radix.h"
 
 #define PREFETCH_AHEAD	16
 

@@ -12,22 +12,16 @@
 #include <linux/compiler.h>
 #include <linux/err.h>
 #include <linux/types.h>
-#include "mem/base/array.h"
+#include "util/base/array.h"
+#include "util/base/index.h"
 
 #define MEM_SET_MAX	((u32)BIT(28))
 
-/* With the hash here, neither a collision nor growth has to touch an entry. */
-struct mem_slot {
-	u32 hash;
-	u32 number;	/* the entry's index plus 1; 0 in a free slot */
-};
-
 struct mem_set {
 	void *entries;		/* in order of insertion; moves as it grows */
-	u32 nr, max, nr_indexed;
+	u32 nr, max;
 	u32 entry_size, key_size;
-	u32 mask;
-	struct mem_slot *slots;
+	struct mem_index index;
 };
 
 /* An entry starts with its key: a multiple of 8 bytes, with no padding. */
@@ -62,19 +56,19 @@ static inline void *mem_set__extend(struct mem_set *set)
 	return err ? ERR_PTR(err) : mem_set__entry(set, set->nr++);
 }
 
-/* Starts the cache miss that a look-up will take. */
+/* Prefetches the slot that a look-up of @hash will read. */
 static __always_inline void mem_set__prefetch(const struct mem_set *set, u32 hash)
 {
-	if (set->slots)
-		__builtin_prefetch(&set->slots[hash & set->mask]);
+	if (set->index.slots)
+		__builtin_prefetch(mem_index__slot(&set->index, hash));
 }
 
-/* Some time after that, starts the second one. A branch would cost more than a wrong guess. */
+/* Once that slot has arrived, prefetches its entry. A wrong guess costs less than a branch. */
 static __always_inline void mem_set__prefetch_entry(const struct mem_set *set, u32 hash)
 {
-	if (set->slots) {
-		bool collided = set->slots[hash & set->mask].hash != hash;
-		u32 number = set->slots[(hash + collided) & set->mask].number;
+	if (set->index.slots) {
+		bool collided = mem_index__slot(&set->index, hash)->hash != hash;
+		u32 number = mem_index__slot(&set->index, hash + collided)->number;
 
 		__builtin_prefetch(mem_set__entry(set, number - !!number));
 	}

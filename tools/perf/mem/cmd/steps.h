@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The steps that all subcommands have in common:
+ *
+ *	mem_cmd__parse(&cmd, argc, argv, options, usage);
+ *	if (mem_cmd__open(&cmd))
+ *		return -EINVAL;
+ *	err = mem_cmd__read(&cmd, count_access, &report) ?: print(&report);
+ *	return mem_reader__close(cmd.reader, err);
+ */
+#ifndef __PERF_MEM_STEPS_H
+#define __PERF_MEM_STEPS_H
+
+#include <subcmd/parse-options.h>
+#include "mem/output/view.h"
+#include "mem/read/reader.h"
+
+struct mem_cmd {
+	struct mem_input input;	/* start from the options before the subcommand */
+	struct mem_view_opts view;
+	bool has_tables;	/* it takes --stdio, --all, --csv and --json */
+	struct mem_reader *reader;
+};
+
+/* Parses a subcommand's own @options and the common ones. Exits if they are wrong. */
+void mem_cmd__parse(struct mem_cmd *cmd, int argc, const char **argv,
+		    const struct option *options, const char * const *usage);
+/* Sets cmd->reader, or fails after saying why. */
+int mem_cmd__open(struct mem_cmd *cmd);
+/* mem_reader__run(). The notes that CSV and JSON have no place for go to standard error. */
+int mem_cmd__read(struct mem_cmd *cmd, mem_access_fn fn, void *priv);
+
+#endif /* __PERF_MEM_STEPS_H */

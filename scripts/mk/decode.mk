@@ -4,18 +4,15 @@
 .PHONY: decode-programs check-decoders
 
 DECODE := $(BUILD)/tests/decode
-DECODE_HEADERS := include/linux/memsample_decode.h arch/x86/lib/memsample_opcodes.h \
-	$(wildcard tests/perf/decode/*.h)
+DECODE_LIBRARY := $(basename $(filter-out %/arm64-effects.c,$(wildcard tools/lib/memsample/*.c)))
+DECODE_INCLUDED := include/linux/memsample_decode.h kernel/events/memsample_pick.c \
+	$(wildcard arch/*/lib/memsample_* tools/lib/memsample/* tests/perf/decode/*.h)
 DECODE_CC = ccache gcc -O2 -g -Wall -Werror -fno-strict-aliasing -D_GNU_SOURCE \
-	-I$(TREE)/tools/include -Iinclude -I$(TREE)/tools/arch/x86/include -I$(DECODE)
+	-I$(TREE)/tools/include -I$(TREE)/tools/lib -I$(TREE)/tools/arch/x86/include -I$(DECODE)
 # gcc 12's ASan can't always place its heap beside a position-independent program.
 SANITIZE := -O1 -no-pie -fsanitize=address,undefined -fno-sanitize-recover=all
 
-DECODER_arm64 := kernel/events/memsample_pick arch/arm64/lib/memsample_decode
-DECODER_x86_64 := kernel/events/memsample_pick arch/x86/lib/memsample_decode \
-	arch/x86/lib/memsample_opcodes upstream/insn upstream/inat
-
-$(addprefix $(TREE)/tools/arch/x86/lib/,insn.c inat.c x86-opcode-map.txt): | tree ;
+$(TREE)/tools/arch/x86/lib/x86-opcode-map.txt: | tree ;
 
 $(DECODE)/inat-tables.c: $(TREE)/tools/arch/x86/lib/x86-opcode-map.txt
 	@mkdir -p $(@D)
@@ -23,11 +20,11 @@ $(DECODE)/inat-tables.c: $(TREE)/tools/arch/x86/lib/x86-opcode-map.txt
 
 # $(call decode_objects,folder,more options)
 define decode_objects
-$(DECODE)/$(1)/upstream/%.o: $(TREE)/tools/arch/x86/lib/%.c $(DECODE)/inat-tables.c
+$(DECODE)/$(1)/tools/%.o: $(DECODE_INCLUDED) $(DECODE)/inat-tables.c | tree
 	@mkdir -p $$(@D)
-	@$(DECODE_CC) $(2) -c -o $$@ $$<
+	@$(DECODE_CC) $(2) -c -o $$@ $(TREE)/tools/$$*.c
 
-$(DECODE)/$(1)/%.o: %.c $(DECODE_HEADERS) | tree
+$(DECODE)/$(1)/%.o: tests/perf/decode/%.c $(DECODE_INCLUDED) | tree
 	@mkdir -p $$(@D)
 	@$(DECODE_CC) $(2) -c -o $$@ $$<
 endef
@@ -37,17 +34,18 @@ $(eval $(call decode_objects,sanitized,$$(SANITIZE)))
 # $(call decode_program,name,architecture,folder of objects,more sources in tests/perf/decode)
 define decode_program
 decode-programs: $(DECODE)/$(1)-$(2)
-$(DECODE)/$(1)-$(2): $(patsubst %,$(DECODE)/$(3)/%.o,$(DECODER_$(2)) $(addprefix tests/perf/decode/,$(1) $(4)))
+$(DECODE)/$(1)-$(2): $(patsubst %,$(DECODE)/$(3)/%.o,$(DECODE_LIBRARY) arch encodings-$(2) $(1) $(4))
 	@gcc $(if $(filter sanitized,$(3)),$$(SANITIZE)) -o $$@ $$^
 endef
 $(foreach arch,x86_64 arm64,\
 	$(eval $(call decode_program,compare,$(arch),plain,reference-$(arch)))\
-	$(eval $(call decode_program,tour,$(arch),plain,encodings-$(arch)))\
-	$(eval $(call decode_program,fuzz,$(arch),sanitized,encodings-$(arch))))
+	$(eval $(call decode_program,tour,$(arch),plain))\
+	$(eval $(call decode_program,fuzz,$(arch),sanitized)))
 $(eval $(call decode_program,picks,$(HOST_ARCH),plain))
 $(eval $(call decode_program,ticks,$(HOST_ARCH),plain))
 ifeq ($(HOST_ARCH),x86_64)
-$(eval $(call decode_program,faults,x86_64,plain,encodings-x86_64))
+$(eval $(call decode_program,faults,x86_64,plain,step))
+$(eval $(call decode_program,effects,x86_64,plain,step))
 endif
 
 test-programs: decode-programs

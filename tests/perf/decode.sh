@@ -43,17 +43,21 @@ choose_files()
 # compare NAME LEAST-PERCENT OBJDUMP-ARGUMENT...
 compare()
 {
-	local name=$1 least=$2 insns memory exact
+	local name=$1 least=$2 insns memory exact sized known
 
 	if "${objdump[@]}" "${@:3}" | "$programs/compare-$arch" >report; then
 		pass "$name: no disagreement with objdump"
 	else
 		fail "$name: no disagreement with objdump" "$(cat report)"
 	fi
-	read -r insns memory exact _ < <(tail -n 1 report)
+	read -r insns memory exact sized known _ < <(tail -n 1 report)
 	echo "# $insns instructions, $memory name memory, $exact of them decoded exactly"
+	echo "# $sized have a size, and $known have known effects"
 	check "$name: $least% of the memory instructions are covered" \
 		test $((memory > 0 && exact * 100 >= memory * least)) = 1
+	check "$name: 99% of those have a size" test $((sized * 100 >= exact * 99)) = 1
+	check "$name: $least% of all instructions have known effects" \
+		test $((known * 100 >= insns * least)) = 1
 }
 
 compare_with_faults()
@@ -77,6 +81,22 @@ compare_with_faults()
 			fail "$name" "$(cat report)"
 		fi
 	done
+}
+
+compare_with_steps()
+{
+	local name="instructions change only the registers that the library says"
+	local rounds=1 ran moved disagreements
+
+	[ "$length" = short ] || rounds=20
+	"$programs/effects-$arch" "$seed" $rounds >report
+	read -r ran moved disagreements < <(tail -n 1 report)
+	if ((${ran:-0} >= 10000 && moved >= 1000 && disagreements == 0)); then
+		pass "$name"
+		echo "# $ran ran, $moved of them moved a register by a constant"
+	else
+		fail "$name" "$(cat report)"
+	fi
 }
 
 pick_in_small_cases()
@@ -122,7 +142,10 @@ else
 fi
 
 if [ "$machine" = "$(uname -m)" ]; then
-	[ "$arch" != x86_64 ] || compare_with_faults
+	if [ "$arch" = x86_64 ]; then
+		compare_with_faults
+		compare_with_steps
+	fi
 	pick_in_small_cases
 	pick_on_real_ticks chase
 	pick_on_real_ticks gather

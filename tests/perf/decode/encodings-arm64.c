@@ -11,7 +11,11 @@
 #define NR_CHOICES	0x8000
 #define RM_AND_RT2	0x001f7c00
 #define SYS_CACHE	0xd50b7000
+#define HINT		0xd503201f
+#define FP_TO_INTEGER	0x1e200000
+#define BRANCH_REGISTER	0xd61f0000
 
+const char *const encodings_machine = "aarch64";
 const unsigned int nr_encodings = 4 * NR_CHOICES;
 
 /* Spreads the low bits of @value over the set bits of @mask. */
@@ -40,7 +44,20 @@ size_t write_encoding(u8 code[ENCODING_MAX], unsigned int number)
 	default:
 		if (one_in(32))
 			word = SYS_CACHE | (word & 0xfff);
+		else if (one_in(32))
+			word = HINT | (word & 0xfe0);
+		else if (one_in(16))
+			word = FP_TO_INTEGER | (word & 0x80df03ff);
+		else if (one_in(32))
+			word = BRANCH_REGISTER | (word & 0x01600fe0) | (one_in(2) ? 0x1f : 0);
+		else if (one_in(8))				/* Rd is Rn */
+			word = (word & ~0x1f) | (word >> 5 & 0x1f);
 	}
 	put_unaligned_le32(word, code);
 	return sizeof(word);
+}
+
+size_t write_register_form(u8 code[ENCODING_MAX], unsigned int number)
+{
+	return 0;
 }

@@ -18,6 +18,7 @@ union choice {
 	};
 };
 
+const char *const encodings_machine = "x86_64";
 const unsigned int nr_encodings = NR_KINDS << 16;
 
 static bool is_group(union choice c)
@@ -55,11 +56,11 @@ static u8 *legacy_escape(u8 *at, union choice c)
 	return at;
 }
 
-/* The extra source is always register 0, which also stands for none. */
-static u8 *vector_escape(u8 *at, union choice c)
+/* An @extra register of 0 also stands for none. */
+static u8 *vector_escape(u8 *at, union choice c, u8 extra)
 {
-	u8 extensions = 0x80 | random_below(4) << 5;
-	u8 tail = c.wide << 7 | 0x78 | c.simd_prefix;
+	u8 extensions = random_below(8) << 5;
+	u8 tail = c.wide << 7 | (extra ^ 0xf) << 3 | c.simd_prefix;
 
 	if (c.kind == VEX2_128) {
 		*at++ = 0xc5;
@@ -100,20 +101,43 @@ static u8 *operand(u8 *at, union choice c)
 	return at;
 }
 
+static bool is_gap(union choice c)
+{
+	return (c.group && !is_group(c)) || (c.kind != LEGACY && !c.map) ||
+	       (c.kind == VEX2_128 && c.map != 1);
+}
+
+static u8 *opcode(u8 *at, union choice c, u8 extra)
+{
+	at = maybe_prefix(at, c);
+	at = c.kind == LEGACY ? legacy_escape(at, c) : vector_escape(at, c, extra);
+	*at++ = c.opcode;
+	return at;
+}
+
+/* This is a nop from any of its bytes, and its start serves as an immediate. */
+static u8 *pad(u8 *at)
+{
+	static const u8 padding[] = { [0 ... ENCODING_PADDING - 2] = 0x66, 0x90 };
+
+	return mempcpy(at, padding, sizeof(padding));
+}
+
 size_t write_encoding(u8 code[ENCODING_MAX], unsigned int number)
 {
-	/* This is a nop from any of its bytes, and its start serves as an immediate. */
-	static const u8 padding[] = { [0 ... 9] = 0x66, 0x90 };
 	union choice c = { number };
-	u8 *at = code;
 
-	if ((c.group && !is_group(c)) || (c.kind != LEGACY && !c.map) ||
-	    (c.kind == VEX2_128 && c.map != 1))
+	return is_gap(c) ? 0 : pad(operand(opcode(code, c, 0), c)) - code;
+}
+
+size_t write_register_form(u8 code[ENCODING_MAX], unsigned int number)
+{
+	union choice c = { number };
+	u8 *at;
+
+	if (is_gap(c))
 		return 0;
-
-	at = maybe_prefix(at, c);
-	at = c.kind == LEGACY ? legacy_escape(at, c) : vector_escape(at, c);
-	*at++ = c.opcode;
-	at = operand(at, c);
-	return (u8 *)mempcpy(at, padding, sizeof(padding)) - code;
+	at = opcode(code, c, one_in(2) ? 0 : random_below(16));
+	*at++ = 0xc0 | (is_group(c) ? c.group : random_below(8)) << 3 | random_below(8);
+	return pad(at) - code;
 }

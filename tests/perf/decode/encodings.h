@@ -5,8 +5,10 @@
 
 #include <linux/types.h>
 
-#define ENCODING_MAX	32
+#define ENCODING_MAX		32
+#define ENCODING_PADDING	11	/* x86-64 */
 
+extern const char *const encodings_machine;
 extern const unsigned int nr_encodings;
 
 /*
@@ -14,5 +16,8 @@ extern const unsigned int nr_encodings;
  * step. Returns their size, which is 0 for a gap in the numbering.
  */
 size_t write_encoding(u8 code[ENCODING_MAX], unsigned int number);
+
+/* The same opcode with registers for operands; a gap where it has no such form. */
+size_t write_register_form(u8 code[ENCODING_MAX], unsigned int number);
 
 #endif /* TESTS_DECODE_ENCODINGS_H */

@@ -9,27 +9,18 @@
  * Prints the disagreements, and then a line for each encoding: its name and the
  * numbers of faults, of faults at the first byte, and of disagreements.
  */
-#include <asm/prctl.h>
 #include <err.h>
 #include <linux/kernel.h>
-#include <setjmp.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
+#include "arch.h"
 #include "encodings.h"
 #include "random.h"
+#include "step.h"
 
-#define PAGE		4096
-#define TRAP_PAGE_FAULT	14
 #define FAULT_WRITE	0x2
-#define FLAGS_TRAP	0x100
-/* The registers are small enough that any sum of them is a user address. */
-#define REGISTER_MASK	0xffffffffc0ULL
-#define TEXT_ADDRESS	0x200000000000UL
 
 enum { LEGACY, VEX, EVEX };
 
@@ -37,60 +28,6 @@ static struct {
 	const char *name;
 	unsigned long faults, first_byte, disagreements;
 } totals[] = { { "legacy" }, { "VEX" }, { "EVEX" } };
-
-static struct memsample_regs regs;
-static sigjmp_buf finished;
-static mcontext_t outcome;
-
-/* Returning from this signal enters the instruction, with all of its registers. */
-static void enter(int signal, siginfo_t *info, void *context)
-{
-	static const int order[] = {
-		REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI,
-		REG_R8, REG_R9, REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15,
-	};
-	greg_t *gregs = ((ucontext_t *)context)->uc_mcontext.gregs;
-
-	for (size_t i = 0; i < ARRAY_SIZE(order); i++)
-		gregs[order[i]] = regs.reg[i];
-	gregs[REG_RIP] = regs.reg[MEMSAMPLE_REG_IP];
-	/* If it does not fault, nothing after it may run. */
-	gregs[REG_EFL] |= FLAGS_TRAP;
-}
-
-static void leave(int signal, siginfo_t *info, void *context)
-{
-	outcome = ((ucontext_t *)context)->uc_mcontext;
-	siglongjmp(finished, 1);
-}
-
-static void run(void)
-{
-	if (!sigsetjmp(finished, 0))
-		raise(SIGUSR1);
-}
-
-static void catch_signals(void)
-{
-	static const int endings[] = { SIGSEGV, SIGILL, SIGBUS, SIGFPE, SIGTRAP };
-	static char stack[1 << 16];
-	stack_t alternate = { .ss_sp = stack, .ss_size = sizeof(stack) };
-	struct sigaction action = { .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER };
-
-	if (sigaltstack(&alternate, NULL))
-		err(2, "sigaltstack");
-	action.sa_sigaction = enter;
-	sigaction(SIGUSR1, &action, NULL);
-	action.sa_sigaction = leave;
-	for (size_t i = 0; i < ARRAY_SIZE(endings); i++)
-		sigaction(endings[i], &action, NULL);
-}
-
-static void *map_page(u64 addr, int protection)
-{
-	return mmap((void *)round_down(addr, PAGE), PAGE, protection,
-		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
-}
 
 /* That is where the program's own memory is. */
 static bool may_be_mapped(u64 addr)
@@ -122,7 +59,7 @@ static void run_to_write(const struct memsample_access *access)
 
 	if (page == MAP_FAILED)
 		return;
-	run();
+	step(0);
 	munmap(page, PAGE);
 }
 
@@ -133,12 +70,12 @@ static void check(const u8 *code, const struct memsample_insn *insn)
 	int encoding = encoding_of(code);
 
 	for (int i = 0; i < 2; i++) {
-		if (memsample_resolve(insn, &regs, MEMSAMPLE_MODIFY, i, &access[i]) ||
+		if (arch->resolve(insn, &regs, MEMSAMPLE_MODIFY, i, &access[i]) ||
 		    may_be_mapped(access[i].addr) || access[i].addr < 16 * PAGE)
 			return;
 	}
 
-	run();
+	step(0);
 	if (outcome.gregs[REG_TRAPNO] == TRAP_PAGE_FAULT && !explains_fault(access, encoding) &&
 	    (access->op & MEMSAMPLE_MODIFY) == MEMSAMPLE_MODIFY)
 		run_to_write(access);
@@ -168,27 +105,19 @@ static void check(const u8 *code, const struct memsample_insn *insn)
 
 int main(int argc, char **argv)
 {
-	u8 *code = map_page(TEXT_ADDRESS, PROT_READ | PROT_WRITE | PROT_EXEC);
 	unsigned long disagreements = 0;
+	u8 *code;
 
 	if (argc != 2)
 		errx(2, "usage: faults SEED");
-	if (code == MAP_FAILED)
-		err(2, "mmap");
 	srandom(atoi(argv[1]));
-	catch_signals();
-
-	regs.reg[MEMSAMPLE_REG_IP] = TEXT_ADDRESS;
-	regs.reg[MEMSAMPLE_REG_GS_BASE] = random_u64() & REGISTER_MASK;
-	if (syscall(SYS_arch_prctl, ARCH_GET_FS, &regs.reg[MEMSAMPLE_REG_FS_BASE]) ||
-	    syscall(SYS_arch_prctl, ARCH_SET_GS, regs.reg[MEMSAMPLE_REG_GS_BASE]))
-		err(2, "arch_prctl");
+	code = prepare_steps();
 
 	for (unsigned int number = 0; number < nr_encodings; number++) {
 		size_t size = write_encoding(code, number);
 		struct memsample_insn insn;
 
-		if (memsample_decode(&insn, code, size))
+		if (arch->decode(&insn, code, size))
 			continue;
 		for (int i = 0; i < 16; i++)
 			regs.reg[i] = random_u64() & REGISTER_MASK;

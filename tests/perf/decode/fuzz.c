@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "arch.h"
 #include "encodings.h"
 #include "random.h"
 
@@ -57,20 +58,42 @@ static size_t damaged_encoding(u8 code[ENCODING_MAX])
 static enum memsample_skip decode_copy(struct memsample_insn *insn, const u8 *code, size_t size)
 {
 	u8 *copy = memcpy(malloc(size), code, size);
-	enum memsample_skip skip = memsample_decode(insn, copy, size);
+	enum memsample_skip skip = arch->decode(insn, copy, size);
 
 	free(copy);
 	return skip;
+}
+
+static void ignore_target(s64 offset, void *priv)
+{
+}
+
+static void fuzz_effects(const u8 *code, size_t size, const struct memsample_insn *insn,
+			 enum memsample_skip skip)
+{
+	u8 *copy = memcpy(malloc(size), code, size);
+	struct memsample_effects effects;
+
+	arch->effects(&effects, copy, size);
+	arch->scan_targets(copy, size, one_in(2), ignore_target, NULL);
+	free(copy);
+
+	require(skip != MEMSAMPLE_SKIP_UNKNOWN || effects.clobbered == ~0ULL);
+	require(effects.clobbered == ~0ULL || !(effects.clobbered >> MEMSAMPLE_REG_IP));
+	require(effects.moved == MEMSAMPLE_REG_NONE ? !effects.by :
+		effects.moved < MEMSAMPLE_REG_IP && !(effects.clobbered >> effects.moved & 1));
+	for (size_t i = insn->nr_operands; i < ARRAY_SIZE(effects.size); i++)
+		require(!effects.size[i]);
 }
 
 static bool same_accesses(const struct memsample_insn *a, const struct memsample_insn *b,
 			  const struct memsample_regs *regs, unsigned int want, unsigned int turn)
 {
 	struct memsample_access first = {}, second = {};
-	enum memsample_skip skip = memsample_resolve(a, regs, want, turn, &first);
+	enum memsample_skip skip = arch->resolve(a, regs, want, turn, &first);
 
 	require(skip || (first.op & want));
-	return skip == memsample_resolve(b, regs, want, turn, &second) &&
+	return skip == arch->resolve(b, regs, want, turn, &second) &&
 	       first.addr == second.addr && first.op == second.op;
 }
 
@@ -85,6 +108,7 @@ static void fuzz_decoder(const struct memsample_regs *regs)
 		size = random_below(size);
 	skip = decode_copy(&insn, code, size);
 	outcomes[skip]++;
+	fuzz_effects(code, size, &insn, skip);
 
 	require(insn.length <= size && insn.length <= MEMSAMPLE_INSN_MAX);
 	require(insn.nr_operands <= ARRAY_SIZE(insn.operand));
@@ -127,10 +151,10 @@ static void make_text(void)
 		size_t size = damaged_encoding(text.bytes + at);
 		struct memsample_insn insn;
 
-		if (memsample_decode(&insn, text.bytes + at, size) == MEMSAMPLE_SKIP_NO_ACCESS)
+		if (arch->decode(&insn, text.bytes + at, size) == MEMSAMPLE_SKIP_NO_ACCESS)
 			at += insn.length;
 		else if (!sparse || one_in(64))
-			at += insn.length ?: memsample_insn_align;
+			at += insn.length ?: arch->insn_align;
 	}
 }
 
@@ -141,7 +165,7 @@ static enum memsample_skip decode_text(struct memsample_insn *insn, u64 addr)
 	while (size < MEMSAMPLE_INSN_MAX && is_readable(addr + size))
 		size++;
 	require(size);
-	return memsample_decode(insn, text.bytes + (addr - text.start), size);
+	return arch->decode(insn, text.bytes + (addr - text.start), size);
 }
 
 static void fuzz_picker(struct memsample_picker *picker, struct memsample_regs *regs)
@@ -152,16 +176,18 @@ static void fuzz_picker(struct memsample_picker *picker, struct memsample_regs *
 	struct memsample_insn insn;
 	u64 pick;
 
-	regs->reg[MEMSAMPLE_REG_IP] = text.start + round_down(offset, memsample_insn_align);
+	regs->reg[MEMSAMPLE_REG_IP] = text.start + round_down(offset, arch->insn_align);
 	text.reads = 0;
-	if (memsample_pick(picker, regs, want, &pick))
+	if (arch->pick(picker, regs, want, &pick))
 		return;
 
 	picks++;
 	require(decode_text(&insn, pick) == MEMSAMPLE_EXACT);
 	require((insn.operand[0].op | insn.operand[insn.nr_operands - 1].op) & want);
 	if (one_in(2))
-		memsample_pick_done(picker);
+		arch->pick_ran(picker, pick);
+	else
+		arch->pick_missed(picker, pick);
 }
 
 int main(int argc, char **argv)

@@ -6,9 +6,9 @@
  * a line for each case: "ok" or "wrong", and its name.
  */
 #include <linux/kernel.h>
-#include <linux/memsample_decode.h>
 #include <stdio.h>
 
+#include "arch.h"
 #include "own-code.h"
 
 #ifdef __x86_64__
@@ -70,12 +70,21 @@ int main(void)
 	for (const struct test *test = (void *)__start_cases; test < end; test++) {
 		struct memsample_picker picker = { .read = read_own_code };
 		struct memsample_regs regs = { .reg[MEMSAMPLE_REG_IP] = test->tick };
-		u64 pick = 0;
+		u64 first = 0, pick = 0, forgiven = 0;
+		bool right;
 
-		for (u64 i = 0; i <= test->misses; i++)
-			memsample_pick(&picker, &regs, test->want, &pick);
-		printf("%s %s\n", pick == test->pick ? "ok" : "wrong", test->name);
-		all_right &= pick == test->pick;
+		arch->pick(&picker, &regs, test->want, &first);
+		for (u64 i = 0; i <= test->misses; i++) {
+			if (!arch->pick(&picker, &regs, test->want, &pick))
+				arch->pick_missed(&picker, pick);
+		}
+		/* A pick that runs after all is the first choice again. */
+		arch->pick_ran(&picker, first);
+		arch->pick(&picker, &regs, test->want, &forgiven);
+
+		right = pick == test->pick && forgiven == first;
+		printf("%s %s\n", right ? "ok" : "wrong", test->name);
+		all_right &= right;
 	}
 	return !all_right;
 }

@@ -3,7 +3,7 @@
 #ifndef TESTS_DECODE_RANDOM_H
 #define TESTS_DECODE_RANDOM_H
 
-#include <linux/memsample_decode.h>
+#include <memsample/memsample.h>
 #include <stdlib.h>
 
 static inline u32 random_below(u32 limit)

@@ -16,7 +16,8 @@ static const char prefixes[] =
 static const char no_access[] = "lea nop prefetchit* bnd* ud0 ud1";
 static const char inexact[] =
 	"prefetch* clflush* clwb cldemote xsave* xrstor* maskmov* vmaskmov* vpmaskmov*\n"
-	"enter* retf* iret* xlat ins outs movdir64b enqcmd* tile* ldtilecfg sttilecfg";
+	"enter* retf* iret* xlat ins outs movdir64b enqcmd*\n"
+	"tileload* tilestore* ldtilecfg sttilecfg";
 
 /* What a mnemonic does to its first operand. Any other operand is only read. */
 static const char stores_first[] =
@@ -27,6 +28,13 @@ static const char modifies_first[] =
 	"bts btr btc xadd xchg cmpxchg*";
 static const char loads_first[] =
 	"cmp cmps test bt push pushw call jmp mul imul div idiv f* ldmxcsr vldmxcsr";
+
+/* These leave a register alone that is their first operand, and these write unnamed ones. */
+static const char reads_first[] = "cmp test bt push call jmp mul div idiv scas nop";
+static const char writes_unnamed[] =
+	"mul div idiv cmpxchg* movs cmps stos lods scas xlat loop* leave* enter* cbw cwde cdqe cwd\n"
+	"cdq cqo lahf cpuid rdtsc* xgetbv rdpkru pcmpestri* pcmpistri vpcmpestri* vpcmpistri\n"
+	"nop pause";
 
 struct statement {
 	const char *mnemonic;
@@ -45,6 +53,17 @@ void read_code(struct listed_insn *insn, const char *hex)
 		memmove(insn->code, insn->code + 1, --insn->length);
 		insn->addr++;
 	}
+}
+
+/* objdump joins a fwait that has prefixes to the next instruction, and gives that the prefixes. */
+static bool hides_fwait(const struct listed_insn *insn)
+{
+	size_t at = 0;
+
+	while ((insn->code[at] & 0xf0) == 0x40 ||
+	       memchr("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", insn->code[at], 11))
+		at++;
+	return insn->code[at] == FWAIT && at + 1 < insn->length;
 }
 
 static bool split(struct statement *s, char *text)
@@ -157,15 +176,110 @@ static bool depends_on_more(const struct statement *s, const char *memory)
 	       (among(s->mnemonic, "bt bts btr btc") && !isdigit(*s->operand[1]));
 }
 
+static u16 operand_bytes(const char *operand)
+{
+	static const struct {
+		const char *name;
+		u16 bytes;
+	} sizes[] = {
+		{ "BYTE", 1 }, { "WORD", 2 }, { "DWORD", 4 }, { "QWORD", 8 }, { "TBYTE", 10 },
+		{ "OWORD", 16 }, { "XMMWORD", 16 }, { "YMMWORD", 32 }, { "ZMMWORD", 64 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		if (!strncmp(operand, sizes[i].name, strlen(sizes[i].name)))
+			return sizes[i].bytes;
+	}
+	return 0;
+}
+
+/* Returns a general register's number, or -1. */
+static int register_number(const char *operand)
+{
+	static const char * const names[] = {
+		"rax eax ax al ah", "rcx ecx cx cl ch", "rdx edx dx dl dh", "rbx ebx bx bl bh",
+		"rsp esp sp spl", "rbp ebp bp bpl", "rsi esi si sil", "rdi edi di dil",
+	};
+	size_t length = strcspn(operand, " {");
+	char name[4] = {};
+
+	if (*operand == 'r' && isdigit(operand[1]))
+		return atoi(operand + 1);
+	if (length >= sizeof(name))
+		return -1;
+	memcpy(name, operand, length);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (among(name, names[i]))
+			return i;
+	}
+	return -1;
+}
+
+static u64 register_bit(const char *operand)
+{
+	int number = operand ? register_number(operand) : -1;
+
+	return number < 0 ? 0 : 1ULL << number;
+}
+
+static void read_lea(struct reference *ref, const struct statement *s,
+		     const struct listed_insn *insn, const struct memsample_regs *regs)
+{
+	char *memory = memory_part(s->operand[1]), *sum = strchr(memory, '[');
+	int reg = register_number(s->operand[0]);
+	struct memsample_regs zero = {};
+	s64 by;
+
+	if (!sum)
+		return;
+	/* With every register 0, it gives its displacement. */
+	by = address(sum, insn, &zero);
+	if (address(sum, insn, regs) == regs->reg[reg] + by)
+		add_move(ref, reg, by);
+	ref->takes_address = !strncmp(sum, "[rip", 4);
+	ref->target = by;
+}
+
+static void read_written(struct reference *ref, const struct statement *s)
+{
+	bool widening = !strcmp(s->mnemonic, "imul") && s->nr_operands == 1;
+	int first = s->nr_operands ? register_number(s->operand[0]) : -1;
+	int sign = among(s->mnemonic, "sub dec") ? -1 : 1;
+
+	ref->writes_more = widening || among(s->mnemonic, writes_unnamed);
+	if (!widening && !among(s->mnemonic, reads_first))
+		ref->written |= register_bit(s->operand[0]);
+	if (among(s->mnemonic, "xchg xadd mulx") ||
+	    (among(s->mnemonic, "cmp*") && strstr(s->mnemonic, "xadd")))
+		ref->written |= register_bit(s->operand[1]);
+	/* objdump's name for some nops. */
+	if (among(s->mnemonic, "xchg") && !strcmp(s->operand[0], s->operand[1])) {
+		ref->written = 0;
+		ref->writes_more = true;
+	}
+
+	if (first < 0 || *s->operand[0] != 'r' || strchr("dwb", s->operand[0][3] ?: ' '))
+		return;
+	if (among(s->mnemonic, "inc dec"))
+		add_move(ref, first, sign);
+	else if (among(s->mnemonic, "add sub") && isdigit(*s->operand[1]))
+		add_move(ref, first, strtoull(s->operand[1], NULL, 0) * sign);
+}
+
 static void read_stack(struct reference *ref, const struct statement *s,
 		       const struct memsample_regs *regs, int slot)
 {
-	if (among(s->mnemonic, "push* call*"))
-		add_access(ref, MEMSAMPLE_STORE, regs->reg[RSP] - slot);
-	else if (among(s->mnemonic, "pop popw popf popfw ret retw"))
-		add_access(ref, MEMSAMPLE_LOAD, regs->reg[RSP]);
-	else if (among(s->mnemonic, "leave*"))
-		add_access(ref, MEMSAMPLE_LOAD, regs->reg[RBP]);
+	if (among(s->mnemonic, "push* call*")) {
+		add_access(ref, MEMSAMPLE_STORE, regs->reg[RSP] - slot, slot);
+		add_move(ref, RSP, -slot);
+	} else if (among(s->mnemonic, "pop popw popf popfw ret retw")) {
+		bool frees = *s->mnemonic == 'r' && s->nr_operands;
+
+		add_access(ref, MEMSAMPLE_LOAD, regs->reg[RSP], slot);
+		add_move(ref, RSP, slot + (frees ? strtoul(s->operand[0], NULL, 0) : 0));
+	} else if (among(s->mnemonic, "leave*")) {
+		add_access(ref, MEMSAMPLE_LOAD, regs->reg[RBP], slot);
+	}
 }
 
 static int stack_slot(const struct statement *s)
@@ -173,7 +287,7 @@ static int stack_slot(const struct statement *s)
 	static const char words[] =
 		"WORD* ax cx dx bx sp bp si di r8w r9w r10w r11w r12w r13w r14w r15w";
 
-	if (among(s->mnemonic, "pushw popw pushfw"))
+	if (among(s->mnemonic, "pushw popw pushfw popfw leavew"))
 		return 2;
 	return s->nr_operands && among(s->operand[0], words) ? 2 : 8;
 }
@@ -191,6 +305,8 @@ static void read_flow(struct reference *ref, const struct statement *s)
 		ref->flow = MEMSAMPLE_FLOW_BRANCH;
 	else if (among(s->mnemonic, "ret* iret* int3 hlt ud2"))
 		ref->flow = MEMSAMPLE_FLOW_END;
+	if (among(s->mnemonic, "jmp*") && !direct)
+		ref->computed_jump = !strstr(s->operand[0], "ip");
 	if (direct)
 		ref->target = strtoull(s->operand[0], NULL, 16);
 }
@@ -202,9 +318,12 @@ bool read_reference(struct reference *ref, const struct listed_insn *insn,
 	struct statement s = {};
 	int slot;
 
-	if (!split(&s, insn->text))
+	if (hides_fwait(insn) || !split(&s, insn->text))
 		return false;
 	read_flow(ref, &s);
+	read_written(ref, &s);
+	if (!strcmp(s.mnemonic, "lea"))
+		read_lea(ref, &s, insn, regs);
 	if (among(s.mnemonic, no_access))
 		return true;
 	ref->inexact = among(s.mnemonic, inexact);
@@ -220,7 +339,8 @@ bool read_reference(struct reference *ref, const struct listed_insn *insn,
 		if (memory && depends_on_more(&s, memory))
 			ref->inexact = true;
 		else if (memory)
-			add_access(ref, operation(&s, i), address(memory, insn, &during));
+			add_access(ref, operation(&s, i), address(memory, insn, &during),
+				   operand_bytes(s.operand[i]));
 	}
 	read_stack(ref, &s, regs, slot);
 	if (s.repeat && among(s.mnemonic, "movs cmps stos lods scas"))

@@ -7,7 +7,7 @@
 #define TESTS_DECODE_REFERENCE_H
 
 #include <ctype.h>
-#include <linux/memsample_decode.h>
+#include <memsample/memsample.h>
 #include <string.h>
 
 struct listed_insn {
@@ -24,6 +24,13 @@ struct reference {
 	u8 repeat;		/* the register that counts repetitions */
 	enum memsample_flow flow;
 	u64 target;
+	bool takes_address;	/* of the target, relative to the IP */
+	u16 size[2];		/* of each access; 0 if the text does not say */
+	u64 written;		/* a bit for each general register */
+	bool writes_more;	/* it may write registers that the text does not name */
+	u8 moved;		/* one of those written, to which it only adds "by" */
+	s64 by;
+	bool computed_jump;
 };
 
 /* Fills in the code and the length from objdump's column of hexadecimal. */
@@ -33,9 +40,17 @@ void read_code(struct listed_insn *insn, const char *hex);
 bool read_reference(struct reference *ref, const struct listed_insn *insn,
 		    const struct memsample_regs *regs);
 
-static inline void add_access(struct reference *ref, u8 op, u64 addr)
+static inline void add_access(struct reference *ref, u8 op, u64 addr, u16 size)
 {
+	ref->size[ref->nr_accesses] = size;
 	ref->access[ref->nr_accesses++] = (struct memsample_access) { addr, op };
+}
+
+static inline void add_move(struct reference *ref, u8 reg, s64 by)
+{
+	ref->written |= 1ULL << reg;
+	ref->moved = reg;
+	ref->by = by;
 }
 
 /* Whether @word is in a list with white space between. An entry may end in "*". */

@@ -17,6 +17,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "arch.h"
 #include "own-code.h"
 #include "random.h"
 
@@ -143,10 +144,9 @@ static void measure(const struct workload *workload, unsigned long count)
 
 		regs.reg[MEMSAMPLE_REG_IP] = ip;
 		landed += ip == (u64)workload->load;
-		picked += !memsample_pick(&picker, &regs, MEMSAMPLE_MODIFY, &pick) &&
-			  pick == (u64)workload->load;
 		/* The picker gets no help from learning that a pick was never reached. */
-		memsample_pick_done(&picker);
+		picked += !arch->pick(&picker, &regs, MEMSAMPLE_MODIFY, &pick) &&
+			  pick == (u64)workload->load;
 	}
 	printf("%lu %lu %lu\n", count, landed, picked);
 }

@@ -13,7 +13,9 @@ int main(int argc, char **argv)
 	if (argc != 2)
 		errx(2, "usage: tour SEED >FILE");
 	srandom(atoi(argv[1]));
-	for (unsigned int i = 0; i < nr_encodings; i++)
+	for (unsigned int i = 0; i < nr_encodings; i++) {
 		fwrite(code, 1, write_encoding(code, i), stdout);
+		fwrite(code, 1, write_register_form(code, i), stdout);
+	}
 	return fclose(stdout) != 0;
 }

@@ -242,7 +242,11 @@ static u64 vector_0f(const struct x86_insn *insn)
 	bool scalar = insn->opcode.simd_prefix >= X86_SIMD_F3;
 
 	switch (insn->opcode.byte) {
-	case 0x2c ... 0x2d: case 0x78 ... 0x79:		/* cvtss2si, vcvtss2usi */
+	case 0x78 ... 0x79:				/* vcvtss2usi */
+		if (insn->opcode.encoding != X86_EVEX)
+			return ALL_REGS;
+		return scalar ? whole(insn->reg) : 0;
+	case 0x2c ... 0x2d:				/* cvtss2si */
 		return scalar ? whole(insn->reg) : 0;
 	case 0x50: case 0xc5: case 0xd7:		/* movmskps, pextrw, pmovmskb */
 		return whole(insn->reg);

@@ -55,9 +55,10 @@ compare()
 	echo "# $sized have a size, and $known have known effects"
 	check "$name: $least% of the memory instructions are covered" \
 		test $((memory > 0 && exact * 100 >= memory * least)) = 1
-	check "$name: 99% of those have a size" test $((sized * 100 >= exact * 99)) = 1
+	check "$name: 99% of those have a size" \
+		test $((sized > 0 && sized * 100 >= exact * 99)) = 1
 	check "$name: $least% of all instructions have known effects" \
-		test $((known * 100 >= insns * least)) = 1
+		test $((known > 0 && known * 100 >= insns * least)) = 1
 }
 
 compare_with_faults()

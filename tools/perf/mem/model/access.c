@@ -19,18 +19,6 @@ const char *mem_object_kind__name(enum mem_object_kind kind)
 	return names[kind];
 }
 
-const char *mem_source__name(enum mem_source source)
-{
-	static const char * const names[MEM_SOURCE_MAX] = {
-		[MEM_SOURCE_HARDWARE]	= "hardware",
-		[MEM_SOURCE_SPE]	= "spe",
-		[MEM_SOURCE_MEMSAMPLE]	= "memsample",
-		[MEM_SOURCE_FAULT]	= "faults",
-	};
-
-	return names[source];
-}
-
 const char *mem_op__name(enum mem_op op)
 {
 	static const char * const names[] = {

@@ -10,6 +10,7 @@
 #include <linux/perf_event.h>
 #include <linux/types.h>
 #include "util/build-id.h"
+#include "util/mem/source.h"
 
 struct evsel;
 struct mem_binary;
@@ -91,14 +92,6 @@ struct mem_mapping {
 	struct mem_mapping *image;	/* the code of the binary that it may belong to */
 };
 
-enum mem_source {
-	MEM_SOURCE_HARDWARE,		/* PEBS, IBS and the like */
-	MEM_SOURCE_SPE,
-	MEM_SOURCE_MEMSAMPLE,
-	MEM_SOURCE_FAULT,		/* first touches only */
-	MEM_SOURCE_MAX,
-};
-
 enum mem_op {
 	MEM_OP_UNKNOWN,
 	MEM_OP_LOAD,
@@ -156,7 +149,6 @@ static inline u64 mem_mapping__offset(const struct mem_mapping *mapping, u64 vad
 }
 
 const char *mem_object_kind__name(enum mem_object_kind kind);
-const char *mem_source__name(enum mem_source source);
 const char *mem_op__name(enum mem_op op);
 const char *mem_reason__name(enum mem_reason reason);
 const char *mem_reason__text(enum mem_reason reason);

@@ -48,19 +48,6 @@ static u64 tick(struct mem_reader *reader, const struct perf_sample *sample)
 	return sample->time != ULLONG_MAX ? sample->time : reader->clock;
 }
 
-static bool is_memsample(struct evsel *evsel, const struct perf_env *env)
-{
-	const char *pmu = env->pmu_mappings;
-	char wanted[32];
-
-	snprintf(wanted, sizeof(wanted), "%u:memsample", evsel->core.attr.type);
-	for (int i = 0; pmu && i < env->nr_pmu_mappings; i++, pmu += strlen(pmu) + 1) {
-		if (!strcmp(pmu, wanted))
-			return true;
-	}
-	return evsel->name && strstarts(evsel->name, "memsample");
-}
-
 static int learn_event(struct mem_reader *reader, struct evsel *evsel)
 {
 	struct perf_env *env = &reader->session->header.env;
@@ -74,12 +61,7 @@ static int learn_event(struct mem_reader *reader, struct evsel *evsel)
 	info = &reader->events[evsel->core.idx];
 	info->known = true;
 	info->repeat = evsel__repeats_arm_spe(evsel);
-	if (evsel__is_fault(evsel))
-		info->source = MEM_SOURCE_FAULT;
-	else if (evsel__is_arm_spe_sample(evsel))
-		info->source = MEM_SOURCE_SPE;
-	else if (is_memsample(evsel, env))
-		info->source = MEM_SOURCE_MEMSAMPLE;
+	info->source = evsel__mem_source(evsel, env);
 	reader->arm64 = !strcmp(perf_env__arch(env), "arm64");
 
 	return sample_type & ADDRESS_FIELDS ? mem_filter__check(&reader->filter, sample_type) : 0;

@@ -12,7 +12,6 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/mem-events.h"
 #include "util/mem/options.h"
 #include "util/mem/record.h"
 #include "util/mem/refusal.h"
@@ -23,13 +22,7 @@
 #include "util/pmus.h"
 #include "util/record.h"
 
-/* A sample costs a debug trap, which is slow in a guest. */
-#define MEMSAMPLE_DEFAULT_FREQ 500
-
 #define MAX_OWN_ARGS	12
-
-/* The perf mem or perf c2c that is running perf record, or NULL. */
-static struct mem_record *caller;
 
 int mem_record__parse(struct mem_record *mem, int argc, const char **argv,
 		      const struct option *options, const char * const *usage)
@@ -39,9 +32,9 @@ int mem_record__parse(struct mem_record *mem, int argc, const char **argv,
 }
 
 /* Scripts count on "perf mem record ./program -t load", so this can only warn. */
-void mem_record__check_command(const char **command)
+void mem_record__check_command(const struct mem_record *mem, const char **command)
 {
-	const char **typed = caller ? caller->typed : NULL;
+	const char **typed = mem->typed;
 	const char *name = *command;
 
 	if (!typed)
@@ -83,7 +76,7 @@ static int own_args(const struct mem_record *mem, const char **args)
 }
 
 int mem_record__run(struct mem_record *mem, int argc, const char **argv,
-		    int (*record)(int argc, const char **argv))
+		    int (*record)(const struct mem_record *mem, int argc, const char **argv))
 {
 	const char **args = calloc(MAX_OWN_ARGS + argc + 1, sizeof(*args));
 	int nr, err = args ? mem_choice__make(&mem->choice) : -ENOMEM;
@@ -98,11 +91,10 @@ int mem_record__run(struct mem_record *mem, int argc, const char **argv,
 			pr_debug(" %s", args[i]);
 		pr_debug("\n");
 
-		caller = mem;
-		err = record(nr, args);
-		caller = NULL;
+		err = record(mem, nr, args);
+	} else {
+		mem_choice__exit(&mem->choice);
 	}
-	zfree(&mem->choice.events);
 	zfree(&mem->typed);
 	free(args);
 	return err;
@@ -138,68 +130,18 @@ static bool is_program(const char *name)
 	return false;
 }
 
-bool mem_record__attach(struct record_opts *opts, const char *command)
+bool mem_record__attach(struct mem_record *mem, struct record_opts *opts, const char *command)
 {
-	if (!caller || target__has_task(&opts->target) || !is_pid_list(command) ||
+	if (!mem->typed || target__has_task(&opts->target) || !is_pid_list(command) ||
 	    is_program(command))
 		return false;
 
 	opts->target.pid = command;
-	caller->attached = true;
+	mem->attached = true;
 	/* That -p was meant as --pid, so it must not cost the user the recording. */
-	if (caller->dash_p && !caller->phys_data)
-		caller->phys_if_permitted = true;
+	if (mem->dash_p && !mem->phys_data)
+		mem->phys_if_permitted = true;
 	return true;
-}
-
-/* evsel__config() lets -F, -c and an event's own terms override these. */
-static void set_default_rates(struct evlist *evlist, const struct record_opts *opts,
-			      bool every_fault)
-{
-	struct evsel *evsel;
-
-	if (opts->user_freq != UINT_MAX || opts->user_interval != ULLONG_MAX)
-		return;
-
-	evlist__for_each_entry(evlist, evsel) {
-		struct perf_event_attr *attr = &evsel->core.attr;
-
-		if (evsel__is_memsample(evsel)) {
-			attr->freq = 1;
-			attr->sample_freq = MEMSAMPLE_DEFAULT_FREQ;
-		} else if (every_fault && evsel__is_fault(evsel) &&
-			   list_empty(&evsel->config_terms)) {
-			/* A page faults once: a fault that is skipped is a page not seen. */
-			attr->sample_period = 1;
-			evsel__set_sample_bit(evsel, PERIOD);
-		}
-	}
-}
-
-static void announce(const struct mem_choice *choice, struct evlist *evlist)
-{
-	bool faults = evlist__has_faults(evlist);
-	const char *what = "as asked";
-
-	if (faults)
-		what = "first touches, not accesses";
-	else if (choice->source == MEM_SOURCE_HARDWARE)
-		what = "memory accesses, in hardware";
-	else if (choice->source == MEM_SOURCE_MEMSAMPLE)
-		what = "user-mode accesses, in software";
-
-	pr_info("Sampling %s: %s", choice->events, what);
-	if (choice->why)
-		pr_info(" (%s%s)", choice->why,
-			choice->source == MEM_SOURCE_FAULTS ? "; no memsample PMU" : "");
-	pr_info(".\n");
-
-	if (choice->operation == MEM_OPERATION_ANY || choice->tagged)
-		return;
-	if (faults)
-		pr_warning("Page faults don't tell loads from stores, so -t has no effect.\n");
-	else if (perf_mem_record[PERF_MEM_EVENTS__LOAD_STORE])
-		pr_warning("This event samples loads and stores alike: give -t to the report.\n");
 }
 
 static bool has_data_address(struct evsel *evsel)
@@ -226,7 +168,7 @@ static bool has_data_address(struct evsel *evsel)
 	/* POWER's marked events have an address without being precise. */
 	if (pmu->is_core)
 		return precise || perf_pmu__has_format(pmu, "mark");
-	return pmu->mem_events || evsel__is_memsample(evsel);
+	return pmu->mem_events || evsel__mem_source(evsel, NULL) == MEM_SOURCE_MEMSAMPLE;
 }
 
 static void warn_of_addressless_events(struct evlist *evlist)
@@ -244,60 +186,84 @@ static void warn_of_addressless_events(struct evlist *evlist)
 	}
 }
 
-static int add_best_events(struct evlist *evlist, struct record_opts *opts)
+static int add_best_events(struct mem_choice *choice, struct evlist *evlist,
+			   struct record_opts *opts)
 {
-	struct mem_choice choice = {
-		.operation	= MEM_OPERATION_ANY,
-		.all_user	= opts->all_user,
-		.all_kernel	= opts->all_kernel,
-	};
-	int err = mem_choice__make(&choice);
+	int err;
 
-	if (!err) {
-		err = parse_event(evlist, choice.events);
-		if (err)
-			pr_err("failed: can't parse the memory events %s\n", choice.events);
+	choice->operation = MEM_OPERATION_ANY;
+	choice->all_user = opts->all_user;
+	choice->all_kernel = opts->all_kernel;
+	err = mem_choice__make(choice);
+	if (err)
+		return err;
+
+	if (parse_event(evlist, choice->events)) {
+		pr_err("failed: can't parse the memory events %s\n", choice->events);
+		return -EINVAL;
 	}
-	if (!err) {
-		opts->sample_address = true;
-		opts->sample_cpu = true;
-		opts->sample_weight |= choice.weight;
-		announce(&choice, evlist);
-	}
-	free(choice.events);
-	return err;
+	opts->sample_address = true;
+	opts->sample_cpu = true;
+	opts->sample_weight |= choice->weight;
+	return 0;
 }
 
-static void setup_for_caller(struct evlist *evlist, struct record_opts *opts)
+static void obey_caller(const struct mem_record *mem, struct record_opts *opts)
 {
-	if (caller->attached)
+	if (mem->attached)
 		pr_info("Attaching to process %s, as no program has that name (here -p is --phys-data; --pid is explicit).\n",
 			opts->target.pid);
 
-	if (caller->phys_if_permitted && phys_addr__is_refused()) {
+	if (mem->phys_if_permitted && phys_addr__is_refused()) {
 		opts->sample_phys_addr = false;
 		pr_warning("Recording no physical addresses: %s.\n", PHYS_ADDR_CURE);
 	}
-
-	announce(&caller->choice, evlist);
-	if (caller->choice.source == MEM_SOURCE_USER)
-		warn_of_addressless_events(evlist);
 }
 
-int mem_record__setup(struct evlist *evlist, struct record_opts *opts)
+static int start_sources(struct mem_record *mem, struct evlist *evlist,
+			 const struct record_opts *opts)
+{
+	bool has_rate = opts->user_freq != UINT_MAX || opts->user_interval != ULLONG_MAX;
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		enum mem_source source = evsel__mem_source(evsel, NULL);
+		const struct mem_source_ops *ops = mem_sources[source];
+		int err;
+
+		/* evsel__config() lets an event's own terms override this. */
+		if (!has_rate && ops->default_rate)
+			ops->default_rate(evsel, mem->choice.events);
+
+		err = ops->start ? ops->start(mem, evsel) : 0;
+		if (err)
+			return err;
+		mem->started[source] = true;
+	}
+	return 0;
+}
+
+int mem_record__setup(struct mem_record *mem, struct evlist *evlist, struct record_opts *opts)
 {
 	bool wants_addresses = opts->sample_phys_addr || opts->sample_data_page_size;
-	bool choose = wants_addresses && evlist__empty(evlist);
-	int err = 0;
+	struct mem_choice *choice = &mem->choice;
 
-	if (caller)
-		setup_for_caller(evlist, opts);
-	else if (choose)
-		err = add_best_events(evlist, opts);
-	else if (wants_addresses)
+	obey_caller(mem, opts);
+	if (wants_addresses && evlist__empty(evlist) && add_best_events(choice, evlist, opts))
+		return -EINVAL;
+
+	if (choice->events)
+		mem_choice__announce(choice, evlist);
+	if (choice->events ? choice->source == MEM_SOURCE_OTHER : wants_addresses)
 		warn_of_addressless_events(evlist);
+	return start_sources(mem, evlist, opts);
+}
 
-	set_default_rates(evlist, opts, caller || choose);
-	memsample__watch_losses(evlist);
-	return err;
+void mem_record__finish(struct mem_record *mem)
+{
+	for (int source = 0; source < MEM_SOURCE_MAX; source++) {
+		if (mem->started[source] && mem_sources[source]->finish)
+			mem_sources[source]->finish(mem);
+	}
+	mem_choice__exit(&mem->choice);
 }

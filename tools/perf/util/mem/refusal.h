@@ -5,7 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-struct evlist;
 struct evsel;
 
 #define PHYS_ADDR_CURE \
@@ -15,9 +14,5 @@ bool phys_addr__is_refused(void);
 
 /* Like evsel__open_strerror(). Returns 0 if memory sampling is not the cause. */
 int evsel__mem_open_strerror(struct evsel *evsel, int err, char *msg, size_t size);
-
-/* Call before and after a recording, to warn of ticks that memsample had to refuse. */
-void memsample__watch_losses(struct evlist *evlist);
-void memsample__warn_of_losses(void);
 
 #endif /* __PERF_MEM_REFUSAL_H */

@@ -3,14 +3,12 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <linux/string.h>
 #include "util/mem/arm-spe-events.h"
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/mem/sample.h"
-#include "util/pmu.h"
 #include "util/sample.h"
 
 static const struct {
@@ -78,13 +76,6 @@ const char *page_size__name(u64 size, char *name)
 	return name;
 }
 
-bool evsel__is_memsample(const struct evsel *evsel)
-{
-	const struct perf_pmu *pmu = evsel__find_pmu(evsel);
-
-	return pmu && !strcmp(pmu->name, MEMSAMPLE_PMU_NAME);
-}
-
 bool evsel__is_fault(const struct evsel *evsel)
 {
 	return evsel__match(evsel, SOFTWARE, SW_PAGE_FAULTS) ||
@@ -101,20 +92,6 @@ bool evlist__has_faults(struct evlist *evlist)
 			return true;
 	}
 	return false;
-}
-
-void evlist__warn_of_no_cache_info(struct evlist *evlist)
-{
-	bool faults = evlist__has_faults(evlist), software = faults;
-	struct evsel *evsel;
-
-	evlist__for_each_entry(evlist, evsel)
-		software |= strstarts(evsel__name(evsel), MEMSAMPLE_PMU_NAME "/");
-
-	if (software)
-		ui__warning("Software samples have no cache level or snoop, so no HITM can show.\n"
-			    "'perf mem share' finds shared lines from their addresses.\n%s",
-			    faults ? MEM_FIRST_TOUCH_NOTE "\n" : "");
 }
 
 int evlist__require_phys_addr(struct evlist *evlist)

@@ -39,16 +39,8 @@ const char *mem_unknown__reason(enum mem_unknown why);
 /* "4K", "1G" or "unknown". @name has room for PAGE_SIZE_NAME_LEN bytes. */
 const char *page_size__name(u64 size, char *name);
 
-#define MEMSAMPLE_PMU_NAME "memsample"
-
-/* For an event of this machine, not of a recording. */
-bool evsel__is_memsample(const struct evsel *evsel);
-
 bool evsel__is_fault(const struct evsel *evsel);
 bool evlist__has_faults(struct evlist *evlist);
-
-/* For a report that rests on cache levels and snoops. */
-void evlist__warn_of_no_cache_info(struct evlist *evlist);
 
 /*
  * Fails, naming --phys-data, if no event has physical addresses. The events of

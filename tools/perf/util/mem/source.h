@@ -3,34 +3,67 @@
 #define __PERF_MEM_SOURCE_H
 
 #include <stdbool.h>
+#include <stddef.h>
+#include <linux/types.h>
 
-struct option;
+struct evlist;
+struct evsel;
+struct mem_choice;
+struct mem_record;
+struct perf_env;
 
 /* Where memory samples come from, the best first. */
 enum mem_source {
-	MEM_SOURCE_BEST,
-	MEM_SOURCE_HARDWARE,
+	MEM_SOURCE_HARDWARE,		/* PEBS, IBS and the like */
+	MEM_SOURCE_SPE,
 	MEM_SOURCE_MEMSAMPLE,
-	MEM_SOURCE_FAULTS,
-	MEM_SOURCE_USER,	/* events in perf record's own syntax */
+	MEM_SOURCE_FAULT,		/* first touches only */
+	MEM_SOURCE_WATCHPOINT,
+	MEM_SOURCE_OTHER,
+	MEM_SOURCE_MAX,
 };
 
-/* What the user asked for. mem_choice__make() completes it. */
-struct mem_choice {
-	enum mem_source	source;
-	int		operation;	/* MEM_OPERATION_* bits */
-	bool		all_user;
-	bool		all_kernel;
-	bool		tagged;		/* -e has set perf_mem_record[] */
+/* All that perf knows about one source. */
+struct mem_source_ops {
+	/* For -e, and for the reports' JSON and CSV. */
+	const char *name;
+	/* Whether @evsel is of this source. @pmu is its PMU's name, or empty. */
+	bool (*has)(struct evsel *evsel, const char *pmu);
 
-	char		*events;	/* for perf record -e; free it */
-	bool		weight;		/* they report a latency */
-	const char	*why;		/* no better source was taken; or NULL */
+	/* The rest is for the sources that a recorder may choose. */
+	const char *sees;
+	bool no_cache_info;
+	/* Returns why it can't make @choice, or NULL. */
+	const char *(*lacks)(const struct mem_choice *choice);
+	/* Puts its events into @choice. */
+	int (*add_events)(struct mem_choice *choice);
+	/* Prints its lines of "-e list". */
+	void (*list)(void);
+
+	/* Optional: sets the rate, where the user gave none. */
+	void (*default_rate)(struct evsel *evsel, bool chosen);
+	/* Optional: as evsel__open_strerror(), but returns 0 if it can't tell. */
+	int (*open_strerror)(struct evsel *evsel, int err, char *msg, size_t size);
+	/* Optional: for each of its events before the recording, and once after it. */
+	int (*start)(struct mem_record *mem, struct evsel *evsel);
+	void (*finish)(struct mem_record *mem);
 };
 
-/* The callback of -e. The option's value points to the choice. */
-int mem_choice__parse_event(const struct option *opt, const char *str, int unset);
+extern const struct mem_source_ops * const mem_sources[MEM_SOURCE_MAX];
+extern const struct mem_source_ops mem_source_hardware, mem_source_memsample;
 
-int mem_choice__make(struct mem_choice *choice);
+static inline const char *mem_source__name(enum mem_source source)
+{
+	return mem_sources[source]->name;
+}
+
+/* @env is that of the recording, or NULL for an event of this machine. */
+enum mem_source evsel__mem_source(struct evsel *evsel, const struct perf_env *env);
+
+/* For a report that rests on cache levels and snoops. */
+void evlist__warn_of_no_cache_info(struct evlist *evlist, const struct perf_env *env);
+
+/* The callback of -e for the hardware's own tags. Returns whether @list names one. */
+bool mem_hardware__parse_tags(const char *list, int *err);
 
 #endif /* __PERF_MEM_SOURCE_H */

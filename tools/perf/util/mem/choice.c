@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The choice of a source: the one that -e names, or the best that there is. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+#include <subcmd/parse-options.h>
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/mem-events.h"
+#include "util/mem/choice.h"
+#include "util/mem/options.h"
+#include "util/mem/sample.h"
+#include "util/parse-events.h"
+
+#define EVENT_LEN	32
+
+static const char * const operation_names[] = {
+	[MEM_OPERATION_LOAD]	= "loads",
+	[MEM_OPERATION_STORE]	= "stores",
+	[MEM_OPERATION_ANY]	= "accesses",
+};
+
+static int append(char **list, const char *separator, const char *text)
+{
+	char *longer;
+
+	if (asprintf(&longer, "%s%s%s", *list ?: "", *list ? separator : "", text) < 0)
+		return -ENOMEM;
+
+	free(*list);
+	*list = longer;
+	return 0;
+}
+
+int mem_choice__add_events(struct mem_choice *choice, const char *events)
+{
+	return append(&choice->events, ",", events);
+}
+
+static const char *operation_event(char *event, const char *source, int operation)
+{
+	scnprintf(event, EVENT_LEN, "%s/%s/", source, operation_names[operation]);
+	return event;
+}
+
+int mem_choice__add_operation(struct mem_choice *choice)
+{
+	char event[EVENT_LEN];
+
+	operation_event(event, mem_source__name(choice->source), choice->operation);
+	return mem_choice__add_events(choice, event);
+}
+
+void mem_choice__list_operations(const char *source)
+{
+	char event[EVENT_LEN];
+
+	fprintf(stderr, "%-20s: available\n", source);
+	for (int op = MEM_OPERATION_LOAD; op <= MEM_OPERATION_ANY; op++)
+		fprintf(stderr, "%-20s: available\n", operation_event(event, source, op));
+}
+
+static bool is_event_list(const char *str)
+{
+	struct evlist *evlist = evlist__new();
+	bool valid = evlist && !parse_event(evlist, str);
+
+	evlist__delete(evlist);
+	return valid;
+}
+
+static enum mem_source source_named(const char *name)
+{
+	for (int source = 0; source < MEM_SOURCE_MAX; source++) {
+		if (mem_sources[source]->add_events && !strcmp(name, mem_source__name(source)))
+			return source;
+	}
+	return MEM_SOURCE_OTHER;
+}
+
+int mem_choice__parse_event(const struct option *opt, const char *str, int unset)
+{
+	struct mem_choice *choice = opt->value;
+	enum mem_source source;
+	int err = 0;
+
+	if (unset)
+		return 0;
+
+	if (!strcmp(str, "list")) {
+		for (source = 0; source < MEM_SOURCE_MAX; source++) {
+			if (mem_sources[source]->list)
+				mem_sources[source]->list();
+		}
+		exit(0);
+	}
+
+	source = source_named(str);
+	if (source == MEM_SOURCE_OTHER && mem_hardware__parse_tags(str, &err)) {
+		source = MEM_SOURCE_HARDWARE;
+		choice->tagged = true;
+	} else if (source == MEM_SOURCE_OTHER && is_event_list(str)) {
+		err = mem_choice__add_events(choice, str);
+	} else if (source == MEM_SOURCE_OTHER) {
+		const char *why = mem_source_hardware.lacks(choice);
+
+		pr_err("failed: event '%s' not found%s%s%s, use '-e list' to get list of available events\n",
+		       str, why ? " (" : "", why ?: "", why ? ")" : "");
+		exit(-1);
+	}
+
+	if (choice->named && choice->source != source) {
+		pr_err("failed: '%s' can't be combined with the -e before it\n", str);
+		exit(-1);
+	}
+	choice->source = source;
+	choice->named = true;
+	return err;
+}
+
+int mem_choice__make(struct mem_choice *choice)
+{
+	for (; choice->source < MEM_SOURCE_OTHER; choice->source++) {
+		const struct mem_source_ops *source = mem_sources[choice->source];
+		const char *why;
+
+		if (!source->add_events)
+			continue;
+
+		why = source->lacks(choice);
+		if (!why)
+			return source->add_events(choice);
+		if (choice->named) {
+			pr_err("failed: can't sample with %s: %s\n", source->name, why);
+			return -EOPNOTSUPP;
+		}
+		if (append(&choice->why, "; ", why))
+			return -ENOMEM;
+	}
+
+	/* The user's own events may well have a latency. */
+	choice->weight = true;
+	return 0;
+}
+
+void mem_choice__announce(const struct mem_choice *choice, struct evlist *evlist)
+{
+	bool faults = evlist__has_faults(evlist);
+	const char *sees = mem_sources[faults ? MEM_SOURCE_FAULT : choice->source]->sees;
+
+	pr_info("Sampling %s: %s", choice->events, sees ?: "as asked");
+	if (choice->why)
+		pr_info(" (%s)", choice->why);
+	pr_info(".\n");
+
+	if (choice->operation == MEM_OPERATION_ANY || choice->tagged)
+		return;
+	if (faults)
+		pr_warning("Page faults don't tell loads from stores, so -t has no effect.\n");
+	else if (perf_mem_record[PERF_MEM_EVENTS__LOAD_STORE])
+		pr_warning("This event samples loads and stores alike: give -t to the report.\n");
+}
+
+void mem_choice__exit(struct mem_choice *choice)
+{
+	zfree(&choice->events);
+	zfree(&choice->why);
+}

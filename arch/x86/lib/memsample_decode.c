@@ -98,6 +98,8 @@ static bool has_sound_length(const struct fields *f)
 	case 0x05 ... 0x0b: case 0x0e: case 0x30 ... 0x37: case 0x77: case 0x80 ... 0x8f:
 	case 0xa0 ... 0xa2: case 0xa8 ... 0xaa: case 0xc8 ... 0xcf:
 		return !f->raw.modrm.nbytes;
+	case 0x71 ... 0x73:	/* shifts by a count */
+		return f->raw.immediate.nbytes;
 	case 0x20 ... 0x27:	/* mov to a control register ignores ModRM.mod */
 	case 0x78:		/* extrq has two immediates */
 		return false;

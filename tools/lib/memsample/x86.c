@@ -42,19 +42,13 @@ static void parse_vex_fields(struct x86_insn *insn, const struct fields *f)
 		insn->opcode.vector_bytes = X86_VEX_L(last) ? 32 : 16;
 }
 
-/* insn_decode() misses the count of psrldq and pslldq if another prefix follows their 0x66. */
-static bool lacks_shift_count(const struct fields *f)
-{
-	return f->opcode.map == X86_MAP_0F && f->opcode.byte == 0x73 && !f->raw.immediate.nbytes;
-}
-
 bool memsample_x86_parse(struct x86_insn *insn, const u8 *code, size_t size)
 {
 	struct fields f = { .segment = MEMSAMPLE_REG_NONE };
 
 	*insn = (struct x86_insn) {};
 	if (memsample_decode(&insn->decoded, code, size) == MEMSAMPLE_SKIP_UNKNOWN ||
-	    !parse(&f, code, size) || lacks_shift_count(&f))
+	    !parse(&f, code, size))
 		return false;
 
 	insn->opcode = f.opcode;

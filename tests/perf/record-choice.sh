@@ -44,6 +44,12 @@ chooses()
 	matches "$1" "^Sampling $2 status 0\$" "$({ perf "${@:3}" --dry-run; echo "status $?"; } 2>&1 | paste -sd' ')"
 }
 
+# silent NAME WORD...: "perf WORD..." succeeds without a word
+silent()
+{
+	equal "$1" "status 0" "$(perf "${@:2}" --dry-run 2>&1; echo "status $?")"
+}
+
 all_choose()
 {
 	chooses "$1: perf mem record" "$2" mem record
@@ -61,9 +67,9 @@ intel()
 	chooses "PEBS: -e takes part of a tag" 'cpu/mem-stores/P: [^.]*\.' mem record -e stores
 	chooses "PEBS: -e memsample overrides" 'memsample/accesses/: [^(]*\.' mem record -e memsample
 	matches "PEBS: the latency is recorded" '^calling: record .* -W ' "$(perf mem -v record --dry-run true 2>&1)"
-	equal "PEBS: -e list" "ldlat-loads ldlat-stores memsample" \
+	equal "PEBS: -e list" "ldlat-loads ldlat-stores memsample ticks" \
 		"$(perf mem record -e list 2>&1 | awk '/available/ && !/\// { print $1 }' | xargs)"
-	equal "PEBS: a precise event has an address" "" "$(perf record -e cpu/mem-loads/P --phys-data --dry-run 2>&1)"
+	silent "PEBS: a precise event has an address" record -e cpu/mem-loads/P --phys-data
 	matches "PEBS: one that only counts has none" 'no data address' \
 		"$(perf record -e cpu/mem-loads/ --phys-data --dry-run 2>&1)"
 	matches "PEBS: nor have cycles" 'no data address' "$(perf record -e cycles:P --phys-data --dry-run 2>&1)"
@@ -74,6 +80,10 @@ intel()
 
 	machine hybrid; counters cpu_atom 10; counters cpu_core 4 "${pebs[@]}"
 	chooses "PEBS on some cores" 'cpu_core/mem-loads,ldlat=30/P,cpu_core/mem-stores/P: [^.]*\.' mem record
+
+	machine guest-pebs; counters cpu 4242 "${pebs[@]}" caps/max_precise=3
+	matches "PEBS that does not open is passed over" "^Sampling ticks/.*mem-stores/P can't be opened.* Captured" \
+		"$(perf mem record -o perf.data -N -B true 2>&1 | paste -sd' ')"
 
 	machine imprecise; memsample; counters cpu 4 "${pebs[@]}" caps/max_precise=0
 	chooses "the events without PEBS" 'memsample/accesses/: .*' mem record
@@ -87,7 +97,9 @@ amd()
 	matches "IBS: not without privilege" '^Sampling memsample/accesses/: .*IBS needs CAP_PERFMON' \
 		"$(setpriv --bounding-set=-all --inh-caps=-all perf mem record --dry-run 2>&1)"
 	chooses "IBS: not for user mode alone" "memsample/accesses/: .*IBS can't sample user mode.*" mem record -U
-	equal "IBS has an address" "" "$(perf record -e ibs_op// --phys-data --dry-run 2>&1)"
+	pmu ibs_op 11 format/swfilt=config2:0
+	chooses "IBS: unless the driver filters" 'ibs_op/swfilt=1/: .*' mem record -U
+	silent "IBS has an address" record -e ibs_op// --phys-data
 }
 
 if [ "${1:-}" = amd ]; then
@@ -103,25 +115,47 @@ chooses "memsample: -t store" 'memsample/stores/: .*' mem record -t store
 chooses "-e faults overrides" 'minor-faults,major-faults: first touches, not accesses\.' mem record -e faults
 chooses "-e takes perf record's events" 'memsample/loads/,memsample/stores/: as asked\.' \
 	c2c record -e memsample/loads/ -e memsample/stores/
-equal "-e list" "memsample memsample/loads/ memsample/stores/ memsample/accesses/ faults" \
+equal "-e list" "$(echo {memsample,ticks}{,/{loads,stores,accesses}/} faults)" \
 	"$(perf mem record -e list 2>&1 | sed 's/ *:.*//' | xargs)"
 refuses "-e hardware insists" 'no PEBS, IBS or SPE' perf mem record -e hardware true
 refuses "so does a hardware tag" "'ldlat-loads' not found .*no PEBS" perf c2c record -e ldlat-loads true
 refuses "two sources" "can't be combined" perf mem record -e memsample -e faults true
 
 machine bare; counters cpu 4
-all_choose "a stock guest" 'minor-faults,major-faults: first touches, not accesses \(no PEBS.*no memsample PMU\)\.'
+all_choose "a stock guest" 'ticks/accesses/: user-mode accesses, from timer ticks \(no PEBS.*no memsample PMU\)\.'
 for option in --page-size --data-page-size --phys-addr --phys; do
-	chooses "perf record $option chooses too" 'minor-faults,.*' record $option
+	chooses "perf record $option chooses too" 'ticks/accesses/: .*' record $option
 done
-chooses "faults: -t is said to do nothing" '.* -t has no effect\.' mem -t store record
+chooses "ticks: -t" 'ticks/stores/: .*' mem -t store record
+chooses "-e ticks" 'ticks/accesses/: [^(]*\.' c2c record -e ticks
+chooses "-e takes ticks among other events" 'ticks/loads/,minor-faults: .*' mem record -e ticks/loads/,minor-faults
+silent "perf record takes -e ticks" record --phys-data -e ticks -e 'ticks/stores,period=200000/u'
+for options in -K "-c 1" --overwrite; do
+	# shellcheck disable=SC2086 # an option and its value
+	chooses "ticks can't do $options, but faults can" 'minor-faults,major-faults: .*; .*ticks.*' mem record $options
+	# shellcheck disable=SC2086
+	refuses "-e ticks refuses $options" "can't sample with ticks: ." perf mem record -e ticks $options true
+done
+chooses "--ldlat is said to do nothing" 'ticks/.* --ldlat has no effect\.' mem record --ldlat 30
+chooses "by perf c2c too" 'ticks/.* --ldlat has no effect\.' c2c record -l 50
+chooses "faults: -t is said to do nothing" '.* -t has no effect\.' mem -t store record -e faults
 refuses "-e memsample insists" CONFIG_PERF_MEMSAMPLE perf mem record -e memsample true
-lacks "faults are not listed as available" available "$(perf mem record -e list 2>&1)"
-equal "-q says nothing" "" "$(perf mem record -q --dry-run 2>&1)"
-equal "-d alone chooses nothing" "" "$(perf record -d --dry-run 2>&1)"
-equal "nor does an event with an address" "" "$(perf record -e minor-faults,mem:0x1000,dummy --phys-data --dry-run 2>&1)"
+only "faults are not listed as available" '^faults' '^faults.*available' "$(perf mem record -e list 2>&1)"
+silent "-q says nothing" mem record -q
+silent "-d alone chooses nothing" record -d
+silent "nor does an event with an address" record -e minor-faults,mem:0x1000,dummy --phys-data
 matches "an event without one gets a warning" '^cpu-clock has no data address' \
 	"$(perf record -e minor-faults,cpu-clock --page-size --dry-run 2>&1)"
+
+# No kernel has a PMU of this type.
+machine listed; pmu memsample 4242 format/load=config:0 format/store=config:1 events/accesses=load=1,store=1
+matches "a source that is listed but does not open is passed over" \
+	"^Sampling ticks/accesses/: .*; memsample/accesses/ can't be opened: .* Captured" \
+	"$(perf mem record -o perf.data -N -B true 2>&1 | paste -sd' ')"
+
+help=$(perf mem record -h 2>&1)
+equal "the help lists -p once" 1 "$(grep -c '^ *-p' <<<"$help")"
+matches "and says that perf record's options work" 'options of perf record work' "$help"
 
 attaches()
 {
@@ -130,4 +164,5 @@ attaches()
 
 equal "-p with process ids attaches" "12 12,34 56" "$(attaches -p 12) $(attaches -p 12,34 -- sleep 1) $(attaches -c 100 -p -g 56)"
 install -D /bin/true programs/12
-equal "but not if that is a program, or no list" "" "$(PATH=$PATH:programs attaches -p 12; attaches -p 7z; attaches -p 12,)"
+equal "but not if that is a program, or no list" 13 \
+	"$(PATH=$PATH:programs attaches -p 12; attaches -p 7z; attaches -p 12,; attaches -p 13)"

@@ -47,8 +47,8 @@ equal "perf report -D shows them" "$count $count $count" "$(perf report -D 2>&1 
 matches "the report says that they are first touches" '^# Page faults are first touches' "$(perf mem report 2>&1)"
 
 perf inject -b -i perf.data -o injected.data 2>/dev/null
-equal "they survive perf inject" "$recorded" "$(fields -i injected.data)"
-equal "also into a pipe" "$recorded" "$(perf inject -i perf.data -o - 2>/dev/null | fields -i -)"
+agree "they survive perf inject" "$recorded" "$(fields -i injected.data)"
+agree "also into a pipe" "$recorded" "$(perf inject -i perf.data -o - 2>/dev/null | fields -i -)"
 
 record=(perf mem record -q -e faults --phys-addr --page-size "${quick[@]}")
 whole "and pipe mode" "$("${record[@]}" -o - true | fields -i -)"
@@ -67,12 +67,13 @@ for tool in mem c2c; do
 	matches "perf $tool names an option that it takes from the command" "'-v' is taken.* -- before true" \
 		"$(perf $tool record -e faults "${quick[@]}" true a -v b 2>&1)"
 done
-lacks "but takes none after --" "is taken" \
+only "but takes none after --" Captured "is taken" \
 	"$(perf mem record -e faults "${quick[@]}" -- true -v -- b 2>&1)"
 
 perf mem record -q -e '{minor-faults,major-faults,cpu-clock}:S' "${quick[@]}" -c 1 true
-equal "the dump has one row for a sample that carries a group's counters" \
-	"$(perf report -D 2>&1 | grep -c "PERF_RECORD_SAMPLE(")" "$(perf mem report -D 2>/dev/null | grep -vc "^#")"
+agree "the dump has one row for a sample that carries a group's counters" \
+	"$(perf report -D 2>&1 | grep -c "PERF_RECORD_SAMPLE(" | grep -vx 0)" \
+	"$(perf mem report -D 2>/dev/null | grep -vc "^#")"
 
 # The target faults when it is told to, and answers when it has.
 mkfifo go finished

@@ -9,7 +9,7 @@
 . "$(dirname "$0")/../lib/layout.sh"
 
 # A source, and the function that writes its file.data, pipe.data and z.data
-SOURCES=(
+SOURCES=("ticks on_this_kernel" 
 	"pebs constructed"
 	"ibs constructed"
 	"spe from_packets"

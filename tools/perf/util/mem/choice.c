@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <linux/zalloc.h>
 #include <subcmd/parse-options.h>
 #include "util/debug.h"
@@ -12,6 +13,7 @@
 #include "util/mem-events.h"
 #include "util/mem/choice.h"
 #include "util/mem/options.h"
+#include "util/mem/refusal.h"
 #include "util/mem/sample.h"
 #include "util/parse-events.h"
 
@@ -22,6 +24,20 @@ static const char * const operation_names[] = {
 	[MEM_OPERATION_STORE]	= "stores",
 	[MEM_OPERATION_ANY]	= "accesses",
 };
+
+const char *mem_operation__name(int operation)
+{
+	return operation_names[operation];
+}
+
+int mem_operation__named(const char *name, size_t length)
+{
+	for (int op = MEM_OPERATION_LOAD; op <= MEM_OPERATION_ANY; op++) {
+		if (strlen(operation_names[op]) == length && strstarts(name, operation_names[op]))
+			return op;
+	}
+	return 0;
+}
 
 static int append(char **list, const char *separator, const char *text)
 {
@@ -63,10 +79,19 @@ void mem_choice__list_operations(const char *source)
 		fprintf(stderr, "%-20s: available\n", operation_event(event, source, op));
 }
 
+int mem_choice__parse_events(struct evlist *evlist, const char *list)
+{
+	char *expanded = mem_ticks__expand(list);
+	int err = expanded ? parse_event(evlist, expanded) : -ENOMEM;
+
+	free(expanded);
+	return err;
+}
+
 static bool is_event_list(const char *str)
 {
 	struct evlist *evlist = evlist__new();
-	bool valid = evlist && !parse_event(evlist, str);
+	bool valid = evlist && !mem_choice__parse_events(evlist, str);
 
 	evlist__delete(evlist);
 	return valid;
@@ -146,6 +171,46 @@ int mem_choice__make(struct mem_choice *choice)
 	return 0;
 }
 
+/* Returns 1 if the source won't do, after noting why. */
+static int object(struct mem_choice *choice, bool probe)
+{
+	const char *why = mem_sources[choice->source]->lacks(choice);
+	char refusal[128], error[STRERR_BUFSIZE];
+	int err;
+
+	if (!why && probe) {
+		err = mem_choice__probe(choice);
+		/* What forbids this source forbids them all, and perf record will say so. */
+		if (!err || mem_events__are_forbidden(choice->opts))
+			return 0;
+
+		scnprintf(refusal, sizeof(refusal), "%s can't be opened: %s", choice->events,
+			  str_error_r(-err, error, sizeof(error)));
+		why = refusal;
+	}
+	return why ? append(&choice->why, "; ", why) ?: 1 : 0;
+}
+
+int mem_choice__settle(struct mem_choice *choice, bool probe)
+{
+	int changed = 0, err;
+
+	while (!choice->named && choice->source < MEM_SOURCE_FAULT) {
+		err = object(choice, probe);
+		if (err <= 0)
+			return err ?: changed;
+
+		zfree(&choice->events);
+		choice->weight = false;
+		choice->source++;
+		changed = 1;
+		err = mem_choice__make(choice);
+		if (err)
+			return err;
+	}
+	return changed;
+}
+
 void mem_choice__announce(const struct mem_choice *choice, struct evlist *evlist)
 {
 	bool faults = evlist__has_faults(evlist);
@@ -156,11 +221,17 @@ void mem_choice__announce(const struct mem_choice *choice, struct evlist *evlist
 		pr_info(" (%s)", choice->why);
 	pr_info(".\n");
 
+	if (choice->has_ldlat && !strstr(choice->events, "ldlat=") &&
+	    !strstr(choice->events, "min_latency="))
+		pr_warning("%s takes no minimum latency, so --ldlat has no effect.\n",
+			   choice->events);
+
 	if (choice->operation == MEM_OPERATION_ANY || choice->tagged)
 		return;
 	if (faults)
 		pr_warning("Page faults don't tell loads from stores, so -t has no effect.\n");
-	else if (perf_mem_record[PERF_MEM_EVENTS__LOAD_STORE])
+	else if (choice->source == MEM_SOURCE_HARDWARE &&
+		 perf_mem_record[PERF_MEM_EVENTS__LOAD_STORE])
 		pr_warning("This event samples loads and stores alike: give -t to the report.\n");
 }
 

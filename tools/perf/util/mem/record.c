@@ -9,6 +9,7 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 #include <subcmd/parse-options.h>
+#include "util/cgroup.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
@@ -47,6 +48,15 @@ void mem_record__check_command(const struct mem_record *mem, const char **comman
 	if (*typed)
 		pr_warning("'%s' is taken by perf, and not given to %s. If it is the command's, put -- before %s.\n",
 			   *typed, name, name);
+}
+
+int mem_record__parse_events(const struct option *opt, const char *str, int unset)
+{
+	char *expanded = mem_ticks__expand(str ?: "");
+	int err = expanded ? parse_events_option(opt, expanded, unset) : -ENOMEM;
+
+	free(expanded);
+	return err;
 }
 
 static int own_args(const struct mem_record *mem, const char **args)
@@ -152,7 +162,8 @@ static bool has_data_address(struct evsel *evsel)
 
 	switch (attr->type) {
 	case PERF_TYPE_SOFTWARE:
-		return evsel__is_fault(evsel) || attr->config == PERF_COUNT_SW_ALIGNMENT_FAULTS;
+		return evsel__mem_source(evsel, NULL) != MEM_SOURCE_OTHER ||
+		       attr->config == PERF_COUNT_SW_ALIGNMENT_FAULTS;
 	case PERF_TYPE_BREAKPOINT:
 		return true;
 	case PERF_TYPE_HARDWARE:
@@ -186,42 +197,59 @@ static void warn_of_addressless_events(struct evlist *evlist)
 	}
 }
 
-static int add_best_events(struct mem_choice *choice, struct evlist *evlist,
-			   struct record_opts *opts)
+/* Replaces the events of @evlist, in the same cgroup, with those that were chosen. */
+static int use_choice(const struct mem_choice *choice, struct evlist *evlist,
+		      struct record_opts *opts)
 {
+	struct cgroup *cgroup = NULL;
+	struct evsel *evsel;
 	int err;
 
-	choice->operation = MEM_OPERATION_ANY;
-	choice->all_user = opts->all_user;
-	choice->all_kernel = opts->all_kernel;
-	err = mem_choice__make(choice);
-	if (err)
-		return err;
-
-	if (parse_event(evlist, choice->events)) {
-		pr_err("failed: can't parse the memory events %s\n", choice->events);
-		return -EINVAL;
+	while (!evlist__empty(evlist)) {
+		evsel = evlist__last(evlist);
+		cgroup__put(cgroup);
+		cgroup = cgroup__get(evsel->cgrp);
+		evlist__remove(evlist, evsel);
+		evsel__delete(evsel);
 	}
+
+	err = mem_choice__parse_events(evlist, choice->events);
+	if (err)
+		pr_err("failed: can't parse the memory events %s\n", choice->events);
+	evlist__for_each_entry(evlist, evsel)
+		evsel->cgrp = cgroup__get(cgroup);
+	cgroup__put(cgroup);
+
 	opts->sample_address = true;
 	opts->sample_cpu = true;
 	opts->sample_weight |= choice->weight;
+	return err;
+}
+
+static int choose(struct mem_choice *choice, struct evlist *evlist, struct record_opts *opts,
+		  bool dry_run)
+{
+	int changed;
+
+	if (!choice->events) {
+		choice->operation = MEM_OPERATION_ANY;
+		choice->all_user = opts->all_user;
+		choice->all_kernel = opts->all_kernel;
+		if (mem_choice__make(choice))
+			return -EINVAL;
+	}
+
+	choice->opts = opts;
+	changed = mem_choice__settle(choice, !dry_run);
+	if (changed < 0 || ((changed || evlist__empty(evlist)) && use_choice(choice, evlist, opts)))
+		return -EINVAL;
+
+	mem_choice__announce(choice, evlist);
 	return 0;
 }
 
-static void obey_caller(const struct mem_record *mem, struct record_opts *opts)
-{
-	if (mem->attached)
-		pr_info("Attaching to process %s, as no program has that name (here -p is --phys-data; --pid is explicit).\n",
-			opts->target.pid);
-
-	if (mem->phys_if_permitted && phys_addr__is_refused()) {
-		opts->sample_phys_addr = false;
-		pr_warning("Recording no physical addresses: %s.\n", PHYS_ADDR_CURE);
-	}
-}
-
 static int start_sources(struct mem_record *mem, struct evlist *evlist,
-			 const struct record_opts *opts)
+			 struct record_opts *opts)
 {
 	bool has_rate = opts->user_freq != UINT_MAX || opts->user_interval != ULLONG_MAX;
 	struct evsel *evsel;
@@ -235,7 +263,7 @@ static int start_sources(struct mem_record *mem, struct evlist *evlist,
 		if (!has_rate && ops->default_rate)
 			ops->default_rate(evsel, mem->choice.events);
 
-		err = ops->start ? ops->start(mem, evsel) : 0;
+		err = ops->start ? ops->start(mem, evsel, opts) : 0;
 		if (err)
 			return err;
 		mem->started[source] = true;
@@ -243,20 +271,28 @@ static int start_sources(struct mem_record *mem, struct evlist *evlist,
 	return 0;
 }
 
-int mem_record__setup(struct mem_record *mem, struct evlist *evlist, struct record_opts *opts)
+int mem_record__setup(struct mem_record *mem, struct evlist *evlist, struct record_opts *opts,
+		      bool dry_run)
 {
 	bool wants_addresses = opts->sample_phys_addr || opts->sample_data_page_size;
 	struct mem_choice *choice = &mem->choice;
+	int err = 0;
 
-	obey_caller(mem, opts);
-	if (wants_addresses && evlist__empty(evlist) && add_best_events(choice, evlist, opts))
-		return -EINVAL;
+	if (mem->attached)
+		pr_info("Attaching to process %s, as no program has that name (here -p is --phys-data; --pid is explicit).\n",
+			opts->target.pid);
 
-	if (choice->events)
-		mem_choice__announce(choice, evlist);
+	if (choice->events || (wants_addresses && evlist__empty(evlist)))
+		err = choose(choice, evlist, opts, dry_run);
 	if (choice->events ? choice->source == MEM_SOURCE_OTHER : wants_addresses)
 		warn_of_addressless_events(evlist);
-	return start_sources(mem, evlist, opts);
+	err = err ?: start_sources(mem, evlist, opts);
+
+	if (!err && mem->phys_if_permitted && opts->sample_phys_addr && phys_addr__is_refused()) {
+		opts->sample_phys_addr = false;
+		pr_warning("Recording no physical addresses: %s.\n", PHYS_ADDR_CURE);
+	}
+	return err;
 }
 
 void mem_record__finish(struct mem_record *mem)

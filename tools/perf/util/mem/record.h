@@ -6,6 +6,7 @@
 #include "util/mem/choice.h"
 
 struct evlist;
+struct mem_ticks;
 struct option;
 struct record_opts;
 
@@ -21,11 +22,20 @@ struct mem_record {
 	bool			phys_if_permitted;
 	bool			dash_p;		/* --phys-data, unless process ids follow */
 	bool			attached;	/* they did */
+	bool			no_breakpoints;
 
 	/* What the sources keep from start to finish. */
 	bool			started[MEM_SOURCE_MAX];
 	u64			memsample_losses[MEMSAMPLE_NR_LOSSES];
+	struct mem_ticks	*ticks;
 };
+
+#define OPT_MEM_LDLAT(letter, mem, text) {					\
+	.type = OPTION_UINTEGER, .short_name = (letter), .long_name = "ldlat",	\
+	.value = &perf_mem_events__loads_ldlat, .set = &(mem)->choice.has_ldlat, .help = (text) }
+
+/* The callback of perf record's -e: parse_events_option(), and the ticks events. */
+int mem_record__parse_events(const struct option *opt, const char *str, int unset);
 
 /* Takes @options out of @argv, wherever they stand, and returns how many words are left. */
 int mem_record__parse(struct mem_record *mem, int argc, const char **argv,
@@ -45,7 +55,8 @@ bool mem_record__attach(struct mem_record *mem, struct record_opts *opts, const 
 void mem_record__check_command(const struct mem_record *mem, const char **command);
 
 /* Once perf record has its options: adds events if need be, and tells the user. */
-int mem_record__setup(struct mem_record *mem, struct evlist *evlist, struct record_opts *opts);
+int mem_record__setup(struct mem_record *mem, struct evlist *evlist, struct record_opts *opts,
+		      bool dry_run);
 
 /* After the recording: tells what the sources lost. */
 void mem_record__finish(struct mem_record *mem);

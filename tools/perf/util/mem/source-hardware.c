@@ -30,6 +30,12 @@ static struct perf_pmu *hardware_pmu(void)
 	return pmu;
 }
 
+/* IBS can't leave the kernel out, unless the driver filters its samples (swfilt). */
+static bool is_ibs(const struct perf_pmu *pmu)
+{
+	return !strcmp(pmu->name, "ibs_op");
+}
+
 static bool has_event(struct perf_pmu *pmu, int kind)
 {
 	return perf_pmu__mem_events_ptr(pmu, kind)->supported;
@@ -75,8 +81,8 @@ static const char *hardware_lacks(const struct mem_choice *choice)
 	if (choice->tagged)
 		return NULL;
 
-	/* IBS can't leave the kernel out. Who insists on it gets the kernel's verdict. */
-	if (!choice->named && !strcmp(pmu->name, "ibs_op")) {
+	/* Who insists on IBS gets the kernel's verdict. */
+	if (!choice->named && is_ibs(pmu) && !perf_pmu__has_format(pmu, "swfilt")) {
 		if (choice->all_user)
 			return "IBS can't sample user mode alone";
 		if (!perf_event_paranoid_check(1))
@@ -101,6 +107,8 @@ static int hardware_add_events(struct mem_choice *choice)
 {
 	int nr_pmus = perf_pmu__mem_events_num_mem_pmus(NULL);
 	const char **args = calloc(2 * PERF_MEM_EVENTS__MAX * nr_pmus, sizeof(*args));
+	struct perf_pmu *pmu = hardware_pmu();
+	bool filter = is_ibs(pmu) && perf_pmu__has_format(pmu, "swfilt");
 	int nr = 0, err;
 
 	if (!args)
@@ -112,7 +120,7 @@ static int hardware_add_events(struct mem_choice *choice)
 	/* These come in pairs: "-e" and a name. */
 	err = perf_mem_events__record_args(args, &nr);
 	for (int i = 1; i < nr; i += 2) {
-		err = err ?: mem_choice__add_events(choice, args[i]);
+		err = err ?: mem_choice__add_events(choice, filter ? "ibs_op/swfilt=1/" : args[i]);
 		free((char *)args[i]);
 	}
 	free(args);

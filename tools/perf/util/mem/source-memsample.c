@@ -19,10 +19,19 @@ static bool memsample_has(struct evsel *evsel __maybe_unused, const char *pmu)
 	return !strcmp(pmu, PMU_NAME);
 }
 
+/* An older kernel doesn't say. */
+static bool has_breakpoints(void)
+{
+	int work = 1;
+
+	perf_pmu__scan_file(perf_pmus__find(PMU_NAME), "caps/breakpoints", "%d", &work);
+	return work;
+}
+
 static const char *memsample_lacks(const struct mem_choice *choice)
 {
 	if (perf_pmus__find(PMU_NAME))
-		return NULL;
+		return choice->named || has_breakpoints() ? NULL : "memsample's breakpoints don't fire";
 	return choice->named ? "this kernel lacks CONFIG_PERF_MEMSAMPLE" : "no memsample PMU";
 }
 
@@ -88,8 +97,12 @@ static u64 read_loss(int loss)
 	return ticks;
 }
 
-static int memsample_start(struct mem_record *mem, struct evsel *evsel __maybe_unused)
+static int memsample_start(struct mem_record *mem, struct evsel *evsel __maybe_unused,
+			   struct record_opts *opts __maybe_unused)
 {
+	if (!mem->started[MEM_SOURCE_MEMSAMPLE] && !has_breakpoints())
+		pr_warning("This machine ignores hardware breakpoints (SEV-ES without DebugSwap, or nodebugmon), so memsample misses most accesses. -e ticks needs fewer.\n");
+
 	for (int i = 0; i < MEMSAMPLE_NR_LOSSES; i++)
 		mem->memsample_losses[i] = read_loss(i);
 	return 0;

@@ -78,6 +78,7 @@ const struct mem_source_ops * const mem_sources[MEM_SOURCE_MAX] = {
 	[MEM_SOURCE_HARDWARE]	= &mem_source_hardware,
 	[MEM_SOURCE_SPE]	= &spe,
 	[MEM_SOURCE_MEMSAMPLE]	= &mem_source_memsample,
+	[MEM_SOURCE_TICKS]	= &mem_source_ticks,
 	[MEM_SOURCE_FAULT]	= &faults,
 	[MEM_SOURCE_WATCHPOINT]	= &watchpoint,
 	[MEM_SOURCE_OTHER]	= &other,

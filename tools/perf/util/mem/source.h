@@ -11,12 +11,14 @@ struct evsel;
 struct mem_choice;
 struct mem_record;
 struct perf_env;
+struct record_opts;
 
 /* Where memory samples come from, the best first. */
 enum mem_source {
 	MEM_SOURCE_HARDWARE,		/* PEBS, IBS and the like */
 	MEM_SOURCE_SPE,
 	MEM_SOURCE_MEMSAMPLE,
+	MEM_SOURCE_TICKS,
 	MEM_SOURCE_FAULT,		/* first touches only */
 	MEM_SOURCE_WATCHPOINT,
 	MEM_SOURCE_OTHER,
@@ -45,12 +47,12 @@ struct mem_source_ops {
 	/* Optional: as evsel__open_strerror(), but returns 0 if it can't tell. */
 	int (*open_strerror)(struct evsel *evsel, int err, char *msg, size_t size);
 	/* Optional: for each of its events before the recording, and once after it. */
-	int (*start)(struct mem_record *mem, struct evsel *evsel);
+	int (*start)(struct mem_record *mem, struct evsel *evsel, struct record_opts *opts);
 	void (*finish)(struct mem_record *mem);
 };
 
 extern const struct mem_source_ops * const mem_sources[MEM_SOURCE_MAX];
-extern const struct mem_source_ops mem_source_hardware, mem_source_memsample;
+extern const struct mem_source_ops mem_source_hardware, mem_source_memsample, mem_source_ticks;
 
 static inline const char *mem_source__name(enum mem_source source)
 {
@@ -65,5 +67,8 @@ void evlist__warn_of_no_cache_info(struct evlist *evlist, const struct perf_env 
 
 /* The callback of -e for the hardware's own tags. Returns whether @list names one. */
 bool mem_hardware__parse_tags(const char *list, int *err);
+
+/* Spells out the ticks events in @list for parse_events(). Free the result. */
+char *mem_ticks__expand(const char *list);
 
 #endif /* __PERF_MEM_SOURCE_H */

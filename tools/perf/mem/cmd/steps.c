@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <inttypes.h>
+#include <string.h>
 #include "mem/cmd/steps.h"
 #include "mem/output/progress.h"
 
@@ -7,24 +9,41 @@ void mem_cmd__parse(struct mem_cmd *cmd, int argc, const char **argv,
 		    const struct option *options, const char * const *usage)
 {
 	struct mem_options *mem = &cmd->input.mem;
+	/* A parent is searched later, so these make no abbreviation ambiguous. */
+	const struct option more[] = {
+		OPT_CALLBACK(0, "tid", &mem->tids, "tid[,tid...]", "only consider these threads",
+			     mem_options__parse_list),
+		OPT_CALLBACK(0, "comm", &mem->comms, "name[,name...]",
+			     "only consider the threads or processes of these names",
+			     mem_options__parse_list),
+		OPT_PARENT(options)
+	};
 	const struct option input[] = {
 		OPT_STRING('i', "input", &mem->input_name, "file", "input file name"),
 		OPT_BOOLEAN('f', "force", &mem->force, "don't complain, do it"),
 		OPT_INCR('v', "verbose", &verbose, "be more verbose"),
-		OPT_STRING(0, "pid", &mem->pids, "pid[,pid...]", "only consider these pids"),
-		OPT_STRING('C', "cpu", &mem->cpu_list, "cpu", "only consider these CPUs"),
-		OPT_STRING(0, "time", &mem->time, "str", "time span of interest (start,stop)"),
+		OPT_CALLBACK(0, "pid", &mem->pids, "pid[,pid...]", "only consider these processes",
+			     mem_options__parse_list),
+		OPT_CALLBACK('C', "cpu", &mem->cpu_list, "cpu", "only consider these CPUs",
+			     mem_options__parse_list),
+		OPT_CALLBACK(0, "time", &mem->time, "str", "time span of interest (start,stop)",
+			     mem_options__parse_time),
 		OPT_CALLBACK('t', "type", &mem->operation, "type",
 			     "only consider these operations (load,store)",
 			     mem_options__parse_type),
-		OPT_PARENT(options)
+		OPT_PARENT(more)
+	};
+	const struct option baseline[] = {
+		OPT_STRING(0, "baseline", &cmd->baseline, "file",
+			   "compare with this earlier recording"),
+		OPT_PARENT(input)
 	};
 	const struct option tables[] = {
 		OPT_BOOLEAN(0, "stdio", &cmd->view.stdio, "print a table, even on a terminal"),
 		OPT_BOOLEAN(0, "all", &cmd->view.all, "print all rows, not only the top ones"),
 		OPT_BOOLEAN(0, "csv", &cmd->view.csv, "print all rows as CSV"),
 		OPT_BOOLEAN(0, "json", &cmd->view.json, "print all rows as JSON"),
-		OPT_PARENT(input)
+		OPT_PARENT(cmd->has_baseline ? baseline : input)
 	};
 	const struct option *all = cmd->has_tables ? tables : input;
 
@@ -41,11 +60,43 @@ int mem_cmd__open(struct mem_cmd *cmd)
 	return cmd->reader ? 0 : -EINVAL;
 }
 
+int mem_cmd__open_baseline(const struct mem_cmd *cmd, struct mem_cmd *baseline)
+{
+	if (!*cmd->baseline) {
+		pr_err("--baseline needs the name of a recording.\n");
+		return -EINVAL;
+	}
+	if (!strcmp(cmd->baseline, "-") && !strcmp(mem_options__input(&cmd->input.mem), "-")) {
+		pr_err("Only one of the two recordings can come from standard input.\n");
+		return -EINVAL;
+	}
+
+	*baseline = *cmd;
+	baseline->input.mem.input_name = cmd->baseline;
+	baseline->is_baseline = true;
+	return mem_cmd__open(baseline);
+}
+
+static void print_baseline_notes(const struct mem_cmd *cmd)
+{
+	const struct mem_totals *totals = &cmd->reader->totals;
+
+	if (totals->why_empty)
+		fprintf(stderr, "# Baseline: %s\n", totals->why_empty);
+	if (totals->lost)
+		fprintf(stderr, "# Baseline: %" PRIu64 " more samples were lost while recording.\n",
+			totals->lost);
+}
+
 int mem_cmd__read(struct mem_cmd *cmd, mem_access_fn fn, void *priv)
 {
 	int err = mem_reader__run(cmd->reader, fn, priv);
 
-	if (!err && (cmd->view.csv || cmd->view.json))
+	if (err && cmd->is_baseline)
+		pr_err("The baseline, %s, can't be used.\n", cmd->baseline);
+	else if (cmd->is_baseline)
+		print_baseline_notes(cmd);
+	else if (!err && (cmd->view.csv || cmd->view.json))
 		mem_totals__print_notes(&cmd->reader->totals, stderr);
 	return err;
 }

@@ -19,6 +19,9 @@ struct mem_cmd {
 	struct mem_input input;	/* start from the options before the subcommand */
 	struct mem_view_opts view;
 	bool has_tables;	/* it takes --stdio, --all, --csv and --json */
+	bool has_baseline;	/* and --baseline */
+	const char *baseline;	/* its file, or NULL */
+	bool is_baseline;
 	struct mem_reader *reader;
 };
 
@@ -27,6 +30,8 @@ void mem_cmd__parse(struct mem_cmd *cmd, int argc, const char **argv,
 		    const struct option *options, const char * const *usage);
 /* Sets cmd->reader, or fails after saying why. */
 int mem_cmd__open(struct mem_cmd *cmd);
+/* Makes @baseline a copy of @cmd that has opened cmd->baseline, or fails likewise. */
+int mem_cmd__open_baseline(const struct mem_cmd *cmd, struct mem_cmd *baseline);
 /* mem_reader__run(). The notes that CSV and JSON have no place for go to standard error. */
 int mem_cmd__read(struct mem_cmd *cmd, mem_access_fn fn, void *priv);
 

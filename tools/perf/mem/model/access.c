@@ -34,7 +34,8 @@ static const struct {
 	const char *name, *text;
 } reasons[MEM_REASON_MAX] = {
 	[MEM_REASON_NONE] = { "none", "" },
-	[MEM_REASON_FILTERED] = { "filtered", "outside --pid, --cpu, --time or --type" },
+	[MEM_REASON_FILTERED] = {
+		"filtered", "outside --pid, --tid, --comm, --cpu, --time or --type" },
 	[MEM_REASON_OTHER_EVENT] = { "other_event", "from an event that records no address" },
 	[MEM_REASON_NO_ADDRESS] = { "no_address", "no data address" },
 	[MEM_REASON_GUEST] = { "guest", "taken in a guest" },
@@ -50,7 +51,7 @@ static const struct {
 	[MEM_REASON_NOT_SHARED] = { "not_shared", "touched by one thread only" },
 	[MEM_REASON_FRAME_REUSED] = { "frame_reused", "a frame that was freed and used again" },
 	[MEM_REASON_PRIVATE_COPY] = {
-		"private_copy", "a process's own copy of a copy-on-write page" },
+		"private_copy", "a page of private memory that one process has to itself" },
 	[MEM_REASON_ZERO_PAGE] = { "zero_page", "the zero page" },
 };
 

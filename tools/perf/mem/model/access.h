@@ -14,7 +14,7 @@
 
 struct evsel;
 struct mem_binary;
-struct mem_range;
+struct mem_range_node;
 struct perf_sample;
 
 #define MEM_COMM_LEN	16
@@ -32,11 +32,11 @@ struct mem_process {
 	u32 nr_forks;			/* so far */
 
 	/* Private to the reader. */
-	struct mem_range *ranges;
-	size_t nr_ranges, max_ranges;
+	struct mem_range_node *ranges;
 	struct mem_mapping *unknown, *kernel;
 	u32 nr_threads;
 	s32 ppid;
+	bool has_anon, has_shared;	/* what mremap() may have moved */
 };
 
 struct mem_thread {
@@ -46,6 +46,10 @@ struct mem_thread {
 	char comm[MEM_COMM_LEN];
 	bool exited;
 	struct mem_process *process;
+	u64 start, end;			/* as a process's; an exec ends it too */
+
+	/* Private to the reader. */
+	struct mem_mapping *latest, *guarded;
 };
 
 enum mem_object_kind {
@@ -66,10 +70,22 @@ struct mem_object {
 	enum mem_object_kind kind;
 	char *name;			/* for people: "[heap]", "memfd:ring", a path */
 	char *path;			/* as recorded */
+	char *bss_label;
+	u64 time;			/* when it was first mapped; 0 if before the recording */
+	bool replaced;			/* another file took its path during the recording */
 	u32 major, minor;
 	u64 inode, generation;
 	struct build_id build_id;
 	struct mem_binary *binary;	/* made by the first symbol look-up */
+};
+
+/* What anonymous memory is for. */
+enum mem_use {
+	MEM_USE_OTHER,
+	MEM_USE_BSS,
+	MEM_USE_THREAD_STACK,
+	MEM_USE_MALLOC_ARENA,
+	MEM_USE_REMAPPED,		/* by mremap(); its bounds grow with its samples */
 };
 
 /*
@@ -83,6 +99,7 @@ struct mem_mapping {
 	u64 start, end;
 	u64 pgoff;			/* the object's offset at start, in bytes */
 	u64 time;			/* of the mmap(); 0 if before the recording */
+	u64 replaced;			/* when another mmap() took its first page, or 0 */
 	u32 prot;
 	bool shared, hugetlb;
 	bool was_writable;		/* if private, its pages may be copies */
@@ -90,6 +107,9 @@ struct mem_mapping {
 	struct mem_process *process;
 	struct mem_object *object;
 	struct mem_mapping *image;	/* the code of the binary that it may belong to */
+	const char *label;		/* see mem_mapping__label() */
+	u64 lost;			/* records, before it was announced */
+	enum mem_use use;
 };
 
 enum mem_op {
@@ -138,6 +158,7 @@ struct mem_access {
 	enum mem_source source;
 	enum mem_reason no_paddr;
 	bool kernel_mode;
+	bool mapping_in_doubt;		/* the record of another may be missing */
 	struct evsel *evsel;
 	const struct perf_sample *sample;
 };
@@ -146,6 +167,12 @@ struct mem_access {
 static inline u64 mem_mapping__offset(const struct mem_mapping *mapping, u64 vaddr)
 {
 	return vaddr - mapping->start + mapping->pgoff;
+}
+
+/* For people: "[thread stack]" where the object is only "[anon]". Final after the read. */
+static inline const char *mem_mapping__label(const struct mem_mapping *mapping)
+{
+	return mapping->label ?: mapping->object->name;
 }
 
 const char *mem_object_kind__name(enum mem_object_kind kind);

@@ -13,6 +13,7 @@ struct mem_totals {
 	u64 first_time, last_time;	/* likewise */
 	/* A report adds to these, so that its rows and they sum to samples. */
 	u64 excluded[MEM_REASON_MAX];
+	const char *why_empty;		/* if none was delivered */
 };
 
 #endif /* __PERF_MEM_MODEL_TOTALS_H */

@@ -5,8 +5,33 @@
 #include "mem/output/format.h"
 #include "mem/output/totals.h"
 
+/* With fewer samples, an empty report says more about the run than about the program. */
+#define FEW_SAMPLES	100
+
+static u64 sum(const u64 *counts, int nr)
+{
+	u64 total = 0;
+
+	while (nr--)
+		total += counts[nr];
+	return total;
+}
+
+static void print_if_few(const struct mem_totals *totals, FILE *out)
+{
+	u64 delivered = sum(totals->sources, MEM_SOURCE_MAX);
+
+	if (delivered && totals->samples < FEW_SAMPLES &&
+	    sum(totals->excluded, MEM_REASON_MAX) == totals->samples)
+		fprintf(out, "# Too few samples to tell: %" PRIu64 ". Record for longer.\n",
+			totals->samples);
+}
+
 void mem_totals__print_notes(const struct mem_totals *totals, FILE *out)
 {
+	if (totals->why_empty)
+		fprintf(out, "# %s\n", totals->why_empty);
+	print_if_few(totals, out);
 	if (data_damage__seen())
 		fprintf(out, "# The recording is truncated or damaged: this is only part of it.\n");
 	if (totals->sources[MEM_SOURCE_FAULT])
@@ -18,11 +43,8 @@ void mem_totals__print_notes(const struct mem_totals *totals, FILE *out)
 
 void mem_totals__print_excluded(const struct mem_totals *totals, FILE *out)
 {
-	u64 sum = 0;
-
-	for (int i = 0; i < MEM_REASON_MAX; i++)
-		sum += totals->excluded[i];
-	fprintf(out, "# Left out: %" PRIu64 " of %" PRIu64 " samples\n", sum, totals->samples);
+	fprintf(out, "# Left out: %" PRIu64 " of %" PRIu64 " samples\n",
+		sum(totals->excluded, MEM_REASON_MAX), totals->samples);
 
 	for (int i = 0; i < MEM_REASON_MAX; i++) {
 		if (totals->excluded[i])

@@ -8,7 +8,7 @@
 
 struct mem_json;
 
-/* "# ..." lines on damage, first touches and lost samples; nothing if there are none. */
+/* "# ..." lines, if any, on why a report is empty, damage, first touches and lost samples. */
 void mem_totals__print_notes(const struct mem_totals *totals, FILE *out);
 /* "# ..." lines that count what was left out, by reason. */
 void mem_totals__print_excluded(const struct mem_totals *totals, FILE *out);

@@ -3,31 +3,24 @@
  * The mappings of a process.
  *
  * The kernel announces a whole VMA, merged with its neighbours, after mmap(),
- * mprotect(), brk() and stack growth alike, and says nothing of munmap(). So
- * what really changed is worked out from what was there before.
+ * mprotect(), brk() and stack growth alike, and says nothing of munmap() or
+ * mremap(). So what really changed is worked out from what was there before.
  */
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <linux/compiler.h>
+#include <linux/kernel.h>
+#include <linux/sizes.h>
+#include <linux/string.h>
 #include "mem/read/mappings.h"
+#include "mem/read/ranges.h"
+#include "mem/read/uses.h"
 
 /* How many ranges may lie between a program's code and its variables. */
 #define IMAGE_REACH	16
-
-/* The index of the first range that ends above @vaddr. */
-static size_t search(const struct mem_process *process, u64 vaddr)
-{
-	size_t first = 0, nr = process->nr_ranges;
-
-	if (!nr)
-		return 0;
-
-	/* Written so as to need no branch that depends on the address. */
-	for (; nr > 1; nr -= nr / 2)
-		first += process->ranges[first + nr / 2 - 1].end <= vaddr ? nr / 2 : 0;
-	return first + (process->ranges[first].end <= vaddr);
-}
+/* Samples in unannounced memory that are further apart are not of one mapping. */
+#define REMAP_REACH	SZ_1G
 
 static struct mem_mapping *new_mapping(struct mem_process *process, struct mem_mappings *all,
 				       const struct mem_mapping *like)
@@ -42,16 +35,22 @@ static struct mem_mapping *new_mapping(struct mem_process *process, struct mem_m
 	return mapping;
 }
 
-static struct mem_mapping *own_mapping(struct mem_process *process, struct mem_mappings *all,
-				       struct mem_range *range)
+/* Gives a child its own copy of an inherited mapping. Not inlined: the caller is hot. */
+static noinline struct mem_mapping *adopt(struct mem_process *process, struct mem_mappings *all,
+					  const struct mem_range *range)
 {
-	struct mem_mapping *mapping = range->mapping;
+	struct mem_mapping *mapping = new_mapping(process, all, range->mapping);
 
-	if (mapping->process != process) {
-		mapping = new_mapping(process, all, mapping);
-		range->mapping = mapping ?: range->mapping;
-	}
+	if (!mapping || mem_ranges__assign(&process->ranges, range->start, range->end, mapping))
+		return NULL;
+	mapping->replaced = 0;
 	return mapping;
+}
+
+static struct mem_mapping *own_mapping(struct mem_process *process, struct mem_mappings *all,
+				       const struct mem_range *range)
+{
+	return range->mapping->process == process ? range->mapping : adopt(process, all, range);
 }
 
 /* The mapping for addresses that are in no other. Not inlined: the caller is hot. */
@@ -67,11 +66,11 @@ static noinline struct mem_mapping *new_rest(struct mem_process *process, struct
 struct mem_mapping *mem_process__find(struct mem_process *process, struct mem_mappings *all,
 				      u64 vaddr, bool kernel)
 {
-	size_t i = search(process, vaddr);
+	const struct mem_range *range = mem_ranges__from(process->ranges, vaddr);
 	struct mem_mapping **rest;
 
-	if (i < process->nr_ranges && process->ranges[i].start <= vaddr)
-		return own_mapping(process, all, &process->ranges[i]);
+	if (range && range->start <= vaddr)
+		return own_mapping(process, all, range);
 
 	rest = kernel ? &process->kernel : &process->unknown;
 	if (!*rest)
@@ -79,40 +78,13 @@ struct mem_mapping *mem_process__find(struct mem_process *process, struct mem_ma
 	return *rest;
 }
 
-/* Gives [start, end) to @mapping, and cuts back the ranges that were there. */
-static int insert(struct mem_process *process, u64 start, u64 end, struct mem_mapping *mapping)
-{
-	size_t first = search(process, start), past = search(process, end), nr = 0;
-	struct mem_range parts[3], *ranges;
-
-	if (realloc_array_as_needed(process->ranges, process->max_ranges,
-				    process->nr_ranges + 1, NULL))
-		return -ENOMEM;
-	ranges = process->ranges;
-
-	if (first < process->nr_ranges && ranges[first].start < start) {
-		parts[nr] = ranges[first];
-		parts[nr++].end = start;
-	}
-	parts[nr++] = (struct mem_range){ start, end, mapping };
-	if (past < process->nr_ranges && ranges[past].start < end) {
-		parts[nr] = ranges[past++];
-		parts[nr++].start = end;
-	}
-
-	memmove(&ranges[first + nr], &ranges[past], (process->nr_ranges - past) * sizeof(*ranges));
-	memcpy(&ranges[first], parts, nr * sizeof(*ranges));
-	process->nr_ranges += nr - (past - first);
-	return 0;
-}
-
-static int extend(struct mem_process *process, struct mem_mappings *all, struct mem_range *range,
-		  const struct mem_mapping *by)
+static struct mem_mapping *extend(struct mem_process *process, struct mem_mappings *all,
+				  const struct mem_range *range, const struct mem_mapping *by)
 {
 	struct mem_mapping *mapping = own_mapping(process, all, range);
 
 	if (!mapping)
-		return -ENOMEM;
+		return NULL;
 
 	if (by->start < mapping->start) {
 		mapping->start = by->start;
@@ -120,41 +92,77 @@ static int extend(struct mem_process *process, struct mem_mappings *all, struct 
 	}
 	mapping->end = max(mapping->end, by->end);
 	/* The first brk() is announced before the kernel knows it as the heap. */
+	if (mapping->object != by->object)
+		mem_use__set(mapping, MEM_USE_OTHER);
 	mapping->object = by->object;
-	return insert(process, by->start, by->end, mapping);
+	/* Nothing is mapped over a heap or a stack, so what was lost does not matter. */
+	if (mem_object__grows(by->object))
+		mapping->lost = *all->lost;
+	return mem_ranges__assign(&process->ranges, by->start, by->end, mapping) ? NULL : mapping;
 }
 
-static bool same_backing(const struct mem_mapping *a, const struct mem_mapping *b)
+static bool is_reserved(const struct mem_range *range)
 {
-	if (a->object->kind == MEM_OBJECT_ANON)
-		return b->object->kind == MEM_OBJECT_ANON && a->hugetlb == b->hugetlb;
-	return a->object == b->object && a->shared == b->shared &&
-	       a->start - a->pgoff == b->start - b->pgoff;
+	return range && range->mapping->prot == PROT_NONE;
 }
 
-/* Whether @range may be a neighbour that the kernel merged into @vma. */
-static bool is_merged(const struct mem_range *range, const struct mem_mapping *vma)
+static bool is_remapped(const struct mem_range *range)
 {
-	return range->start >= vma->start && range->end <= vma->end &&
-	       range->mapping->prot == vma->prot && same_backing(range->mapping, vma);
+	return range && range->mapping->use == MEM_USE_REMAPPED;
+}
+
+struct mem_mapping *mem_mapping__remapped(struct mem_mapping *found, struct mem_mappings *all,
+					  u64 vaddr, u64 clock)
+{
+	struct mem_process *process = found->process;
+	const struct mem_range *below, *above;
+	struct mem_mapping *mapping, new = {
+		.origin = all->pool.nr,
+		.start = round_down(vaddr, SZ_4K),
+		.end = round_down(vaddr, SZ_4K) + SZ_4K,
+		.time = clock,
+		.prot = PROT_READ | PROT_WRITE,
+		.was_writable = true,
+		.object = all->objects.anon,
+	};
+
+	if (found == process->kernel || !new.end || *all->lost || !process->program ||
+	    !process->has_anon)
+		return found;
+
+	/* It often lands where a reserve was given back, unannounced too. */
+	below = mem_ranges__below(process->ranges, new.start);
+	above = mem_ranges__from(process->ranges, new.end);
+	if (is_reserved(below))
+		below = mem_ranges__below(process->ranges, below->start);
+	if (is_reserved(above))
+		above = mem_ranges__from(process->ranges, above->end);
+
+	if (is_remapped(below) && new.start - below->end < REMAP_REACH) {
+		new.start = below->end;
+		return extend(process, all, below, &new);
+	}
+	if (is_remapped(above) && above->start - new.end < REMAP_REACH) {
+		new.end = above->start;
+		return extend(process, all, above, &new);
+	}
+	/* A stack's growth is announced, but may be so after the sample. */
+	if (above && !strcmp(above->mapping->object->path, "[stack]") &&
+	    above->start - new.end < REMAP_REACH)
+		return found;
+
+	mapping = new_mapping(process, all, &new);
+	if (!mapping || mem_ranges__assign(&process->ranges, new.start, new.end, mapping))
+		return NULL;
+	mem_use__set(mapping, MEM_USE_REMAPPED);
+	return mapping;
 }
 
 /* Narrows @new from the whole VMA to the part that the system call was about. */
 static void drop_neighbours(const struct mem_process *process, struct mem_mapping *new)
 {
-	const struct mem_range *ranges = process->ranges, *youngest = NULL;
-	size_t first = search(process, new->start), past = search(process, new->end);
 	u64 start = new->start, end = new->end;
-
-	for (; first < past && ranges[first].start == start && is_merged(&ranges[first], new);
-	     first++) {
-		if (!youngest || ranges[first].mapping->origin > youngest->mapping->origin)
-			youngest = &ranges[first];
-		start = ranges[first].end;
-	}
-	for (; first < past && ranges[past - 1].end == end && is_merged(&ranges[past - 1], new);
-	     past--)
-		end = ranges[past - 1].start;
+	const struct mem_range *youngest = mem_ranges__trim(process->ranges, new, &start, &end);
 
 	/* Nothing is new, so something was unmapped: most likely the latest part. */
 	if (start == end) {
@@ -172,13 +180,12 @@ static struct mem_mapping *reprotected(const struct mem_process *process,
 				       const struct mem_mapping *new)
 {
 	struct mem_mapping *old = NULL;
-	u64 next = new->start;
 
-	for (size_t i = search(process, next); next < new->end; i++) {
-		const struct mem_range *range = &process->ranges[i];
+	for (u64 next = new->start; next < new->end; ) {
+		const struct mem_range *range = mem_ranges__from(process->ranges, next);
 
-		if (i == process->nr_ranges || range->start > next ||
-		    range->mapping->prot == new->prot || !same_backing(range->mapping, new))
+		if (!range || range->start > next || range->mapping->prot == new->prot ||
+		    !mem_mapping__same_backing(range->mapping, new))
 			return NULL;
 		if (!old || range->mapping->was_writable)
 			old = range->mapping;
@@ -193,34 +200,56 @@ static bool is_code(const struct mem_mapping *mapping)
 	       mapping->object->kind != MEM_OBJECT_SPECIAL;
 }
 
-static struct mem_mapping *code_below(const struct mem_process *process, size_t i)
+static struct mem_mapping *code_below(const struct mem_process *process, u64 vaddr)
 {
-	for (int reach = IMAGE_REACH; i-- && reach--; ) {
-		if (is_code(process->ranges[i].mapping))
-			return process->ranges[i].mapping;
+	for (int reach = IMAGE_REACH; reach--; ) {
+		const struct mem_range *range = mem_ranges__below(process->ranges, vaddr);
+
+		if (!range || is_code(range->mapping))
+			return range ? range->mapping : NULL;
+		vaddr = range->start;
 	}
 	return NULL;
 }
 
-int mem_process__map(struct mem_process *process, struct mem_mappings *all,
-		     const struct mem_mapping *announced)
+static void mark_replaced(const struct mem_mapping *by, u64 clock)
 {
-	struct mem_mapping new = *announced, *old, *mapping;
-	struct mem_range *ranges = process->ranges;
-	size_t i = search(process, new.start);
+	const struct mem_range_node *ranges = by->process->ranges;
 
-	if (mem_object__grows(new.object) && i < process->nr_ranges &&
-	    ranges[i].start < new.end && same_backing(ranges[i].mapping, &new))
-		return extend(process, all, &ranges[i], &new);
+	for (const struct mem_range *range = mem_ranges__from(ranges, by->start);
+	     range && range->start < by->end; range = mem_ranges__from(ranges, range->end)) {
+		struct mem_mapping *old = range->mapping;
+
+		if (old->process == by->process && old->origin != by->origin &&
+		    old->start == range->start && old->start >= by->start)
+			old->replaced = clock;
+	}
+}
+
+int mem_thread__map(struct mem_thread *thread, struct mem_mappings *all,
+		    const struct mem_mapping *announced)
+{
+	struct mem_process *process = thread->process;
+	const struct mem_range *range = mem_ranges__from(process->ranges, announced->start);
+	struct mem_mapping new = *announced, *old, *mapping;
+
+	process->has_anon |= new.object == all->objects.anon;
+	/* libc maps its tables of character sets as shared, and leaves them be. */
+	process->has_shared |= new.shared && !strstarts(new.object->path, "/usr/");
+
+	if (mem_object__grows(new.object) && range && range->start < new.end &&
+	    mem_mapping__same_backing(range->mapping, &new))
+		return extend(process, all, range, &new) ? 0 : -ENOMEM;
 
 	drop_neighbours(process, &new);
-	i = search(process, new.start);
 	old = reprotected(process, &new);
 
 	/* An arena that is opened up bit by bit stays one mapping. */
-	if (old && new.start > announced->start && ranges[i - 1].mapping->origin == old->origin)
-		return extend(process, all, &ranges[i - 1], &new);
+	range = mem_ranges__below(process->ranges, new.start);
+	if (old && new.start > announced->start && range->mapping->origin == old->origin)
+		return extend(process, all, range, &new) ? 0 : -ENOMEM;
 
+	new.lost = *all->lost;
 	new.origin = old ? old->origin : all->pool.nr;
 	if (old) {
 		new.time = old->time;
@@ -230,8 +259,10 @@ int mem_process__map(struct mem_process *process, struct mem_mappings *all,
 	if (!mapping)
 		return -ENOMEM;
 
-	mapping->image = is_code(mapping) ? mapping : code_below(process, i);
+	mark_replaced(mapping, announced->time);
+	mapping->image = is_code(mapping) ? mapping : code_below(process, new.start);
 	if (!process->program && is_code(mapping))
 		process->program = mapping;
-	return insert(process, new.start, new.end, mapping);
+	return mem_use__new_mapping(thread, mapping, old) ?:
+	       mem_ranges__assign(&process->ranges, new.start, new.end, mapping);
 }

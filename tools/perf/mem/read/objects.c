@@ -86,7 +86,7 @@ static char *display_name(const struct mem_object *object)
 static struct mem_object *new_object(struct mem_objects *objects, const struct mem_object *like,
 				     const char *path)
 {
-	struct mem_object *object = mem_pool__new(&objects->pool, sizeof(*object));
+	struct mem_object *object = mem_pool__new(&objects->pool, sizeof(*object)), *old = NULL;
 
 	if (!object)
 		return NULL;
@@ -95,8 +95,11 @@ static struct mem_object *new_object(struct mem_objects *objects, const struct m
 	object->id = objects->pool.nr - 1;
 	object->path = strdup(path);
 	object->name = object->path ? display_name(object) : NULL;
-	if (!object->name || hashmap__set(objects->paths, object->path, object, NULL, NULL))
+	if (!object->name || hashmap__set(objects->paths, object->path, object, NULL, &old))
 		return NULL;
+
+	if (old && old->inode && old->major == object->major && old->minor == object->minor)
+		old->replaced = true;
 	return object;
 }
 
@@ -193,7 +196,7 @@ int mem_mapping__parse(struct mem_mapping *mapping, struct mem_objects *objects,
 	bool mmap2 = event->header.type == PERF_RECORD_MMAP2;
 	const char *name = mmap2 ? event->mmap2.filename : event->mmap.filename;
 	int room = event->header.size - (name - (const char *)event);
-	struct mem_object like = {};
+	struct mem_object like = { .time = mapping->time };
 	char path[PATH_MAX];
 
 	if (room <= 0)
@@ -228,6 +231,7 @@ int mem_objects__init(struct mem_objects *objects)
 {
 	struct mem_object unknown = { .kind = MEM_OBJECT_UNKNOWN };
 	struct mem_object kernel = { .kind = MEM_OBJECT_KERNEL };
+	struct mem_object anon = { .kind = MEM_OBJECT_ANON };
 	struct hashmap *paths = hashmap__new(hash_path, same_path, NULL);
 
 	mem_set__init(&objects->inodes, sizeof(struct inode_entry), sizeof(struct inode_key));
@@ -237,7 +241,8 @@ int mem_objects__init(struct mem_objects *objects)
 	objects->paths = paths;
 	objects->unknown = new_object(objects, &unknown, "[unknown]");
 	objects->kernel = new_object(objects, &kernel, "[kernel]");
-	return objects->unknown && objects->kernel ? 0 : -ENOMEM;
+	objects->anon = new_object(objects, &anon, "//anon");
+	return objects->unknown && objects->kernel && objects->anon ? 0 : -ENOMEM;
 }
 
 void mem_objects__exit(struct mem_objects *objects)
@@ -247,6 +252,7 @@ void mem_objects__exit(struct mem_objects *objects)
 
 		free(object->name);
 		free(object->path);
+		free(object->bss_label);
 	}
 	mem_pool__exit(&objects->pool);
 	hashmap__free(objects->paths);

@@ -12,7 +12,7 @@ struct mem_objects {
 	struct mem_pool pool;
 	struct mem_set inodes;		/* to the latest object */
 	struct hashmap *paths;		/* likewise, where there is no inode */
-	struct mem_object *unknown, *kernel;
+	struct mem_object *unknown, *kernel, *anon;
 };
 
 int mem_objects__init(struct mem_objects *objects);

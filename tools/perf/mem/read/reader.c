@@ -53,6 +53,7 @@ static int learn_event(struct mem_reader *reader, struct evsel *evsel)
 	struct perf_env *env = &reader->session->header.env;
 	u64 sample_type = evsel->core.attr.sample_type;
 	struct event_info *info;
+	struct evsel *other;
 
 	if (realloc_array_as_needed(reader->events, reader->max_events, (size_t)evsel->core.idx,
 				    NULL))
@@ -64,6 +65,11 @@ static int learn_event(struct mem_reader *reader, struct evsel *evsel)
 	info->source = evsel__mem_source(evsel, env);
 	reader->arm64 = !strcmp(perf_env__arch(env), "arm64");
 
+	evlist__for_each_entry(reader->session->evlist, other)
+		reader->has_data_maps |= other->core.attr.mmap_data;
+
+	if (mem_operation__of_event(&evsel->core.attr))
+		sample_type |= PERF_SAMPLE_DATA_SRC;
 	return sample_type & ADDRESS_FIELDS ? mem_filter__check(&reader->filter, sample_type) : 0;
 }
 
@@ -77,11 +83,13 @@ static u64 untag(const struct mem_reader *reader, u64 vaddr)
 	return vaddr & BIT_ULL(63) ? vaddr : vaddr & GENMASK_ULL(56, 0);
 }
 
-static enum mem_op op_of(union perf_mem_data_src src)
+static enum mem_op op_of(const struct perf_sample *sample, const struct evsel *evsel)
 {
-	if (src.mem_op & PERF_MEM_OP_STORE)
+	int operation = mem_operation__of(sample->data_src, &evsel->core.attr);
+
+	if (operation & MEM_OPERATION_STORE)
 		return MEM_OP_STORE;
-	return src.mem_op & PERF_MEM_OP_LOAD ? MEM_OP_LOAD : MEM_OP_UNKNOWN;
+	return operation ? MEM_OP_LOAD : MEM_OP_UNKNOWN;
 }
 
 static const enum mem_reason paddr_reasons[MEM_UNKNOWN_MAX] = {
@@ -91,11 +99,29 @@ static const enum mem_reason paddr_reasons[MEM_UNKNOWN_MAX] = {
 	[MEM_UNKNOWN_BOGUS]		= MEM_REASON_PADDR_BOGUS,
 };
 
+static struct mem_thread *find_thread(struct mem_reader *reader, const struct mem_access *access)
+{
+	const struct perf_sample *sample = access->sample;
+
+	/* A trace is decoded late, so it may speak of a thread that has exited. */
+	return mem_tasks__thread(&reader->tasks, sample->pid, sample->tid,
+				 sample->cpumode == PERF_RECORD_MISC_USER &&
+				 access->source != MEM_SOURCE_SPE, access->clock);
+}
+
+static bool passes_filter(struct mem_reader *reader, const struct mem_access *access)
+{
+	struct mem_thread *thread = reader->filter.comms ? find_thread(reader, access) : NULL;
+
+	return mem_filter__passes(&reader->filter, access->sample, &access->evsel->core.attr,
+				  thread ? thread->comm : "", thread ? thread->process->comm : "");
+}
+
 static enum mem_reason why_dropped(struct mem_reader *reader, const struct mem_access *access)
 {
 	const struct perf_sample *sample = access->sample;
 
-	if (reader->filter.any && !mem_filter__passes(&reader->filter, sample))
+	if (reader->filter.any && !passes_filter(reader, access))
 		return MEM_REASON_FILTERED;
 	if (sample->cpumode == PERF_RECORD_MISC_GUEST_KERNEL ||
 	    sample->cpumode == PERF_RECORD_MISC_GUEST_USER)
@@ -116,6 +142,20 @@ static struct mem_mapping *find_mapping(struct mem_reader *reader, struct mem_th
 				 vaddr >= reader->kernel_start);
 }
 
+static struct mem_mapping *find_data(struct mem_reader *reader, const struct mem_access *access)
+{
+	struct mem_mapping *mapping = find_mapping(reader, access->thread, access->vaddr);
+
+	if (!mapping || mapping->prot)
+		return mapping;
+
+	/* A page that is present, where nothing was mapped or nothing may be accessed. */
+	if (reader->has_data_maps && access->vaddr && (access->paddr || access->page_size))
+		return mem_mapping__remapped(mapping, &reader->tasks.mappings, access->vaddr,
+					     access->clock);
+	return mapping;
+}
+
 static int deliver(struct mem_reader *reader, struct evsel *evsel, enum mem_source source,
 		   const struct perf_sample *sample)
 {
@@ -134,11 +174,12 @@ static int deliver(struct mem_reader *reader, struct evsel *evsel, enum mem_sour
 		.weight		= sample->weight,
 		.period		= sample->period,
 		.data_src.val	= sample->data_src,
-		.op		= op_of((union perf_mem_data_src){ .val = sample->data_src }),
+		.op		= op_of(sample, evsel),
 		.cpu		= sample->cpu,
 		.source		= source,
 		.no_paddr	= no_paddr,
 		.kernel_mode	= sample->cpumode == PERF_RECORD_MISC_KERNEL,
+		.mapping_in_doubt = false,
 		.evsel		= evsel,
 		.sample		= sample,
 	};
@@ -150,13 +191,11 @@ static int deliver(struct mem_reader *reader, struct evsel *evsel, enum mem_sour
 		return 0;
 	}
 
-	/* A trace is decoded late, so it may speak of a thread that has exited. */
-	access.thread = mem_tasks__thread(&reader->tasks, sample->pid, sample->tid,
-					  sample->cpumode == PERF_RECORD_MISC_USER &&
-					  source != MEM_SOURCE_SPE, access.clock);
-	access.mapping = access.thread ? find_mapping(reader, access.thread, access.vaddr) : NULL;
+	access.thread = find_thread(reader, &access);
+	access.mapping = access.thread ? find_data(reader, &access) : NULL;
 	if (!access.mapping)
 		return -ENOMEM;
+	access.mapping_in_doubt = mem_mapping__in_doubt(access.mapping, &reader->tasks.mappings);
 
 	totals->sources[source]++;
 	totals->with_paddr += !no_paddr;
@@ -188,6 +227,7 @@ static int process_task(const struct perf_tool *tool, union perf_event *event,
 {
 	struct mem_reader *reader = reader_of(tool);
 
+	reader->tasks.late_samples = reader->session->auxtrace;
 	stop_on(reader, mem_tasks__process_event(&reader->tasks, event, tick(reader, sample)));
 	return reader->session->auxtrace ? machine__process_event(machine, event, sample) : 0;
 }
@@ -235,6 +275,7 @@ static int open_session(struct mem_reader *reader)
 	if (IS_ERR(session))
 		return -EINVAL;
 	reader->session = session;
+	reader->tasks.mappings.lost = &session->evlist->stats.total_lost;
 	mem_symbols__init(&reader->symbols, session);
 
 	symbol_conf.force = reader->opts.mem.force;
@@ -276,6 +317,24 @@ static int check_fields(struct mem_reader *reader)
 	return -ENODATA;
 }
 
+static const char *why_empty(struct mem_reader *reader)
+{
+	const struct mem_totals *totals = &reader->totals;
+
+	for (int i = 0; i < MEM_SOURCE_MAX; i++) {
+		if (totals->sources[i])
+			return NULL;
+	}
+	if (!totals->samples)
+		return MEM_NO_SAMPLES_NOTE;
+	if (mem_filter__why_none(&reader->filter, reader->why_filtered))
+		return reader->why_filtered;
+	if (totals->excluded[MEM_REASON_GUEST] + totals->excluded[MEM_REASON_FILTERED] ==
+	    totals->samples)
+		return "All samples were taken in a guest. Record in the guest instead.";
+	return "No sample has a data address. 'perf mem record' chooses an event that gives them.";
+}
+
 int mem_reader__run(struct mem_reader *reader, mem_access_fn fn, void *priv)
 {
 	struct perf_session *session = reader->session;
@@ -303,6 +362,7 @@ int mem_reader__run(struct mem_reader *reader, mem_access_fn fn, void *priv)
 	totals->lost = max(stats->total_lost, stats->total_lost_samples);
 	totals->samples += stats->nr_unknown_id;
 	totals->excluded[MEM_REASON_OTHER_EVENT] += stats->nr_unknown_id;
+	totals->why_empty = why_empty(reader);
 
 	return check_fields(reader) ?: mem_filter__check_ops(&reader->filter);
 }

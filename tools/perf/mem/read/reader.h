@@ -40,7 +40,8 @@ struct mem_reader {
 	size_t max_events;
 	u64 clock;
 	u64 kernel_start;
-	bool arm64;
+	char why_filtered[MEM_FILTER_WHY_LEN];
+	bool arm64, has_data_maps;
 	int err;			/* ours: there is no report */
 	int read_err;			/* the file's: the report is partial */
 };

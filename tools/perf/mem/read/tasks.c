@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/err.h>
-#include <linux/string.h>
-#include <linux/zalloc.h>
 #include "util/event.h"
+#include "mem/read/ranges.h"
 #include "mem/read/tasks.h"
+#include "mem/read/uses.h"
 
 /* The thread or process that now has a tid or a pid. */
 struct holder {
@@ -29,7 +29,7 @@ void mem_tasks__exit(struct mem_tasks *tasks)
 	for (size_t i = 0; i < tasks->processes.nr; i++) {
 		struct mem_process *process = tasks->processes.items[i];
 
-		free(process->ranges);
+		mem_ranges__put(process->ranges);
 	}
 	mem_objects__exit(&tasks->mappings.objects);
 	mem_pool__exit(&tasks->threads);
@@ -56,6 +56,12 @@ static void *hand_over(struct mem_set *set, s64 number, void *task)
 	return task;
 }
 
+static void forget_ranges(struct mem_process *process)
+{
+	mem_ranges__put(process->ranges);
+	process->ranges = NULL;
+}
+
 static struct mem_process *new_process(struct mem_tasks *tasks, s32 pid, u64 clock)
 {
 	struct mem_process *process = mem_pool__new(&tasks->processes, sizeof(*process));
@@ -66,9 +72,7 @@ static struct mem_process *new_process(struct mem_tasks *tasks, s32 pid, u64 clo
 
 	if (old) {
 		old->end = min(old->end, clock);
-		zfree(&old->ranges);
-		old->nr_ranges = 0;
-		old->max_ranges = 0;
+		forget_ranges(old);
 	}
 	process->pid = pid;
 	process->start = clock;
@@ -89,16 +93,24 @@ static struct mem_thread *thread_of(struct mem_tasks *tasks, s32 tid)
 	return *recent;
 }
 
-static struct mem_thread *new_thread(struct mem_tasks *tasks, struct mem_process *process, s32 tid)
+static struct mem_thread *new_thread(struct mem_tasks *tasks, struct mem_process *process, s32 tid,
+				     u64 start)
 {
-	struct mem_thread *thread;
+	struct mem_thread *thread, *old;
 
 	thread = process ? mem_pool__new(&tasks->threads, sizeof(*thread)) : NULL;
 	if (!thread)
 		return NULL;
 
+	/* If the tid's last holder is still there, its EXIT record was lost. */
+	old = thread_of(tasks, tid);
+	if (old && start)
+		old->end = min(old->end, start);
+
 	thread->task = thread->id;
 	thread->tid = tid;
+	thread->start = start;
+	thread->end = ULLONG_MAX;
 	thread->process = process;
 	memcpy(thread->comm, process->comm, MEM_COMM_LEN);
 	process->nr_threads++;
@@ -123,7 +135,7 @@ struct mem_thread *mem_tasks__thread(struct mem_tasks *tasks, s32 pid, s32 tid, 
 		process = new_process(tasks, pid, 0);
 	else if (known && tid == pid)	/* used again, and its FORK record was lost */
 		process = new_process(tasks, pid, clock);
-	return new_thread(tasks, process, tid);
+	return new_thread(tasks, process, tid, known ? thread->end : 0);
 }
 
 static int process_comm(struct mem_tasks *tasks, const struct perf_record_comm *comm, u64 clock)
@@ -131,7 +143,7 @@ static int process_comm(struct mem_tasks *tasks, const struct perf_record_comm *
 	struct mem_thread *old = thread_of(tasks, comm->tid), *thread;
 
 	if (comm->header.misc & PERF_RECORD_MISC_COMM_EXEC)
-		thread = new_thread(tasks, new_process(tasks, comm->pid, clock), comm->tid);
+		thread = new_thread(tasks, new_process(tasks, comm->pid, clock), comm->tid, clock);
 	else
 		thread = mem_tasks__thread(tasks, comm->pid, comm->tid, true, clock);
 	if (!thread)
@@ -158,13 +170,9 @@ static struct mem_process *fork_process(struct mem_tasks *tasks, struct mem_proc
 	child->parent = parent;
 	child->program = parent->program;
 	memcpy(child->comm, parent->comm, MEM_COMM_LEN);
-	if (parent->nr_ranges) {
-		child->ranges = memdup(parent->ranges, parent->nr_ranges * sizeof(*child->ranges));
-		if (!child->ranges)
-			return NULL;
-		child->nr_ranges = parent->nr_ranges;
-		child->max_ranges = parent->nr_ranges;
-	}
+	child->ranges = mem_ranges__get(parent->ranges);
+	child->has_anon = parent->has_anon;
+	child->has_shared = parent->has_shared;
 	return child;
 }
 
@@ -193,14 +201,28 @@ static int process_fork(struct mem_tasks *tasks, const struct perf_record_fork *
 		process = holder_of(&tasks->pids, (s32)fork->pid) ?:
 			  new_process(tasks, fork->pid, 0);
 
-	child = new_thread(tasks, process, fork->tid);
+	child = new_thread(tasks, process, fork->tid, clock);
 	if (!child)
 		return -ENOMEM;
 	memcpy(child->comm, parent->comm, MEM_COMM_LEN);
+	if (process == parent->process)
+		mem_use__new_thread(parent);
 	return 0;
 }
 
-/* The mappings stay: the kernel still touches them on its way out. */
+/*
+ * The ranges stay a while: the kernel still touches them on its way out. They
+ * stay for good if the process may have threads that the recording never named.
+ */
+static void retire(struct mem_tasks *tasks, struct mem_process *process)
+{
+	struct mem_process **slot = &tasks->exits[tasks->nr_exits++ % MEM_RECENT_EXITS];
+
+	if (*slot && (*slot)->start && !(*slot)->nr_threads && !tasks->late_samples)
+		forget_ranges(*slot);
+	*slot = process;
+}
+
 static void process_exit(struct mem_tasks *tasks, const struct perf_record_fork *exit, u64 clock)
 {
 	struct mem_thread *thread = thread_of(tasks, exit->tid);
@@ -209,8 +231,11 @@ static void process_exit(struct mem_tasks *tasks, const struct perf_record_fork 
 		return;
 
 	thread->exited = true;
-	if (!--thread->process->nr_threads)
+	thread->end = clock;
+	if (!--thread->process->nr_threads) {
 		thread->process->end = min(thread->process->end, clock);
+		retire(tasks, thread->process);
+	}
 }
 
 static int process_mmap(struct mem_tasks *tasks, const union perf_event *event, u64 clock)
@@ -223,7 +248,7 @@ static int process_mmap(struct mem_tasks *tasks, const union perf_event *event, 
 		return -ENOMEM;
 	if (announced.end <= announced.start)
 		return 0;
-	return mem_process__map(thread->process, &tasks->mappings, &announced);
+	return mem_thread__map(thread, &tasks->mappings, &announced);
 }
 
 int mem_tasks__process_event(struct mem_tasks *tasks, const union perf_event *event, u64 clock)
@@ -318,6 +343,11 @@ int mem_tasks__finish(struct mem_tasks *tasks)
 		while (!ancestor->family && ancestor->parent)
 			ancestor = ancestor->parent;
 		process->family = ancestor->family ?: ancestor;
+	}
+	for (size_t i = 0; i < tasks->threads.nr; i++) {
+		struct mem_thread *thread = tasks->threads.items[i];
+
+		thread->end = min(thread->end, thread->process->end);
 	}
 	return err;
 }

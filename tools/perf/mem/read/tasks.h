@@ -9,12 +9,16 @@
 #include "mem/read/mappings.h"
 
 #define MEM_RECENT_THREADS	1024
+#define MEM_RECENT_EXITS	256
 
 struct mem_tasks {
 	struct mem_pool threads, processes;
 	struct mem_mappings mappings;
 	struct mem_set tids, pids;	/* to the present holder of the number */
 	struct mem_thread *recent[MEM_RECENT_THREADS];	/* a cache of tids */
+	struct mem_process *exits[MEM_RECENT_EXITS];	/* those that still have their ranges */
+	unsigned int nr_exits;
+	bool late_samples;		/* a trace may yet speak of any process */
 };
 
 int mem_tasks__init(struct mem_tasks *tasks);

@@ -8,10 +8,12 @@
 #include <linux/sizes.h>
 #include <linux/string.h>
 #include "util/addr_location.h"
+#include "util/base/text.h"
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/dso.h"
 #include "util/event.h"
+#include "util/evlist.h"
 #include "util/map.h"
 #include "util/mem/digits.h"
 #include "util/mem/dump.h"
@@ -54,20 +56,23 @@ static struct mem_dump *to_dump(const struct perf_tool *tool)
 	return container_of(tool, struct mem_dump, tool);
 }
 
-/* The length of the line break, or of the separator of -x, at the start of @text. */
+/* The length of the control character, or of the separator of -x, at the start of @text. */
 static size_t reserved_length(const char *text)
 {
 	const char *separator = symbol_conf.field_sep ?: "";
 
 	if (*separator && strstarts(text, separator))
 		return strlen(separator);
-	return *text == '\n' || *text == '\r';
+	return mem_text__control(text);
 }
 
 static bool is_plain(const char *text)
 {
-	return !strpbrk(text, "\n\r") &&
-	       !(symbol_conf.field_sep && strstr(text, symbol_conf.field_sep));
+	for (const char *c = text; *c; c++) {
+		if (mem_text__control(c))
+			return false;
+	}
+	return !(symbol_conf.field_sep && strstr(text, symbol_conf.field_sep));
 }
 
 static int resolve_place(struct mem_dump *dump, struct place *place, struct perf_sample *sample,
@@ -181,7 +186,7 @@ static void print_numbers(struct mem_dump *dump, const struct perf_sample *sampl
 	fwrite_unlocked(dump->numbers, 1, pos - dump->numbers, stdout);
 }
 
-/* A separator or a line break in a name becomes a dot, as in perf report. */
+/* A separator becomes a dot in a name, as in perf report. So does a control character. */
 static void print_name(const struct mem_dump *dump, const char *name, bool plain, char end)
 {
 	if (plain)
@@ -283,6 +288,9 @@ static int dump_session(struct mem_dump *dump)
 	}
 	if (err)
 		return err;
+
+	if (!session->evlist->stats.nr_events[PERF_RECORD_SAMPLE] && !session->auxtrace)
+		pr_info("%s\n", MEM_NO_SAMPLES_NOTE);
 
 	/* Not among the rows, which programs read. */
 	notes = mem_profile__notes(profile, session->evlist, "", "\n");

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <linux/err.h>
+#include <linux/kernel.h>
 #include <subcmd/parse-options.h>
 #include "util/auxtrace.h"
 #include "util/data.h"
@@ -57,14 +58,42 @@ bool lists_word(const char *list, const char *word)
 	return false;
 }
 
+static int add_to_list(const char **list, const char *str, char separator)
+{
+	char *joined;
+
+	if (!*list || !str) {
+		*list = str;
+		return 0;
+	}
+	if (asprintf(&joined, "%s%c%s", *list, separator, str) < 0)
+		return -1;
+	*list = joined;
+	return 0;
+}
+
+int mem_options__parse_list(const struct option *opt, const char *str, int unset)
+{
+	return add_to_list(opt->value, unset ? NULL : str, ',');
+}
+
+/* perf has commas between percentages, and spaces between spans of seconds. */
+int mem_options__parse_time(const struct option *opt, const char *str, int unset)
+{
+	return add_to_list(opt->value, unset ? NULL : str, !unset && strchr(str, '%') ? ',' : ' ');
+}
+
 int mem_options__parse_type(const struct option *opt, const char *str, int unset)
 {
 	int *operation = opt->value;
+	struct mem_options *opts = container_of(operation, struct mem_options, operation);
 
 	if (unset)
 		return 0;
 
-	*operation = 0;
+	if (!opts->has_type)
+		*operation = 0;
+	opts->has_type = true;
 	do {
 		int len = strcspn(str, ",");
 

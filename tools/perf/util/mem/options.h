@@ -20,8 +20,10 @@ struct perf_tool;
 struct mem_options {
 	const char	*input_name;	/* -i, or NULL: see mem_options__input() */
 	const char	*cpu_list;	/* -C, or NULL */
-	const char	*pids, *time;	/* --pid and --time, or NULL */
+	const char	*pids, *tids;	/* --pid and --tid, or NULL */
+	const char	*comms, *time;	/* --comm and --time, or NULL */
 	int		operation;	/* -t, as MEM_OPERATION_* bits */
+	bool		has_type;	/* -t was given */
 	bool		force;		/* -f */
 	bool		phys_data;	/* -p, --phys-data */
 	bool		phys_addr;	/* --phys-addr */
@@ -35,7 +37,10 @@ const char *mem_options__input(const struct mem_options *opts);
 /* Whether @list, such as that of --sort, has the whole of @word. */
 bool lists_word(const char *list, const char *word);
 
-/* The callback of -t. The option's value points to the operation. */
+/* Callbacks that add to a list when an option is repeated. The value points to its text. */
+int mem_options__parse_list(const struct option *opt, const char *str, int unset);
+int mem_options__parse_time(const struct option *opt, const char *str, int unset);
+/* Likewise for -t. The value points to mem_options::operation. */
 int mem_options__parse_type(const struct option *opt, const char *str, int unset);
 
 /* Sets @tool up for any input: a file, a stream or a trace. The caller adds its own records. */

@@ -21,6 +21,7 @@ static int add_entry_by_period(struct hist_entry_iter *iter, struct addr_locatio
 int mem_profile__check(const struct mem_profile *profile, struct evlist *evlist)
 {
 	u64 missing = profile->needed & ~__evlist__combined_sample_type(evlist);
+	char why[MEM_FILTER_WHY_LEN];
 
 	if (missing & PERF_SAMPLE_PHYS_ADDR)
 		return evlist__require_phys_addr(evlist);
@@ -29,7 +30,12 @@ int mem_profile__check(const struct mem_profile *profile, struct evlist *evlist)
 		ui__error("The recording has no data addresses. Record with -d.\n");
 		return -ENODATA;
 	}
-	return mem_filter__check_ops(&profile->filter);
+	if (mem_filter__check_ops(&profile->filter))
+		return -ENODATA;
+
+	if (mem_filter__why_none(&profile->filter, why))
+		ui__warning("%s\n", why);
+	return 0;
 }
 
 int mem_profile__admit(struct mem_profile *profile, const struct perf_sample *sample,
@@ -41,7 +47,7 @@ int mem_profile__admit(struct mem_profile *profile, const struct perf_sample *sa
 	if (mem_filter__check(&profile->filter,
 			      evsel->core.attr.sample_type | PERF_SAMPLE_DATA_SRC))
 		return -ENODATA;
-	return mem_filter__passes(&profile->filter, sample);
+	return mem_filter__passes(&profile->filter, sample, &evsel->core.attr, NULL, NULL);
 }
 
 int mem_profile__init(struct mem_profile *profile, struct perf_session *session)

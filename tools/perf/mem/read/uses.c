@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <linux/sizes.h>
+#include "mem/read/ranges.h"
+#include "mem/read/uses.h"
+
+#define MAX_GUARD_SIZE	SZ_64K
+#define USUAL_STACK	SZ_8M
+/* glibc reserves this much, or twice as much so as to align it. */
+#define ARENA_SIZE	SZ_64M
+
+void mem_use__set(struct mem_mapping *mapping, enum mem_use use)
+{
+	static const char * const labels[] = {
+		[MEM_USE_THREAD_STACK]	= "[thread stack]",
+		[MEM_USE_MALLOC_ARENA]	= "[malloc arena]",
+		[MEM_USE_REMAPPED]	= "[remapped]",
+	};
+
+	mapping->use = use;
+	mapping->label = labels[use];
+}
+
+static bool is_nameless(const struct mem_mapping *mapping)
+{
+	return mapping->object->kind == MEM_OBJECT_ANON && mapping->object->path[0] != '[';
+}
+
+static bool is_reserve(const struct mem_mapping *mapping)
+{
+	return is_nameless(mapping) && mapping->prot == PROT_NONE;
+}
+
+static bool is_in_use(const struct mem_mapping *mapping)
+{
+	return is_nameless(mapping) && (mapping->prot & PROT_WRITE);
+}
+
+/* The JVM and Go also open up an aligned reserve, but in rounder steps. */
+static bool is_arena(const struct mem_mapping *used, const struct mem_mapping *reserve)
+{
+	return is_in_use(used) && is_reserve(reserve) &&
+	       !(used->start % ARENA_SIZE) && used->end % SZ_64K &&
+	       reserve->end >= used->start + ARENA_SIZE &&
+	       reserve->end - reserve->start <= 2 * ARENA_SIZE;
+}
+
+static bool has_guard(const struct mem_mapping *mapping)
+{
+	const struct mem_range *below = mem_ranges__below(mapping->process->ranges, mapping->start);
+
+	return below && below->end >= mapping->start && is_reserve(below->mapping) &&
+	       mapping->start - below->start <= MAX_GUARD_SIZE;
+}
+
+/* The loader maps .bss right after a binary's data. /proc shows any neighbour in that way. */
+static bool is_bss(const struct mem_mapping *mapping, const struct mem_mapping *data)
+{
+	if (data->end != mapping->start || data->shared || !(data->prot & PROT_WRITE) ||
+	    !data->image || data->image->object != data->object)
+		return false;
+	return mapping->time || data->object == mapping->process->program->object;
+}
+
+static int name_bss(struct mem_mapping *mapping, struct mem_object *binary)
+{
+	const char *slash = strrchr(binary->name, '/');
+	char *label = binary->bss_label;
+
+	if (!label && asprintf(&label, "[.bss of %s]", slash ? slash + 1 : binary->name) < 0)
+		return -ENOMEM;
+
+	binary->bss_label = label;
+	mapping->label = label;
+	mapping->use = MEM_USE_BSS;
+	return 0;
+}
+
+int mem_use__new_mapping(struct mem_thread *thread, struct mem_mapping *new,
+			 const struct mem_mapping *old)
+{
+	struct mem_mapping *previous = thread->latest;
+	bool from_proc = !new->time;
+
+	thread->latest = new;
+	if (from_proc && previous && previous->end == new->start && is_arena(previous, new))
+		mem_use__set(previous, MEM_USE_MALLOC_ARENA);
+	if (!is_in_use(new))
+		return 0;
+
+	if (previous && is_bss(new, previous))
+		return name_bss(new, previous->object);
+
+	if (old && is_arena(new, old))
+		mem_use__set(new, MEM_USE_MALLOC_ARENA);
+	else if (old && is_reserve(old) && has_guard(new))
+		thread->guarded = new;
+	else if (from_proc && new->end - new->start == USUAL_STACK && has_guard(new))
+		mem_use__set(new, MEM_USE_THREAD_STACK);
+	return 0;
+}
+
+/* pthread_create() reserves a stack, opens all of it but a guard, and then clones. */
+void mem_use__new_thread(struct mem_thread *parent)
+{
+	if (parent->guarded)
+		mem_use__set(parent->guarded, MEM_USE_THREAD_STACK);
+	parent->guarded = NULL;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Names from a recording may hold bytes that a terminal would obey. */
+#ifndef __PERF_MEM_TEXT_H
+#define __PERF_MEM_TEXT_H
+
+#include <string.h>
+
+/* The length of the control character at the start of @text, in ASCII or UTF-8, or 0. */
+static inline size_t mem_text__control(const char *text)
+{
+	const unsigned char *c = (const unsigned char *)text;
+
+	if (c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0)
+		return 2;
+	return c[0] && (c[0] < ' ' || c[0] == 0x7f);
+}
+
+/* Overwrites the control characters with question marks. */
+static inline char *mem_text__tame(char *text)
+{
+	for (char *c = text; *c; c++)
+		memset(c, '?', mem_text__control(c));
+	return text;
+}
+
+#endif /* __PERF_MEM_TEXT_H */

@@ -108,7 +108,9 @@ static int test__tiered(struct test_suite *test __maybe_unused, int subtest __ma
 		{ "devices/system/memory/block_size_bytes", "40000000" },
 		{ NODE "0/cpulist", "0-1" }, { NODE "0/memory0", "" }, { NODE "0/memory1", "" },
 		{ NODE "0/memory_side_cache", "" },
-		{ NODE "2/cpulist", "2-3" }, { NODE "2/memory1", "" }, { NODE "2/memory3", "" },
+		/* Its CPUs are offline. */
+		{ NODE "2/cpulist", "" }, { NODE "2/cpu2", "" }, { NODE "2/cpu3", "" },
+		{ NODE "2/memory1", "" }, { NODE "2/memory3", "" },
 		{ NODE "5/cpulist", "" }, { NODE "5/memory8", "" },
 		{ NODE "6/cpulist", "" }, { NODE "6/memory10", "" },
 		{ NODE "10/cpulist", "" }, { NODE "10/memory12", "" },

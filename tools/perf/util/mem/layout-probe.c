@@ -137,6 +137,24 @@ static int visit_node(struct probe *probe, const char *path, int node)
 	return node < MEM_LAYOUT_MAX_NODES ? add_cpus(probe, path, "cpulist", node) : -E2BIG;
 }
 
+/* The node in whose folder @path is. */
+static int node_of(const struct probe *probe, const char *path)
+{
+	return atoi(path + strlen(probe->sysfs) + strlen("/devices/system/node/node"));
+}
+
+/* A CPU that goes offline leaves its node's list, but keeps its link there. */
+static int visit_cpu(struct probe *probe, const char *path, int cpu)
+{
+	int node = node_of(probe, path);
+
+	if (mem_layout__cpu_node(probe->layout, cpu) != MEM_LAYOUT_UNKNOWN)
+		return 0;
+
+	probe->nodes[node].span.kind = MEM_KIND_DRAM;
+	return mem_layout__set_cpu(probe->layout, cpu, node);
+}
+
 static int visit_tier(struct probe *probe, const char *path, int tier)
 {
 	struct perf_cpu_map *nodes = read_list(path, "nodelist");
@@ -201,8 +219,7 @@ static int visit_cxl(struct probe *probe, const char *path, int id __maybe_unuse
 
 static int visit_block(struct probe *probe, const char *path, int block)
 {
-	const char *folder = path + strlen(probe->sysfs) + strlen("/devices/system/node/node");
-	struct probed_node *node = &probe->nodes[atoi(folder)];
+	struct probed_node *node = &probe->nodes[node_of(probe, path)];
 	struct phys_range range = node->span;
 
 	range.start = block * probe->block_size;
@@ -225,7 +242,8 @@ static int probe_machine(struct probe *probe, const char *procfs)
 	}
 
 	err = read_spans(probe, procfs) ?:
-	      visit_numbered(probe, "devices/system/node/node", visit_node);
+	      visit_numbered(probe, "devices/system/node/node", visit_node) ?:
+	      visit_numbered(probe, "devices/system/node/node[0-9]*/cpu", visit_cpu);
 	/* A kernel without NUMA has no node folders, and calls everything node 0. */
 	if (!err && !probe->layout->nr_cpus)
 		err = add_cpus(probe, probe->sysfs, "devices/system/cpu/present", 0);

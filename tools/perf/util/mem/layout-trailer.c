@@ -160,6 +160,7 @@ static void swap_layout(struct mem_layout *layout)
 		range->node = bswap_32(range->node);
 		range->tier = bswap_32(range->tier);
 		range->kind = bswap_32(range->kind);
+		range->twin = bswap_32(range->twin);
 	}
 	for (u32 i = 0; i < layout->nr_cpus; i++)
 		layout->cpu_nodes[i] = bswap_32(layout->cpu_nodes[i]);
@@ -182,7 +183,7 @@ static const char *check_layout(struct mem_layout *layout)
 
 		if (range->start < previous_end || range->start >= range->end)
 			return "its ranges overlap or are out of order";
-		if (!valid_node(range->node))
+		if (!valid_node(range->node) || range->twin > MEM_LAYOUT_MAX_NODES)
 			return bad_node;
 		if (range->tier < MEM_LAYOUT_UNKNOWN)
 			return "it has a negative tier";
@@ -252,7 +253,9 @@ void mem_layout__read_trailer(struct feat_fd *ff)
 	if (fault) {
 		pr_err("The recording's memory layout can't be used: %s.\n", fault);
 		env->mem_layout->refused = true;
+		return;
 	}
+	mem_layout__match_cpus(env->mem_layout, env);
 }
 
 static void fprintf_id(const char *label, int id, FILE *fp)

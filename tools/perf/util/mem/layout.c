@@ -73,7 +73,8 @@ int mem_layout__set_cpu(struct mem_layout *layout, int cpu, int node)
 		while (layout->nr_cpus < (u32)cpu + 1)
 			nodes[layout->nr_cpus++] = MEM_LAYOUT_UNKNOWN;
 	}
-	layout->cpu_nodes[cpu] = node;
+	if (layout->cpu_nodes[cpu] == MEM_LAYOUT_UNKNOWN || node < layout->cpu_nodes[cpu])
+		layout->cpu_nodes[cpu] = node;
 	return 0;
 }
 
@@ -181,6 +182,50 @@ int mem_layout__settle(struct mem_layout *layout, const struct mem_claims *claim
 	return layout->nr_ranges > MEM_LAYOUT_MAX_RANGES ? -E2BIG : 0;
 }
 
+/* For each node that has no CPU to itself but lists another's, 1 + that node. */
+static void find_twins(const struct mem_layout *layout, const struct perf_env *env, u16 *twins)
+{
+	for (int i = 0; i < env->nr_numa_nodes; i++) {
+		const struct numa_node *node = &env->numa_nodes[i];
+		struct perf_cpu cpu;
+		int index;
+
+		if (node->node >= MEM_LAYOUT_MAX_NODES)
+			continue;
+		perf_cpu_map__for_each_cpu_skip_any(cpu, index, node->map)
+			twins[node->node] = 1 + mem_layout__cpu_node(layout, cpu.cpu);
+	}
+	for (u32 cpu = 0; cpu < layout->nr_cpus; cpu++) {
+		if (layout->cpu_nodes[cpu] != MEM_LAYOUT_UNKNOWN)
+			twins[layout->cpu_nodes[cpu]] = 0;
+	}
+}
+
+void mem_layout__match_cpus(struct mem_layout *layout, const struct perf_env *env)
+{
+	u16 twins[MEM_LAYOUT_MAX_NODES] = {};
+	int placed = 0;
+
+	for (u32 cpu = 0; cpu < layout->nr_cpus; cpu++)
+		placed += layout->cpu_nodes[cpu] != MEM_LAYOUT_UNKNOWN;
+	layout->has_stray_cpus = env->nr_cpus_online < env->nr_cpus_avail &&
+				 placed < env->nr_cpus_avail;
+	find_twins(layout, env, twins);
+
+	for (u32 i = 0; i < layout->nr_ranges; i++) {
+		struct phys_range *range = &layout->ranges[i];
+
+		/*
+		 * Only a node that had CPUs is DRAM. That check matters after perf
+		 * inject, which gives a pipe the nodes of the machine that it runs on.
+		 */
+		if (range->kind == MEM_KIND_DRAM && range->node >= 0 && !range->twin)
+			range->twin = twins[range->node];
+		if (range->kind == MEM_KIND_CPULESS && layout->has_stray_cpus)
+			range->kind = MEM_KIND_UNKNOWN;
+	}
+}
+
 /* Reads HEADER_NUMA_TOPOLOGY, whose CPUs are all that hints at a node's kind. */
 static int read_cpus(struct mem_layout *layout, const struct perf_env *env, u8 *kinds)
 {
@@ -246,6 +291,8 @@ static int fill_from_blocks(struct mem_layout *layout, const struct perf_env *en
 
 	if (!err)
 		err = mem_layout__settle(layout, &claims);
+	if (!err)
+		mem_layout__match_cpus(layout, env);
 	free(claims.entries);
 	return err;
 }

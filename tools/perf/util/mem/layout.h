@@ -38,7 +38,7 @@ struct phys_range {
 	s32 node;	/* unknown where two nodes claim the range */
 	s32 tier;	/* as in /sys/devices/virtual/memory_tiering: lower is faster */
 	u32 kind;
-	u32 reserved;
+	u32 twin;	/* 0, or 1 + the node in cpu_nodes whose CPUs @node lists too */
 };
 
 struct phys_span {
@@ -53,6 +53,7 @@ struct mem_layout {
 	u32 nr_ranges;
 	u32 nr_cpus;
 	bool from_blocks;		/* the recording has only stock perf's blocks */
+	bool has_stray_cpus;		/* some were offline, and their node is not known */
 	bool refused;			/* damaged or past a limit, and reported as such */
 };
 
@@ -73,6 +74,12 @@ void mem_layout__delete(struct mem_layout *layout);
 static inline int mem_layout__cpu_node(const struct mem_layout *layout, u32 cpu)
 {
 	return cpu < layout->nr_cpus ? layout->cpu_nodes[cpu] : MEM_LAYOUT_UNKNOWN;
+}
+
+/* The node, as mem_layout__cpu_node() gives it, of the CPUs that @range is local to. */
+static inline int phys_range__cpu_node(const struct phys_range *range)
+{
+	return range->twin ? (int)range->twin - 1 : range->node;
 }
 
 static inline bool mem_layout__is_zero_page(const struct mem_layout *layout, u64 paddr)
@@ -98,7 +105,10 @@ struct mem_claims {
 
 int mem_claims__add(struct mem_claims *claims, const struct phys_range *range, bool device);
 int mem_layout__settle(struct mem_layout *layout, const struct mem_claims *claims);
+/* A CPU that several nodes list, as with numa=fake, goes to the lowest. */
 int mem_layout__set_cpu(struct mem_layout *layout, int cpu, int node);
+/* Adds what the rest of the header tells about the CPUs. */
+void mem_layout__match_cpus(struct mem_layout *layout, const struct perf_env *env);
 
 /* layout-probe.c: the layout of the running machine. */
 struct mem_layout *mem_layout__probe(const char *sysfs, const char *procfs);

@@ -1,119 +1,142 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tables in perf's slang browser. A row is rendered when it is first on screen. */
+/* Tables in perf's slang browser. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ttydefaults.h>
 #include <linux/kernel.h>
-#include <linux/zalloc.h>
 #include "ui/browser.h"
+#include "ui/helpline.h"
 #include "ui/keysyms.h"
 #include "ui/libslang.h"
 #include "ui/ui.h"
+#include "ui/util.h"
 #include "util/data/damage.h"
-#include "util/util.h"
 #include "mem/model/totals.h"
 #include "mem/output/browser.h"
+#include "mem/output/outline.h"
 
 #define HELP									\
 	"UP/DOWN/PGUP/PGDN/SPACE  Navigate\n"					\
 	"ENTER, +, e              Open or close the row\n"			\
 	"RIGHT, LEFT              Open, close the row\n"			\
 	"C                        Close all rows\n"				\
+	"/, n                     Search rows and details, find the next\n"	\
+	"s, r                     Sort by a column, reverse the order\n"	\
+	"v                        What the verdicts and columns mean\n"		\
 	"TAB                      Next table, or the notes and totals\n"	\
 	"i                        The notes and totals\n"			\
-	"<, >                     Scroll sideways\n"				\
+	"<, >                     Scroll sideways, to see more of a name\n"	\
 	"q/ESC/CTRL+C             Exit\n"
 
-#define HELPLINE	"ENTER: open a row  TAB: next table  i: notes and totals  ?: help  q: exit"
+#define HELPLINE	"ENTER: open  /: search  s: sort  v: legend  TAB: next  ?: help  q: exit"
+#define MARGIN		2
 #define SCROLL_STEP	16
-
-struct open_row {
-	size_t row;
-	char *text;
-	size_t nr_lines;
-};
+#define MAX_SCROLL	4096
+#define MAX_ORDERS	32
+/* A search looks for a key press after this many rows. */
+#define SEARCH_BATCH	1024
+/* The most that ui_browser__input_window() writes. */
+#define WORD_SIZE	50
 
 struct table_browser {
 	struct ui_browser b;
-	const struct mem_table *table;
-	struct open_row *open;		/* by row */
-	size_t nr_open, max_open;
+	const struct mem_view *view;
+	struct mem_outline outline;
+	bool is_legend;
+	int room;		/* that the open rows were rendered for */
+	char word[WORD_SIZE];
 };
 
-/* Where a line of the browser is in the table. */
-struct position {
-	size_t row, line;
-	size_t slot;			/* of the row in open[], or where it would go */
-	bool is_open;
-};
-
-static size_t count_lines(const char *text)
+static void write_text(const char *text, const char *end)
 {
-	size_t nr = 0;
+	for (; text < end; text = mem_text__next(text)) {
+		int width = mem_text__first_width(text);
 
-	for (; (text = strchr(text, '\n')); text++)
-		nr++;
-	return nr;
-}
-
-static const char *skip_lines(const char *text, size_t nr)
-{
-	while (nr--)
-		text = strchr(text, '\n') + 1;
-	return text;
-}
-
-static struct position locate(const struct table_browser *tb, size_t index)
-{
-	size_t i;
-
-	for (i = 0; i < tb->nr_open && index >= tb->open[i].row; i++) {
-		const struct open_row *open = &tb->open[i];
-
-		if (index < open->row + open->nr_lines)
-			return (struct position){ open->row, index - open->row, i, true };
-		index -= open->nr_lines - 1;
+		/* Outside a UTF-8 locale, slang would spell out each byte. */
+		if (width >= 0 && (SLsmg_is_utf8_mode() || !(*text & 0x80)))
+			SLsmg_write_nchars(text, mem_text__next(text) - text);
+		else
+			SLsmg_write_nchars("??", abs(width));
 	}
-	return (struct position){ .row = index, .slot = i };
 }
 
 static void write_line(struct ui_browser *b, char mark, const char *text)
 {
-	char *line = strndup(text, strcspn(text, "\n"));
-	const char *shown = line && strlen(line) > b->horiz_scroll ? line + b->horiz_scroll : "";
+	int hidden = b->horiz_scroll, room = max(b->width - MARGIN, 2), spare;
+	const char *end;
 
 	ui_browser__printf(b, "%c ", mark);
-	ui_browser__write_nstring(b, shown, max(b->width - 2, 0));
-	free(line);
+	text = mem_text__skip(text, &hidden);
+	if (*text && hidden) {
+		/* The edge runs through a wide character. */
+		text = mem_text__next(text);
+		SLsmg_write_char(' ');
+		room--;
+	}
+
+	spare = room;
+	end = mem_text__skip(text, &spare);
+	if (!end[strspn(end, " ")]) {
+		write_text(text, end);
+		ui_browser__write_nstring(b, "", spare);
+		return;
+	}
+
+	/* Mark the cut, or "line 123" would read as "line 12". */
+	spare = room - 1;
+	write_text(text, mem_text__skip(text, &spare));
+	ui_browser__write_nstring(b, ">", spare + 1);
 }
 
 static void write_entry(struct table_browser *tb, size_t index)
 {
-	struct position at = locate(tb, index);
-	char *text;
+	struct mem_position at = mem_outline__locate(&tb->outline, index);
+	char *text = mem_outline__line(&tb->outline, at);
+	char mark = mem_outline__is_open(&tb->outline, at.rank) ? '-' : '+';
 
-	if (at.is_open) {
-		write_line(&tb->b, at.line ? ' ' : '-',
-			   skip_lines(tb->open[at.slot].text, at.line));
-		return;
-	}
-	text = mem_table__render(tb->table, at.row, false, true);
-	write_line(&tb->b, tb->table->details ? '+' : ' ', text ?: "");
+	write_line(&tb->b, at.line || !tb->outline.table->details ? ' ' : mark, text ?: "");
 	free(text);
+}
+
+/* Puts the cursor at @at, and scrolls no further than it must. */
+static void move_to(struct table_browser *tb, struct mem_position at)
+{
+	struct ui_browser *b = &tb->b;
+
+	b->nr_entries = tb->outline.nr_lines;
+	b->index = mem_outline__index(&tb->outline, at);
+	if (b->index >= b->top_idx + b->rows)
+		b->top_idx = b->index + 1 - b->rows;
+	b->top_idx = min(b->top_idx, b->index);
+}
+
+/* What scrolls out on the left is room for names on the right. */
+static void fit_screen(struct table_browser *tb)
+{
+	struct mem_position at = mem_outline__locate(&tb->outline, tb->b.index);
+	int room = tb->b.width - MARGIN + tb->b.horiz_scroll;
+
+	mem_view__set_columns(room);
+	if (room != tb->room)
+		mem_outline__refit(&tb->outline);
+	tb->room = room;
+	move_to(tb, at);
 }
 
 static unsigned int refresh(struct ui_browser *b)
 {
 	struct table_browser *tb = container_of(b, struct table_browser, b);
+	const struct mem_table *table = tb->outline.table;
 	unsigned int row;
 
+	fit_screen(tb);
 	ui_browser__gotorc_title(b, 0, 0);
 	ui_browser__set_color(b, HE_COLORSET_ROOT);
-	write_line(b, ' ', tb->table->header);
-	if (tb->table->details_header) {
+	write_line(b, ' ', table->header);
+	if (table->details_header) {
 		ui_browser__gotorc_title(b, 1, 0);
-		write_line(b, ' ', tb->table->details_header);
+		write_line(b, ' ', table->details_header);
 	}
 
 	for (row = 0; row < b->rows && b->top_idx + row < b->nr_entries; row++) {
@@ -131,100 +154,165 @@ static void seek(struct ui_browser *b __maybe_unused, off_t offset __maybe_unuse
 {
 }
 
-static void close_row(struct table_browser *tb, struct position at)
+static int show(struct table_browser *tb)
 {
-	struct open_row *open = &tb->open[at.slot];
+	const struct mem_outline *outline = &tb->outline;
+	const struct mem_view *view = tb->view;
+	char title[256];
 
-	tb->b.nr_entries -= open->nr_lines - 1;
-	tb->b.index -= at.line;
-	tb->b.top_idx = min(tb->b.top_idx, tb->b.index);
-	free(open->text);
-	memmove(open, open + 1, (--tb->nr_open - at.slot) * sizeof(*open));
+	/* The notes are a key away, but these two change what every row means. */
+	snprintf(title, sizeof(title), "%s: %s%s%s%s%s%s", view->title, outline->table->title,
+		 outline->order ? ", by " : "", outline->order ? outline->order->name : "",
+		 outline->reversed ? ", reversed" : "",
+		 data_damage__seen() ? " [truncated]" : "",
+		 view->totals->sources[MEM_SOURCE_FAULT] ? " [first touches, not accesses]" : "");
+	return ui_browser__show(&tb->b, title, tb->is_legend ? "q: back" : HELPLINE) ? -ENOMEM : 0;
 }
 
-static int open_row(struct table_browser *tb, struct position at)
+/* Brings as much of it into view as fits. */
+static int open_row(struct table_browser *tb, struct mem_position at)
 {
-	struct open_row *open;
-	char *text;
+	int err = mem_outline__open(&tb->outline, at.rank);
 
-	if (realloc_array_as_needed(tb->open, tb->max_open, tb->nr_open, NULL))
-		return -ENOMEM;
-	text = mem_table__render(tb->table, at.row, true, true);
-	if (!text)
-		return -ENOMEM;
-
-	open = &tb->open[at.slot];
-	memmove(open + 1, open, (tb->nr_open++ - at.slot) * sizeof(*open));
-	*open = (struct open_row){ at.row, text, count_lines(text) ?: 1 };
-	tb->b.nr_entries += open->nr_lines - 1;
-
-	/* Bring as much of it into view as fits. */
-	if (tb->b.index + open->nr_lines > tb->b.top_idx + tb->b.rows)
-		tb->b.top_idx = min_t(u64, tb->b.index, tb->b.index + open->nr_lines - tb->b.rows);
-	return 0;
+	move_to(tb, (struct mem_position){ at.rank, SIZE_MAX });
+	move_to(tb, at);
+	return err;
 }
 
-static void close_all(struct table_browser *tb)
+/* Starts at @at, and goes round to it again. */
+static int search(struct table_browser *tb, struct mem_position at)
 {
-	tb->b.index = locate(tb, tb->b.index).row;
-	tb->b.top_idx = locate(tb, tb->b.top_idx).row;
-	tb->b.nr_entries = tb->table->nr_rows;
-	while (tb->nr_open)
-		free(tb->open[--tb->nr_open].text);
+	size_t nr_rows = tb->outline.table->nr_rows;
+
+	for (size_t i = 1; i <= nr_rows + 1; i++) {
+		int found = mem_outline__match(&tb->outline, tb->word, &at);
+
+		if (found > 0 && at.line)
+			return open_row(tb, at);
+		if (found > 0)
+			move_to(tb, at);
+		if (found)
+			return min(found, 0);
+
+		at = (struct mem_position){ .rank = (at.rank + 1) % nr_rows };
+		if (i % SEARCH_BATCH)
+			continue;
+		ui_helpline__fpush("Searched %zu of %zu rows. Any key stops.", i, nr_rows);
+		if (SLang_input_pending(0) > 0) {
+			SLang_flush_input();
+			return 0;
+		}
+	}
+	return -ENOENT;
+}
+
+static int ask_and_search(struct table_browser *tb, struct mem_position at)
+{
+	char word[WORD_SIZE];
+	int key = ui_browser__input_window("Search", "Text to find in the rows and their details:",
+					   word, "ENTER: search, ESC: cancel", 0);
+
+	if (key != K_ENTER || !word[0])
+		return 0;
+	strcpy(tb->word, word);
+	return search(tb, at);
+}
+
+static int sort(struct table_browser *tb, const struct mem_order *order, bool reversed)
+{
+	int err = mem_outline__sort(&tb->outline, order, reversed);
+
+	move_to(tb, (struct mem_position){});
+	return err;
+}
+
+static int ask_and_sort(struct table_browser *tb)
+{
+	const struct mem_order *orders = tb->outline.table->orders;
+	const char *names[MAX_ORDERS + 1] = { "The report's own order" };
+	int nr = 0, choice;
+
+	for (; orders && orders[nr].name && nr < MAX_ORDERS; nr++)
+		names[nr + 1] = orders[nr].name;
+
+	choice = ui__popup_menu(nr + 1, (char * const *)names, NULL);
+	return choice < 0 ? 0 : sort(tb, choice ? &orders[choice - 1] : NULL, false);
+}
+
+static int browse_text(const struct mem_view *view, bool is_legend);
+
+/* Returns a negative errno value, which is -ENOENT if a search found nothing, or 0. */
+static int handle_key(struct table_browser *tb, int key)
+{
+	struct mem_outline *outline = &tb->outline;
+	struct mem_position at = mem_outline__locate(outline, tb->b.index);
+
+	if (key == K_ENTER || key == '+' || key == 'e')
+		key = mem_outline__is_open(outline, at.rank) ? K_LEFT : K_RIGHT;
+
+	switch (key) {
+	case K_RIGHT:
+		return open_row(tb, at);
+	case K_LEFT:
+		mem_outline__close(outline, at.rank);
+		move_to(tb, at);
+		return 0;
+	case 'C':
+		tb->b.top_idx = mem_outline__locate(outline, tb->b.top_idx).rank;
+		mem_outline__close_all(outline);
+		move_to(tb, at);
+		return 0;
+	case '>':
+		tb->b.horiz_scroll = min(tb->b.horiz_scroll + SCROLL_STEP, MAX_SCROLL);
+		return 0;
+	case '<':
+		tb->b.horiz_scroll = max(tb->b.horiz_scroll - SCROLL_STEP, 0);
+		return 0;
+	case '/':
+		return ask_and_search(tb, at);
+	case 'n':
+		at.line++;
+		return tb->word[0] ? search(tb, at) : ask_and_search(tb, at);
+	case 's':
+		return ask_and_sort(tb);
+	case 'r':
+		return sort(tb, outline->order, !outline->reversed);
+	case 'v':
+		return min(browse_text(tb->view, true), 0);
+	case K_F1:
+	case 'h':
+	case '?':
+		ui_browser__help_window(&tb->b, HELP);
+		return 0;
+	default:
+		return 0;
+	}
 }
 
 /* Returns the key that left the table, or a negative errno value. */
 static int run(struct table_browser *tb)
 {
-	for (;;) {
-		int key = ui_browser__run(&tb->b, 0), err = 0;
-		struct position at = locate(tb, tb->b.index);
+	int err = 0;
 
-		switch (key) {
-		case K_ENTER:
-		case K_LEFT:
-		case K_RIGHT:
-		case '+':
-		case 'e':
-			if (at.is_open && key != K_RIGHT)
-				close_row(tb, at);
-			else if (!at.is_open && key != K_LEFT && tb->table->details)
-				err = open_row(tb, at);
-			break;
-		case 'C':
-			close_all(tb);
-			break;
-		case '>':
-			if (tb->b.horiz_scroll < MEM_VIEW_COLUMNS)
-				tb->b.horiz_scroll += SCROLL_STEP;
-			break;
-		case '<':
-			if (tb->b.horiz_scroll)
-				tb->b.horiz_scroll -= SCROLL_STEP;
-			break;
-		case K_F1:
-		case 'h':
-		case '?':
-			ui_browser__help_window(&tb->b, HELP);
-			break;
-		case K_TAB:
-		case 'i':
-			return key;
-		case K_ERROR:
-		case K_TIMER:
-		case K_ESC:
-		case CTRL('c'):
-		case 'q':
-			return 'q';
-		default:
-			break;
-		}
+	while (!err || err == -ENOENT) {
+		int key;
+
+		if (show(tb))
+			return -ENOMEM;
 		if (err)
-			return err;
+			ui_helpline__fpush("Not found: %s", tb->word);
+
+		key = ui_browser__run(&tb->b, 0);
+		if (key == K_TAB || key == 'i' || (key == 'v' && tb->is_legend))
+			return key;
+		if (key < 0 || key == K_ESC || key == CTRL('c') || key == 'q')
+			return 'q';
+		err = handle_key(tb, key);
 	}
+	return err;
 }
 
-static int browse_table(const struct mem_view *view, const struct mem_table *table)
+static int browse_table(const struct mem_view *view, const struct mem_table *table, bool is_legend)
 {
 	struct table_browser tb = {
 		.b = {
@@ -233,63 +321,71 @@ static int browse_table(const struct mem_view *view, const struct mem_table *tab
 			.nr_entries = table->nr_rows,
 			.extra_title_lines = table->details_header ? 2 : 1,
 		},
-		.table = table,
+		.view = view,
+		.outline = { .table = table, .nr_lines = table->nr_rows },
+		.is_legend = is_legend,
 	};
-	char title[256];
 	int key;
 
-	/* The notes are a key away, but these two change what every row means. */
-	snprintf(title, sizeof(title), "%s: %s%s%s", view->title, table->title,
-		 data_damage__seen() ? " [truncated]" : "",
-		 view->totals->sources[MEM_SOURCE_FAULT] ? " [first touches, not accesses]" : "");
-	if (ui_browser__show(&tb.b, title, "%s", HELPLINE))
-		return -ENOMEM;
+	if (!table->nr_rows)
+		return K_TAB;
 
 	key = run(&tb);
 	ui_browser__hide(&tb.b);
-	close_all(&tb);
-	free(tb.open);
+	mem_outline__exit(&tb.outline);
 	return key;
 }
 
-static void print_note(void *notes, size_t row, FILE *out)
+static void print_text_line(void *text, size_t row, FILE *out)
 {
-	const char *line = skip_lines(notes, row);
+	const char *line = mem_text__skip_lines(text, row);
 
-	line += line[0] == '#';
-	line += line[0] == ' ';
+	if (line[0] == '#')
+		line += line[1] == ' ' ? 2 : 1;
 	fprintf(out, "%.*s\n", (int)strcspn(line, "\n"), line);
 }
 
-static char *collect_notes(const struct mem_view *view)
+/* The legend, or else the notes and totals. */
+static int browse_text(const struct mem_view *view, bool is_legend)
 {
-	char *notes = NULL;
+	struct mem_table table = {
+		.title = is_legend ? "Legend" : "Notes and totals",
+		.header = "",
+		.row = print_text_line,
+	};
+	char *text = NULL;
+	int key = -ENOMEM;
 	size_t size;
-	FILE *out = open_memstream(&notes, &size);
+	FILE *out = open_memstream(&text, &size);
 
 	if (!out)
-		return NULL;
+		return -ENOMEM;
 
-	if (view->head)
-		view->head(view->priv, out);
-	fputc('\n', out);
-	if (view->foot)
-		view->foot(view->priv, out);
-	if (fclose(out))
-		zfree(&notes);
-	return notes;
+	if (is_legend && view->legend) {
+		view->legend(view->priv, out);
+	} else if (is_legend) {
+		fprintf(out, "'%s --help' explains the columns.\n", view->title);
+	} else {
+		if (view->head)
+			view->head(view->priv, out);
+		fputc('\n', out);
+		if (view->foot)
+			view->foot(view->priv, out);
+	}
+
+	if (!fclose(out)) {
+		table.priv = text;
+		table.nr_rows = mem_text__count_lines(text);
+		key = browse_table(view, &table, is_legend);
+	}
+	free(text);
+	return key;
 }
 
 int mem_view__browse(const struct mem_view *view)
 {
-	struct mem_table notes = { .title = "Notes and totals", .header = "", .row = print_note };
 	size_t i = 0;
 	int key = 0;
-
-	notes.priv = collect_notes(view);
-	if (!notes.priv)
-		return -ENOMEM;
-	notes.nr_rows = count_lines(notes.priv);
 
 	/* Have CTRL+C come as a key, as it does in perf report. */
 	SLang_reset_tty();
@@ -297,14 +393,13 @@ int mem_view__browse(const struct mem_view *view)
 	SLtty_set_suspend_state(true);
 
 	while (key >= 0 && key != 'q') {
-		const struct mem_table *table = i < view->nr_tables ? &view->tables[i] : &notes;
-
-		key = table->nr_rows ? browse_table(view, table) : K_TAB;
-		if (table == &notes)
-			i = 0;
-		else
+		if (i < view->nr_tables) {
+			key = browse_table(view, &view->tables[i], false);
 			i = key == 'i' ? view->nr_tables : i + 1;
+		} else {
+			key = browse_text(view, false);
+			i = 0;
+		}
 	}
-	free(notes.priv);
 	return min(key, 0);
 }

@@ -5,12 +5,21 @@
 
 #include <stdio.h>
 #include <linux/types.h>
+#include "mem/output/text.h"
 
 struct mem_totals;
 
-/* The callbacks print whole lines. Rows and details get 2 columns of margin. */
+/* The most that a header or a line of prose should take. */
 #define MEM_VIEW_COLUMNS	98
+#define MEM_VIEW_UNLIMITED	(1 << 20)
 
+/* A way for the browser to sort a table. The highest value comes first. */
+struct mem_order {
+	const char *name;
+	double (*value)(void *priv, size_t row);
+};
+
+/* The callbacks print whole lines. Rows and details get 2 columns of margin. */
 struct mem_table {
 	const char *title;
 	const char *header;	/* one line, with no newline */
@@ -23,6 +32,7 @@ struct mem_table {
 	 * false for text without --all, where a long list should be cut short.
 	 */
 	void (*details)(void *priv, size_t row, bool all, FILE *out);
+	const struct mem_order *orders;	/* ends with {}; optional */
 	void *priv;
 };
 
@@ -34,6 +44,8 @@ struct mem_view {
 	/* "# ..." lines above and below the tables. */
 	void (*head)(void *priv, FILE *out);
 	void (*foot)(void *priv, FILE *out);
+	/* What the tables' words mean, for the browser; optional. */
+	void (*legend)(void *priv, FILE *out);
 	void *priv;
 };
 
@@ -41,10 +53,10 @@ struct mem_view {
 char *mem_table__render(const struct mem_table *table, size_t row, bool open, bool all);
 
 /*
- * Prints a user's text in exactly @width columns, with '?' for what a terminal
- * can't show. Text that is too long loses its end, or its start if it is a path.
- * A negative @width is a maximum: there is no padding.
+ * The room for the row that is being printed: the terminal's, or on a pipe
+ * MEM_VIEW_UNLIMITED. Cut names to it, and never pad to it.
  */
-void mem_view__text(FILE *out, const char *text, int width);
+int mem_view__columns(void);
+void mem_view__set_columns(int room);
 
 #endif /* __PERF_MEM_TABLE_H */

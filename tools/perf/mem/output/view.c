@@ -4,10 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <sys/ioctl.h>
 #include <linux/kernel.h>
 #include "ui/ui.h"
+#include "util/term.h"
 #include "mem/output/browser.h"
 #include "mem/output/view.h"
+
+#define MARGIN	"  "
 
 static void print_lines(const char *text)
 {
@@ -16,7 +20,7 @@ static void print_lines(const char *text)
 
 		while (shown && text[shown - 1] == ' ')
 			shown--;
-		printf("%s%.*s\n", shown ? "  " : "", shown, text);
+		printf("%s%.*s\n", shown ? MARGIN : "", shown, text);
 		text += len + !!text[len];
 	}
 }
@@ -63,6 +67,14 @@ static int print_view(const struct mem_view *view, bool all)
 
 int mem_view__show(const struct mem_view *view, const struct mem_view_opts *opts)
 {
+	/* Before a pager makes a pipe of it. */
+	if (isatty(STDOUT_FILENO)) {
+		struct winsize size;
+
+		get_term_dimensions(&size);
+		mem_view__set_columns(size.ws_col - (int)strlen(MARGIN));
+	}
+
 	/* The browser takes its keys from standard input. */
 	if (opts->stdio || !isatty(STDIN_FILENO))
 		use_browser = 0;

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A table may have millions of rows, so only those that are open are kept as text. */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+#include "util/util.h"
+#include "mem/output/outline.h"
+
+struct ranked_row {
+	double value;
+	size_t row;
+};
+
+struct open_row {
+	size_t rank;
+	char *text;
+	size_t nr_details;	/* its lines after the first */
+};
+
+static char *render(const struct mem_outline *outline, size_t rank, bool open)
+{
+	return mem_table__render(outline->table, outline->ranked ? outline->ranked[rank].row : rank,
+				 open, true);
+}
+
+/* Where the row is in open[], or would go. */
+static size_t find_slot(const struct mem_outline *outline, size_t rank)
+{
+	size_t slot = 0;
+
+	while (slot < outline->nr_open && outline->open[slot].rank < rank)
+		slot++;
+	return slot;
+}
+
+static struct open_row *find_open(const struct mem_outline *outline, size_t rank)
+{
+	size_t slot = find_slot(outline, rank);
+
+	if (slot == outline->nr_open || outline->open[slot].rank != rank)
+		return NULL;
+	return &outline->open[slot];
+}
+
+bool mem_outline__is_open(const struct mem_outline *outline, size_t rank)
+{
+	return find_open(outline, rank);
+}
+
+struct mem_position mem_outline__locate(const struct mem_outline *outline, size_t index)
+{
+	for (size_t i = 0; i < outline->nr_open && index >= outline->open[i].rank; i++) {
+		const struct open_row *open = &outline->open[i];
+
+		if (index <= open->rank + open->nr_details)
+			return (struct mem_position){ open->rank, index - open->rank };
+		index -= open->nr_details;
+	}
+	return (struct mem_position){ .rank = index };
+}
+
+size_t mem_outline__index(const struct mem_outline *outline, struct mem_position at)
+{
+	size_t index = at.rank;
+
+	for (size_t i = 0; i < outline->nr_open && outline->open[i].rank <= at.rank; i++) {
+		const struct open_row *open = &outline->open[i];
+
+		index += open->rank < at.rank ? open->nr_details : min(open->nr_details, at.line);
+	}
+	return index;
+}
+
+char *mem_outline__line(const struct mem_outline *outline, struct mem_position at)
+{
+	const struct open_row *open = find_open(outline, at.rank);
+	const char *start;
+	char *line;
+
+	if (open) {
+		start = mem_text__skip_lines(open->text, at.line);
+		return strndup(start, strcspn(start, "\n"));
+	}
+
+	line = render(outline, at.rank, false);
+	if (line)
+		*strchrnul(line, '\n') = '\0';
+	return line;
+}
+
+static void set_text(struct mem_outline *outline, struct open_row *open, char *text)
+{
+	outline->nr_lines -= open->nr_details;
+	free(open->text);
+	open->text = text;
+	open->nr_details = text ? (mem_text__count_lines(text) ?: 1) - 1 : 0;
+	outline->nr_lines += open->nr_details;
+}
+
+int mem_outline__open(struct mem_outline *outline, size_t rank)
+{
+	size_t slot = find_slot(outline, rank);
+	struct open_row *open;
+	char *text;
+
+	if (!outline->table->details || find_open(outline, rank))
+		return 0;
+	if (realloc_array_as_needed(outline->open, outline->max_open, outline->nr_open, NULL))
+		return -ENOMEM;
+	text = render(outline, rank, true);
+	if (!text)
+		return -ENOMEM;
+
+	open = &outline->open[slot];
+	memmove(open + 1, open, (outline->nr_open++ - slot) * sizeof(*open));
+	*open = (struct open_row){ .rank = rank };
+	set_text(outline, open, text);
+	return 0;
+}
+
+void mem_outline__close(struct mem_outline *outline, size_t rank)
+{
+	struct open_row *open = find_open(outline, rank);
+
+	if (!open)
+		return;
+	set_text(outline, open, NULL);
+	outline->nr_open--;
+	memmove(open, open + 1, (outline->open + outline->nr_open - open) * sizeof(*open));
+}
+
+void mem_outline__close_all(struct mem_outline *outline)
+{
+	while (outline->nr_open)
+		set_text(outline, &outline->open[--outline->nr_open], NULL);
+}
+
+void mem_outline__refit(struct mem_outline *outline)
+{
+	for (size_t i = 0; i < outline->nr_open; i++) {
+		char *text = render(outline, outline->open[i].rank, true);
+
+		if (text)
+			set_text(outline, &outline->open[i], text);
+	}
+}
+
+static int compare_rows(const void *a, const void *b)
+{
+	const struct ranked_row *left = a, *right = b;
+
+	if (left->value != right->value)
+		return left->value < right->value ? 1 : -1;
+	return (left->row > right->row) - (left->row < right->row);
+}
+
+int mem_outline__sort(struct mem_outline *outline, const struct mem_order *order, bool reversed)
+{
+	const struct mem_table *table = outline->table;
+
+	if (!outline->ranked)
+		outline->ranked = calloc(table->nr_rows, sizeof(*outline->ranked));
+	if (!outline->ranked)
+		return -ENOMEM;
+
+	mem_outline__close_all(outline);
+	for (size_t row = 0; row < table->nr_rows; row++) {
+		double value = order ? order->value(table->priv, row) : -(double)row;
+
+		/* Rows with no value are last either way. */
+		value = isnan(value) ? -INFINITY : reversed ? -value : value;
+		outline->ranked[row] = (struct ranked_row){ value, row };
+	}
+	qsort(outline->ranked, table->nr_rows, sizeof(*outline->ranked), compare_rows);
+	outline->order = order;
+	outline->reversed = reversed;
+	return 0;
+}
+
+int mem_outline__match(const struct mem_outline *outline, const char *word,
+		       struct mem_position *at)
+{
+	int room = mem_view__columns();
+	char *text, *found;
+	bool matches;
+
+	mem_view__set_columns(MEM_VIEW_UNLIMITED);
+	text = render(outline, at->rank, true);
+	mem_view__set_columns(room);
+	if (!text)
+		return -ENOMEM;
+
+	found = strcasestr(mem_text__skip_lines(text, at->line), word);
+	matches = found;
+	if (matches) {
+		*found = '\0';
+		at->line = mem_text__count_lines(text);
+	}
+	free(text);
+	return matches;
+}
+
+void mem_outline__exit(struct mem_outline *outline)
+{
+	mem_outline__close_all(outline);
+	zfree(&outline->open);
+	zfree(&outline->ranked);
+}

@@ -66,6 +66,26 @@ test_export()
 	matches "with a warning" "with --phys-data" "$(<errors)"
 }
 
+test_formulas()
+{
+	local names=('=1+1' '+a' '-a' '@a' ' =a' "'=a" '=a,b' "'a" 'a=b') name
+
+	for name in "${names[@]}"; do
+		lines "comm \"$name\"" "sample addr=1M"
+	done | record
+	equal "CSV guards what a spreadsheet would run" \
+		"$(lines "'=1+1" "'+a" "'-a" "'@a" "' =a" "''=a" "'=a,b" "'a" "a=b")" \
+		"$(csv "select comm from t" export)"
+	equal "the manual's way to undo that is exact" "$(lines "${names[@]}")" \
+		"$(csv "select comm from t" export | sed -E "s/^'([' ]*[-=+@\t\r])/\1/")"
+	equal "JSON has no guard" "$(lines "${names[@]}")" "$(json .comm export)"
+
+	record <<<"event mem without=tid
+		mmap //anon start=1G len=1G pid=-1 tid=-1
+		sample addr=1G"
+	only "a negative number stays a number" ",-1," "'" "$(perf mem pages --csv 2>&1)"
+}
+
 test_symbols()
 {
 	local program=$BUILD/tests/numa-workload base=$((1 << 30)) main seed
@@ -109,6 +129,12 @@ test_heatmap()
 		"$(xpath "//text[@class='name']/text()" | paste -sd'|')"
 	equal "which names its mappings" "100.0% [anon]|100.0% /dev/shm/pool" \
 		"$(xpath "//text[@class='note']/text()" | paste -sd'|')"
+	equal "a band's tooltip has what the picture cuts" \
+		"$(lines "node 5, cxl, tier 22" \
+			"100 of 1124 samples (8.9%), 64B a row from 0x100000000 to 0x10000003f" \
+			"100.0% in /dev/shm/pool at 0x100000000-0x100400000 of db (100)")" \
+		"$(xpath "string(//g[@class='band'][2]/title)")"
+	equal "a whole recording gets no warning" 0 "$(xpath "count(//text[@class='warning'])")"
 	equal "address 0 is not drawn" 1124 "$(xpath "sum(//@data-samples)")"
 	equal "a gap is folded" 1 "$(xpath "count(//path[@class='gap'])")"
 	equal "and the address after it is labelled" 1 "$(xpath "count(//text[.='0x20000000'])")"
@@ -123,6 +149,8 @@ test_heatmap()
 	equal "which names its nodes" \
 		"100.0% node 0, dram, tier 4|93.5% node 5, cxl, tier 22|6.5% unknown node" \
 		"$(xpath "//text[@class='note']/text()" | paste -sd'|')"
+	equal "as does its tooltip" "93.5% in node 5, cxl, tier 22|6.5% in unknown node" \
+		"$(xpath "string(//g[@class='band'][2]/title)" | tail -n +3 | paste -sd'|')"
 	perf mem heatmap --pid 1 2>errors
 	equal "no sample gives an empty map" 0 "$(xpath "count(//g)")"
 
@@ -147,6 +175,80 @@ test_heatmap()
 	equal "and the older map stays" 2 "$(xpath "sum(//@data-samples)")"
 }
 
+# Leaves cut.data.
+test_warnings()
+{
+	record <<<"sample addr=1G phys=1G repeat=100 step=4K
+		lost 7
+		sample addr=1G phys=1G repeat=900 step=4K"
+	perf mem heatmap 2>errors
+	matches "the picture says that samples were lost" "^7 .* lost" \
+		"$(xpath "//text[@class='warning']/text()")"
+
+	head -c 30000 perf.data >cut.data
+	rm heatmap.svg
+	refuses "a cut recording fails" truncated perf mem heatmap -i cut.data
+	matches "and its picture says so" truncated "$(xpath "//text[@class='warning']/text()")"
+}
+
+test_names()
+{
+	refuses "a heat map is not named as a PNG" "is SVG, not .png" perf mem heatmap -o map.PNG
+	refuses "nor rows as a format that they are not in" "not .gz" perf mem export -o rows.csv.gz
+	equal "and neither is written" "map.* rows.csv.*" "$(echo map.* rows.csv.*)"
+	perf mem export --csv -o rows.db 2>errors
+	matches "unless the format is given" ^host,event "$(head -n 1 rows.db)"
+
+	agree "export --no-output is the default" "$(perf mem export 2>errors)" \
+		"$(perf mem export -o other --no-output 2>errors)"
+	matches "and so is heatmap's" "to heatmap.svg" "$(perf mem heatmap --no-output 2>&1)"
+}
+
+# test_recordings SUBCOMMAND [OPTION]
+test_recordings()
+{
+	local before target
+
+	rm -rf kept && mkdir kept && cd kept || exit
+	perf record -q --threads -d -e page-faults:u -o threads true
+	mkdir -p kcore/kcore_dir && cp ../perf.data kcore/data && echo a >kcore/kcore_dir/kallsyms
+	record_as --swap --pipe <<<"sample addr=1G phys=1G" && mv perf.data swapped
+	cp ../perf.data other && ln -s threads/data.0 link
+	before=$(find . -type f -exec cksum {} + | sort)
+
+	for target in other swapped threads/{data,data.0,data.new} link kcore/kcore_dir/kallsyms; do
+		refuses "$1: $target is spared" "a recording" \
+			perf mem "$1" -i ../perf.data -o "$target"
+	done
+	refuses "$1: so is the folder that is read" "folder of a recording" \
+		perf mem "$1" "${@:2}" -i threads -o threads/data.1
+	refuses "$1: and the file behind a pipe" "a recording" \
+		perf mem "$1" -i - -o swapped < <(cat swapped)
+	refuses "$1: and one that is appended to" "recording itself" \
+		bash -c "perf mem $1 -i other -o - >>other"
+	agree "$1: no byte of them changed" "$before" "$(find . -type f -exec cksum {} + | sort)"
+
+	cp other data
+	check "$1: a plain folder may hold a recording named data" perf mem "$1" -i data -o data.out
+	cd ..
+}
+
+# test_descriptors SUBCOMMAND
+test_descriptors()
+{
+	local expected name
+
+	expected=$({ echo before && perf mem "$1" -o - 2>errors && echo after; } | cksum)
+	ln -sf /dev/fd/3 descriptor
+	for name in /dev/fd/1 /dev/stdout /proc/self/fd/3 descriptor; do
+		echo before >log
+		{ perf mem "$1" -o $name 2>errors 3>&1 && echo after; } >>log
+		equal "$1: -o $name adds to a log" "$expected" "$(cksum <log)"
+	done
+	{ echo before && perf mem "$1" -o /dev/fd/1 2>errors && echo after; } >log
+	equal "$1: and keeps its place in one" "$expected" "$(cksum <log)"
+}
+
 with_small_disk()
 {
 	(ulimit -f 1 && "$@")
@@ -164,13 +266,18 @@ test_output()
 	rm -rf out && mkdir out && echo good >out/file && chmod 640 out/file && ln -s file out/link
 	refuses "$1: a full disk fails" "Can't write out/file" \
 		with_small_disk perf mem "$1" -o out/file
-	equal "$1: and leaves the older output, and nothing else" "good out/file out/link" \
+	refuses "$1: a cut recording fails" "out/file is left as it was" \
+		perf mem "$1" -i cut.data -o out/file
+	equal "$1: both leave the older output, and nothing else" "good out/file out/link" \
 		"$(echo "$(<out/file)" out/*)"
 	refuses "$1: a full device fails" "No space left" to_full_disk perf mem "$1" -o -
 	refuses "$1: a closed pipe fails" "Broken pipe" to_closed_pipe perf mem "$1" -o -
 	refuses "$1: a missing folder fails" "No such file" perf mem "$1" -o missing/file
 	refuses "$1: the recording is not overwritten" "recording itself" \
 		perf mem "$1" -o ./perf.data
+	refuses "$1: an empty name fails" "name is empty" perf mem "$1" -o ""
+	ln -s new out/dangling && perf mem "$1" -o out/dangling 2>errors
+	check "$1: a link may lead to a new file" test -L out/dangling -a -s out/new
 	perf mem "$1" -o out/link 2>errors
 	equal "$1: a link and a file's mode are kept" "file 640 same" \
 		"$(readlink out/link) $(stat -c %a out/file) $(perf mem "$1" -o - 2>errors |
@@ -178,9 +285,16 @@ test_output()
 }
 
 test_export
+test_formulas
 test_symbols
 test_real_recording
 test_heatmap
+test_warnings
+test_names
+test_descriptors export
+test_descriptors heatmap
+test_recordings export
+test_recordings heatmap --virtual
 
 # Scattered, so that either output is larger than a pipe holds.
 awk 'BEGIN { for (x = 1; n++ < 10000; x = x * 48271 % 2147483647)

@@ -1,159 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Writes the exported rows as CSV or as JSON Lines. */
 #include <errno.h>
 #include <string.h>
 #include "util/evlist.h"
 #include "util/session.h"
 #include "mem/cmd/commands.h"
 #include "mem/cmd/steps.h"
-#include "mem/report/export/export.h"
-#include "mem/output/format.h"
 #include "mem/output/file.h"
+#include "mem/report/export/write.h"
 
-static const char * const column_names[MEM_COLUMN_MAX] = {
-	[MEM_COLUMN_HOST] = "host",
-	[MEM_COLUMN_EVENT] = "event",
-	[MEM_COLUMN_SOURCE] = "source",
-	[MEM_COLUMN_TIME] = "time",
-	[MEM_COLUMN_WALL_TIME] = "wall_time",
-	[MEM_COLUMN_CPU] = "cpu",
-	[MEM_COLUMN_CPU_NODE] = "cpu_node",
-	[MEM_COLUMN_PID] = "pid",
-	[MEM_COLUMN_TID] = "tid",
-	[MEM_COLUMN_COMM] = "comm",
-	[MEM_COLUMN_MODE] = "mode",
-	[MEM_COLUMN_IP] = "ip",
-	[MEM_COLUMN_SYMBOL] = "symbol",
-	[MEM_COLUMN_DSO] = "dso",
-	[MEM_COLUMN_VADDR] = "vaddr",
-	[MEM_COLUMN_PADDR] = "paddr",
-	[MEM_COLUMN_PADDR_UNKNOWN] = "paddr_unknown",
-	[MEM_COLUMN_PAGE_SIZE] = "page_size",
-	[MEM_COLUMN_CODE_PAGE_SIZE] = "code_page_size",
-	[MEM_COLUMN_NODE] = "node",
-	[MEM_COLUMN_NODE_KIND] = "node_kind",
-	[MEM_COLUMN_TIER] = "tier",
-	[MEM_COLUMN_MAPPING] = "mapping",
-	[MEM_COLUMN_MAPPING_KIND] = "mapping_kind",
-	[MEM_COLUMN_MAPPING_START] = "mapping_start",
-	[MEM_COLUMN_MAPPING_END] = "mapping_end",
-	[MEM_COLUMN_OFFSET] = "offset",
-	[MEM_COLUMN_VARIABLE] = "variable",
-	[MEM_COLUMN_VARIABLE_OFFSET] = "variable_offset",
-	[MEM_COLUMN_PERIOD] = "period",
-	[MEM_COLUMN_WEIGHT] = "weight",
-	[MEM_COLUMN_WEIGHT2] = "weight2",
-	[MEM_COLUMN_WEIGHT3] = "weight3",
-	[MEM_COLUMN_DATA_SRC] = "data_src",
-	[MEM_COLUMN_OP] = "op",
-	[MEM_COLUMN_LEVEL] = "level",
-	[MEM_COLUMN_SNOOP] = "snoop",
-	[MEM_COLUMN_TLB] = "tlb",
-	[MEM_COLUMN_LOCKED] = "locked",
-	[MEM_COLUMN_BLOCKED] = "blocked",
-	[MEM_COLUMN_CGROUP] = "cgroup",
-	[MEM_COLUMN_TRANSACTION] = "transaction",
-	[MEM_COLUMN_CALLCHAIN] = "callchain",
-};
-
-struct writer {
-	struct mem_export export;
-	struct mem_output output;
-	bool json;
-	u64 rows;
-};
-
-static void write_csv_header(FILE *out)
+static int write_rows(struct mem_cmd *cmd, struct mem_output *output)
 {
-	struct mem_csv csv = { .out = out };
-
-	for (int i = 0; i < MEM_COLUMN_MAX; i++)
-		mem_csv__text(&csv, column_names[i]);
-	mem_csv__end(&csv);
-}
-
-static void write_csv(const struct mem_value *row, FILE *out)
-{
-	struct mem_csv csv = { .out = out };
-
-	for (int i = 0; i < MEM_COLUMN_MAX; i++) {
-		if (row[i].type == MEM_VALUE_UINT)
-			mem_csv__uint(&csv, row[i].number);
-		else if (row[i].type == MEM_VALUE_HEX)
-			mem_csv__hex(&csv, row[i].number);
-		else
-			mem_csv__text(&csv, row[i].type == MEM_VALUE_TEXT ? row[i].text : NULL);
-	}
-	mem_csv__end(&csv);
-}
-
-static void write_json(const struct mem_value *row, FILE *out)
-{
-	struct mem_json json = { .out = out, .compact = true };
-
-	mem_json__object(&json, NULL);
-	for (int i = 0; i < MEM_COLUMN_MAX; i++) {
-		if (row[i].type == MEM_VALUE_UINT)
-			mem_json__uint(&json, column_names[i], row[i].number);
-		else if (row[i].type == MEM_VALUE_HEX)
-			mem_json__hex(&json, column_names[i], row[i].number);
-		else if (row[i].type == MEM_VALUE_TEXT)
-			mem_json__text(&json, column_names[i], row[i].text);
-		else
-			mem_json__null(&json, column_names[i]);
-	}
-	mem_json__end(&json);
-}
-
-static int write_row(const struct mem_access *access, void *priv)
-{
-	struct writer *writer = priv;
-	int err = mem_export__fill(&writer->export, access);
-
-	if (err)
-		return err;
-
-	if (writer->json) {
-		write_json(writer->export.row, writer->output.file);
-	} else {
-		if (!writer->rows)
-			write_csv_header(writer->output.file);
-		write_csv(writer->export.row, writer->output.file);
-	}
-	writer->rows++;
-	return mem_output__check(&writer->output);
-}
-
-static int write_rows(struct writer *writer, struct mem_cmd *cmd)
-{
+	struct mem_writer writer = {
+		.export.reader = cmd->reader, .output = output, .json = cmd->view.json,
+	};
 	const struct mem_totals *totals = &cmd->reader->totals;
-	int err = mem_cmd__read(cmd, write_row, writer);
+	int err = mem_cmd__read(cmd, mem_writer__add, &writer);
 	struct evlist *evlist = cmd->reader->session->evlist;
 
+	mem_export__exit(&writer.export);
 	if (err)
 		return err;
 
-	if (!writer->rows && !writer->json)
-		write_csv_header(writer->output.file);
-	if (writer->rows < totals->samples)
+	mem_writer__finish(&writer);
+	if (writer.rows < totals->samples)
 		mem_totals__print_excluded(totals, stderr);
 	if (!(__evlist__combined_sample_type(evlist) & PERF_SAMPLE_PHYS_ADDR))
 		pr_warning("The recording has no physical addresses. Record with --phys-data.\n");
 	return 0;
 }
 
-static bool names_json(const char *path)
+static int choose_format(struct mem_view_opts *view, const char *path)
 {
-	const char *dot = strrchr(path, '.') ?: "";
+	const char *format = mem_output__format(path) ?: "csv";
 
-	return !strcmp(dot, ".jsonl") || !strcmp(dot, ".ndjson") || !strcmp(dot, ".json");
+	view->csv = !strcmp(format, "csv");
+	view->json = strstr(format, "json");
+	if (view->csv || view->json)
+		return 0;
+
+	pr_err("Export writes .csv or .jsonl, not .%s. To keep this name, add --csv or --json.\n",
+	       format);
+	return -EINVAL;
 }
 
 int cmd_mem_export(int argc, const char **argv, struct mem_options *mem)
 {
 	static const char * const usage[] = { "perf mem export [<options>]", NULL };
 	struct mem_cmd cmd = { .input.mem = *mem, .input.all_samples = true };
-	const char *path = "-";
+	const char *path = NULL;
 	const struct option options[] = {
 		OPT_STRING('o', "output", &path, "file", "output file name (default: stdout)"),
 		OPT_BOOLEAN(0, "csv", &cmd.view.csv,
@@ -162,21 +56,19 @@ int cmd_mem_export(int argc, const char **argv, struct mem_options *mem)
 		OPT_BOOLEAN(0, "jsonl", &cmd.view.json, "the same as --json"),
 		OPT_END()
 	};
-	struct writer writer = {};
+	struct mem_output output;
 	int err;
 
 	mem_cmd__parse(&cmd, argc, argv, options, usage);
-	writer.json = cmd.view.json || (!cmd.view.csv && names_json(path));
-	cmd.view.csv = !writer.json;
-	cmd.view.json = writer.json;
+	path = path ?: "-";
+	if (!cmd.view.csv && !cmd.view.json && choose_format(&cmd.view, path))
+		return -EINVAL;
 
 	if (mem_cmd__open(&cmd))
 		return -EINVAL;
+	if (mem_output__open(&output, path, mem_options__input(&cmd.input.mem)))
+		return mem_reader__close(cmd.reader, -EIO);
 
-	writer.export.reader = cmd.reader;
-	err = mem_output__open(&writer.output, path, mem_options__input(&cmd.input.mem));
-	if (!err)
-		err = mem_output__close(&writer.output, write_rows(&writer, &cmd));
-	mem_export__exit(&writer.export);
-	return mem_reader__close(cmd.reader, err);
+	err = write_rows(&cmd, &output);
+	return mem_output__close(&output, err, mem_reader__close(cmd.reader, err));
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 #include "util/evlist.h"
 #include "util/session.h"
 #include "mem/cmd/commands.h"
@@ -17,7 +18,8 @@ static int check_virtual(struct evlist *evlist)
 	return -ENODATA;
 }
 
-static int write_heatmap(struct mem_reader *reader, bool virtual, struct mem_output *output)
+static int write_heatmap(struct mem_reader *reader, bool virtual, struct mem_output *output,
+			 u64 *drawn)
 {
 	struct perf_session *session = reader->session;
 	struct mem_totals *totals = &reader->totals;
@@ -28,12 +30,14 @@ static int write_heatmap(struct mem_reader *reader, bool virtual, struct mem_out
 	err = mem_reader__run(reader, mem_heatmap__add, &map) ?:
 	      (virtual ? check_virtual(session->evlist) : 0) ?:
 	      mem_heatmap__finish(&map);
-	if (!err)
-		mem_heatmap__draw(&map, output->file);
-
-	err = mem_output__close(output, err);
 	if (!err) {
-		fprintf(stderr, "# Drew %" PRIu64 " samples to %s\n", map.samples, output->name);
+		err = mem_heatmap__draw(&map, output->file);
+		fflush(output->file);
+	}
+
+	err = err ?: mem_output__check(output);
+	if (!err) {
+		*drawn = map.samples;
 		mem_totals__print_notes(totals, stderr);
 		if (map.samples < totals->samples)
 			mem_totals__print_excluded(totals, stderr);
@@ -42,12 +46,24 @@ static int write_heatmap(struct mem_reader *reader, bool virtual, struct mem_out
 	return err;
 }
 
+static int check_name(const char *path)
+{
+	const char *format = mem_output__format(path);
+
+	if (!format || !strcmp(format, "svg"))
+		return 0;
+
+	pr_err("A heat map is SVG, not .%s. Name it .svg; rsvg-convert makes PNG or PDF of it.\n",
+	       format);
+	return -EINVAL;
+}
+
 int cmd_mem_heatmap(int argc, const char **argv, struct mem_options *mem)
 {
 	static const char * const usage[] = { "perf mem heatmap [<options>]", NULL };
 	struct mem_cmd cmd = { .input.mem = *mem };
 	bool physical = false, virtual = false;
-	const char *path = "heatmap.svg";
+	const char *path = NULL;
 	const struct option options[] = {
 		OPT_STRING('o', "output", &path, "file", "output file name (default: heatmap.svg)"),
 		OPT_BOOLEAN(0, "physical", &physical, "plot physical addresses, by node (default)"),
@@ -55,17 +71,23 @@ int cmd_mem_heatmap(int argc, const char **argv, struct mem_options *mem)
 		OPT_END()
 	};
 	struct mem_output output;
+	u64 drawn = 0;
 	int err;
 
 	mem_cmd__parse(&cmd, argc, argv, options, usage);
 	if (physical && virtual)
 		usage_with_options_msg(usage, options, "choose --physical or --virtual");
 
+	path = path ?: "heatmap.svg";
 	cmd.input.need_paddr = !virtual;
-	if (mem_cmd__open(&cmd))
+	if (check_name(path) || mem_cmd__open(&cmd))
 		return -EINVAL;
+	if (mem_output__open(&output, path, mem_options__input(&cmd.input.mem)))
+		return mem_reader__close(cmd.reader, -EIO);
 
-	err = mem_output__open(&output, path, mem_options__input(&cmd.input.mem)) ?:
-	      write_heatmap(cmd.reader, virtual, &output);
-	return mem_reader__close(cmd.reader, err);
+	err = write_heatmap(cmd.reader, virtual, &output, &drawn);
+	err = mem_output__close(&output, err, mem_reader__close(cmd.reader, err));
+	if (!err)
+		fprintf(stderr, "# Drew %" PRIu64 " samples to %s\n", drawn, output.name);
+	return err;
 }

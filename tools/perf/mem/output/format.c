@@ -218,6 +218,16 @@ void mem_csv__real(struct mem_csv *csv, double value)
 		put_real(out, value);
 }
 
+/*
+ * Whether a spreadsheet would run @text. Looking past apostrophes makes the guard
+ * reversible, and some importers trim spaces first.
+ */
+static bool is_formula(const char *text)
+{
+	text += strspn(text, "' ");
+	return *text && strchr("=+-@\t\r\n", *text);
+}
+
 void mem_csv__text(struct mem_csv *csv, const char *text)
 {
 	bool quote = text && strpbrk(text, ",\"\r\n");
@@ -225,6 +235,8 @@ void mem_csv__text(struct mem_csv *csv, const char *text)
 
 	if (quote)
 		putc_unlocked('"', out);
+	if (text && is_formula(text))
+		putc_unlocked('\'', out);
 	while (text && *text) {
 		if (*text == '"')
 			putc_unlocked('"', out);

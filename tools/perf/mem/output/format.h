@@ -44,6 +44,7 @@ void mem_csv__uint(struct mem_csv *csv, u64 value);
 void mem_csv__hex(struct mem_csv *csv, u64 value);
 /* Two decimals. NAN and NULL give an empty field. */
 void mem_csv__real(struct mem_csv *csv, double value);
+/* Puts an apostrophe before what a spreadsheet would take for a formula. */
 void mem_csv__text(struct mem_csv *csv, const char *text);
 void mem_csv__end(struct mem_csv *csv);
 

@@ -78,6 +78,6 @@ void mem_heatmap__limit_columns(struct mem_heatmap *map, u32 nr);
 int mem_heatmap__finish(struct mem_heatmap *map);
 
 /* svg.c */
-void mem_heatmap__draw(const struct mem_heatmap *map, FILE *out);
+int mem_heatmap__draw(const struct mem_heatmap *map, FILE *out);
 
 #endif /* __PERF_MEM_HEATMAP_H */

@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Draws a heat map as SVG. It has no script and no style sheet, so any viewer will do. */
+#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
+#include <linux/zalloc.h>
 #include "util/env.h"
 #include "util/event.h"
-#include "util/mem/sample.h"
 #include "mem/output/format.h"
+#include "mem/output/text.h"
+#include "mem/output/totals.h"
 #include "mem/report/heatmap/heatmap.h"
-#include "mem/model/totals.h"
 
 /* From left to right: a band's name, its addresses, its cells, and what is in it. */
 #define MARGIN		12
@@ -23,11 +26,12 @@
 #define NOTE_CHARS	34
 
 #define LINE		14
-#define HEAD_HEIGHT	(5 * LINE)
+#define HEAD_HEIGHT	(4 * LINE)
 #define BAND_SPACE	8
 #define MIN_BAND_HEIGHT	(3 * LINE + 2)
 #define MAX_NOTES	8
 #define GREY		"#555555"
+#define RED		"#a01010"
 
 /* From cold to hot, and ever darker, so that they survive grey print. */
 static const char * const colors[] = {
@@ -49,25 +53,17 @@ static bool is_drawable(const char *text)
 	       strncmp(text, "\xef\xbf\xbe", 3) && strncmp(text, "\xef\xbf\xbf", 3);
 }
 
-static const char *next_character(const char *text)
-{
-	return text + (mem_utf8_length(text) ?: 1);
-}
-
-/* A user's text, without its start if it has more than @room characters. */
+/* A user's text, without its start if it takes more than @room columns. */
 static void put_text(FILE *out, const char *text, int room)
 {
-	int len = 0;
+	int width = mem_view__width(text);
 
-	for (const char *c = text; *c; c = next_character(c))
-		len++;
-	if (len > room) {
+	if (width > room) {
 		fputs("..", out);
-		for (; len > room - 2; len--)
-			text = next_character(text);
+		text = mem_text__drop(text, width - room + strlen(".."));
 	}
 
-	for (; *text; text = next_character(text)) {
+	for (; *text; text = mem_text__next(text)) {
 		if (!is_drawable(text))
 			fputs("&#xfffd;", out);
 		else if (strchr("<>&\"'", *text))
@@ -159,6 +155,66 @@ static void put_owner(FILE *out, const struct mem_area *area)
 	fprintf(out, " (%d)", area->mapping->process->pid);
 }
 
+static const char *area_name(const struct mem_area *area)
+{
+	return area->mapping->object->name;
+}
+
+static void put_band_name(FILE *out, const struct mem_heatmap *map, const struct mem_band *band,
+			  int room)
+{
+	if (band->nr_merged)
+		fprintf(out, "%u other %s", band->nr_merged, map->virtual ? "mappings" : "nodes");
+	else if (map->virtual)
+		put_text(out, area_name(&map->areas.entries[band->index]), room);
+	else
+		put_place(out, map, band->index);
+}
+
+static void put_area(FILE *out, const struct mem_area *area)
+{
+	put_text(out, area_name(area), INT_MAX);
+	if (area->mapping->end)
+		fprintf(out, " at 0x%" PRIx64 "-0x%" PRIx64, area->mapping->start,
+			area->mapping->end);
+	fputs(" of ", out);
+	put_owner(out, area);
+}
+
+/* Says in full what the picture has no room for. */
+static void draw_tooltip(const struct canvas *canvas, const struct mem_band *band)
+{
+	const struct mem_heatmap *map = canvas->map;
+	char size[PAGE_SIZE_NAME_LEN];
+	FILE *out = canvas->out;
+
+	fputs("<title>", out);
+	if (map->virtual && !band->nr_merged)
+		put_area(out, &map->areas.entries[band->index]);
+	else
+		put_band_name(out, map, band, INT_MAX);
+
+	fprintf(out, "\n%" PRIu64 " of %" PRIu64 " samples (%.1f%%)", band->samples, map->samples,
+		100.0 * band->samples / map->samples);
+	if (!band->nr_merged)
+		fprintf(out, ", %s a row from 0x%" PRIx64 " to 0x%" PRIx64,
+			get_page_size_name(1ULL << band->shift, size), band->row_starts[0],
+			band->row_starts[band->nr_rows - 1] + ((u64)1 << band->shift) - 1);
+
+	for (u32 i = 0; i < min_t(u32, band->nr_overlaps, MAX_NOTES); i++) {
+		const struct mem_overlap *overlap = &band->overlaps[i];
+
+		fprintf(out, "\n%.1f%% in ", 100.0 * overlap->samples / band->samples);
+		if (map->virtual)
+			put_place(out, map, overlap->place);
+		else
+			put_area(out, &map->areas.entries[overlap->area]);
+	}
+	if (band->nr_overlaps > MAX_NOTES)
+		fprintf(out, "\nand in %u more", band->nr_overlaps - MAX_NOTES);
+	fputs("</title>\n", out);
+}
+
 static void draw_name(const struct canvas *canvas, const struct mem_band *band, int y)
 {
 	const struct mem_heatmap *map = canvas->map;
@@ -166,12 +222,7 @@ static void draw_name(const struct canvas *canvas, const struct mem_band *band, 
 	FILE *out = canvas->out;
 
 	begin_text(out, MARGIN, y += LINE - 3, " class=\"name\" font-weight=\"bold\"");
-	if (band->nr_merged)
-		fprintf(out, "%u other %s", band->nr_merged, map->virtual ? "mappings" : "nodes");
-	else if (map->virtual)
-		put_text(out, map->areas.entries[band->index].mapping->object->name, NAME_CHARS);
-	else
-		put_place(out, map, band->index);
+	put_band_name(out, map, band, NAME_CHARS);
 	end_text(out);
 
 	if (map->virtual && !band->nr_merged) {
@@ -205,7 +256,7 @@ static void draw_overlaps(const struct canvas *canvas, const struct mem_band *ba
 			end_text(out);
 			continue;
 		}
-		put_text(out, area->mapping->object->name, NOTE_CHARS);
+		put_text(out, area_name(area), NOTE_CHARS);
 		end_text(out);
 
 		begin_text(out, NOTES_LEFT + LINE, (y += LINE) - 3, " fill=\"" GREY "\"");
@@ -266,15 +317,10 @@ static void draw_cells(const struct canvas *canvas, const struct mem_band *band,
 
 static void draw_band(const struct canvas *canvas, const struct mem_band *band, int y)
 {
-	const struct mem_heatmap *map = canvas->map;
-
 	fprintf(canvas->out, "<g class=\"band\" data-samples=\"%" PRIu64 "\">\n", band->samples);
-	if (map->virtual && !band->nr_merged) {
-		fputs("<title>", canvas->out);
-		put_text(canvas->out, map->areas.entries[band->index].mapping->object->name,
-			 INT_MAX);
-		fputs("</title>\n", canvas->out);
-	}
+	draw_tooltip(canvas, band);
+	/* A tooltip shows only over what is painted. */
+	put_rect(canvas->out, MARGIN, y, WIDTH - 2 * MARGIN, band_height(band), "white");
 	put_rect(canvas->out, MARGIN, y - BAND_SPACE / 2, WIDTH - 2 * MARGIN, 1, "#cccccc");
 	put_rect(canvas->out, PLOT_LEFT, y, PLOT_WIDTH, band_height(band), "#eef1f5");
 	draw_name(canvas, band, y);
@@ -352,19 +398,45 @@ static void draw_head(const struct canvas *canvas)
 	fprintf(out, "%" PRIu64 " of %" PRIu64 " samples. A dashed line is a folded gap.",
 		map->samples, map->totals->samples);
 	end_text(out);
+}
 
-	if (map->totals->sources[MEM_SOURCE_FAULT]) {
-		begin_text(out, MARGIN, 4 * LINE - 3, "");
-		fputs(MEM_FIRST_TOUCH_NOTE, out);
+/* The picture travels without the command's messages, so it repeats them. */
+static char *collect_warnings(const struct mem_totals *totals)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		return NULL;
+	mem_totals__print_notes(totals, out);
+	if (fclose(out))
+		zfree(&text);
+	return text;
+}
+
+static void draw_warnings(FILE *out, char *text)
+{
+	char *line;
+
+	for (int y = HEAD_HEIGHT - 3; (line = strsep(&text, "\n")) && text; y += LINE) {
+		begin_text(out, MARGIN, y, " class=\"warning\" fill=\"" RED "\"");
+		put_text(out, line + strspn(line, "# "), INT_MAX);
 		end_text(out);
 	}
 }
 
-void mem_heatmap__draw(const struct mem_heatmap *map, FILE *out)
+int mem_heatmap__draw(const struct mem_heatmap *map, FILE *out)
 {
 	struct canvas canvas = { .map = map, .out = out };
-	int y = HEAD_HEIGHT, height = HEAD_HEIGHT + 3 * LINE;
+	char *warnings = collect_warnings(map->totals);
+	int y = HEAD_HEIGHT, height;
 
+	if (!warnings)
+		return -ENOMEM;
+
+	y += LINE * mem_text__count_lines(warnings);
+	height = y + 3 * LINE;
 	for (size_t i = 0; i < map->nr_bands; i++)
 		height += band_height(&map->bands[i]) + BAND_SPACE;
 
@@ -376,6 +448,8 @@ void mem_heatmap__draw(const struct mem_heatmap *map, FILE *out)
 	fputs(" shape-rendering=\"crispEdges\">\n", out);
 	put_rect(out, 0, 0, WIDTH, height, "white");
 	draw_head(&canvas);
+	draw_warnings(out, warnings);
+	free(warnings);
 
 	if (map->samples) {
 		choose_steps(&canvas);
@@ -387,4 +461,5 @@ void mem_heatmap__draw(const struct mem_heatmap *map, FILE *out)
 		draw_time_axis(&canvas, y - BAND_SPACE);
 	}
 	fputs("</svg>\n", out);
+	return 0;
 }

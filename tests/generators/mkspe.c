@@ -18,6 +18,8 @@
 #define RECORD_ID_INDEX		69
 #define SPE_TS_ENABLE		1
 #define SPE_PA_ENABLE		2
+#define CPU_INFO_MAGIC		0x1010101010101010
+#define NEOVERSE_N1		"0x00000000410fd0c0"
 
 #define KERNEL_TEXT		0xffff800080000000
 #define NON_SECURE		_BITULL(63)
@@ -27,6 +29,9 @@
 struct settings {
 	const char *period, *min_interval;
 	const char *big_min_interval;	/* CPUs 2 and 3 have a second PMU */
+	const char *midr, *release;
+	const char *big_midr;		/* CPUs 2 and 3 have this one; needs "versioned" */
+	const char *killed, *no_features, *swap;
 	const char *pipe, *no_pa_enable, *no_phys_bit, *no_clock, *per_thread, *versioned;
 };
 
@@ -51,8 +56,8 @@ static const struct packet {
 	{ "pa",		0xb3, 8, -1ULL, NON_SECURE },
 	{ "context",	0x64, 4, -1ULL },
 	{ "other",	0x48, 1 },
-	{ "load",	0x49, 1 },
-	{ "store",	0x49, 1, 0, 1 },
+	{ "load",	0x49, 1, 0xfe },
+	{ "store",	0x49, 1, 0xfe, 1 },
 	{ "branch",	0x4a, 1 },
 	{ "events",	0x52, 2, -1ULL },
 	{ "source",	0x43, 1, -1ULL },
@@ -237,7 +242,8 @@ static unsigned int describe(struct recording *rec, const struct settings *set)
 	};
 
 	recording_machine(rec)->arch = "aarch64";
-	recording_machine(rec)->cpuid = "0x00000000410fd0c0";	/* Neoverse N1 */
+	recording_machine(rec)->cpuid = set->midr;
+	recording_machine(rec)->release = set->release;
 	recording_machine(rec)->nr_cpus = SPE_CPUS;
 	recording_node(rec, &(struct recording_node){ 0, "0-1", "16-31", 2 << 20 });
 	recording_node(rec, &(struct recording_node){ 1, "2-3", "32-47", 2 << 20 });
@@ -278,18 +284,33 @@ static void write_cpus_of_two_pmus(struct recording *rec)
 	record_end(rec, NULL);
 }
 
-static void write_spe_info(struct recording *rec, bool versioned)
+static void put_cpu_info(struct buffer *buf, const struct settings *set, int cpu)
+{
+	put_u64(buf, CPU_INFO_MAGIC);
+	put_u64(buf, cpu);
+	put_u64(buf, 3);	/* words that follow */
+	put_u64(buf, number(cpu >= 2 && set->big_midr ? set->big_midr : set->midr));
+	put_u64(buf, SPE_PMU_TYPE);
+	put_u64(buf, number(set->min_interval));
+}
+
+static void write_spe_info(struct recording *rec, const struct settings *set)
 {
 	struct buffer *buf = record_begin(rec, RECORD_AUXTRACE_INFO, 0);
 
 	put_u32(buf, AUXTRACE_ARM_SPE);
 	put_u32(buf, 0);
-	if (versioned) {
+	if (set->versioned) {
 		put_u64(buf, 2);	/* version */
-		put_u64(buf, 3);	/* words that follow it */
+		put_u64(buf, 4);	/* words before the first CPU's */
+		put_u64(buf, SPE_PMU_TYPE);
+		put_u64(buf, SPE_CPUS);
+		for (int cpu = 0; cpu < SPE_CPUS; cpu++)
+			put_cpu_info(buf, set, cpu);
+	} else {
+		put_u64(buf, SPE_PMU_TYPE);
+		put_u64(buf, 0);
 	}
-	put_u64(buf, SPE_PMU_TYPE);
-	put_u64(buf, 0);
 	record_end(rec, NULL);
 }
 
@@ -309,6 +330,12 @@ static void apply_setting(struct settings *set, char *name)
 		{ "period", &set->period },
 		{ "min-interval", &set->min_interval },
 		{ "big-min-interval", &set->big_min_interval },
+		{ "midr", &set->midr },
+		{ "big-midr", &set->big_midr },
+		{ "release", &set->release },
+		{ "killed", &set->killed },
+		{ "no-features", &set->no_features },
+		{ "swap", &set->swap },
 		{ "pipe", &set->pipe },
 		{ "no-pa-enable", &set->no_pa_enable },
 		{ "no-phys-bit", &set->no_phys_bit },
@@ -328,7 +355,7 @@ static void apply_setting(struct settings *set, char *name)
 
 int main(int argc, char **argv)
 {
-	struct settings set = { .period = "4096", .min_interval = "1024" };
+	struct settings set = { .period = "4096", .min_interval = "1024", .midr = NEOVERSE_N1 };
 	struct writer w = { .task = { .cpumode = PERF_RECORD_MISC_USER, .time = 1000 } };
 	char word[4096];
 
@@ -337,13 +364,16 @@ int main(int argc, char **argv)
 	for (int i = 2; i < argc; i++)
 		apply_setting(&set, argv[i]);
 
-	w.rec = recording_open(argv[1], &(struct recording_format){ .pipe = set.pipe });
+	w.rec = recording_open(argv[1], &(struct recording_format){
+		.pipe = set.pipe, .killed = set.killed, .no_features = set.no_features,
+		.swap = set.swap,
+	});
 	w.task.event = describe(w.rec, &set);
 	if (!set.no_clock)
 		write_clock(w.rec);
 	if (set.big_min_interval)
 		write_cpus_of_two_pmus(w.rec);
-	write_spe_info(w.rec, set.versioned);
+	write_spe_info(w.rec, &set);
 
 	while (scanf("%4095s", word) == 1)
 		write_word(&w, word, split_value(word));

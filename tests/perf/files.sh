@@ -188,6 +188,104 @@ test_unknown()
 	refuses "a sample that lacks a field is refused" "parse sample" perf script -F phys_addr
 }
 
+test_simpleperf()
+{
+	# Its kernel symbols, a piece of a long record, and the tracing data of an early version
+	mkdata perf.data <<<"feature 128 u32=1 hex=00
+		$machine
+		raw 32769 hex=0102030405
+		$tasks
+		raw 32772 hex=01
+		raw 66 u32=64 u64=0 u64=0
+		$samples"
+	salvages "simpleperf's records, of any size, are skipped" "$ALL_VIEWS" 0 simpleperf $SAMPLES :
+	equal "with one warning" 1 "$(grep -c simpleperf errors)"
+}
+
+# tracing_data: the format of tracepoint 0, whose field is the 4 bytes that mkdata writes
+tracing_data()
+{
+	local format="name: probe\nID: 0\nformat:\n\tfield:int common_type;\toffset:0;\tsize:4;\n\n"
+
+	printf '%b' "$format"'\tfield:int x;\toffset:0;\tsize:4;\n\nprint fmt: "x is %d", REC->x\n' >format
+	printf '\x17\x08\x44tracing0.6\0\0\x08\0\x10\0\0'
+	printf '%s\0\1\0\0\0\0\0\0\0 ' header_page header_event
+	printf '\0\0\0\0\1\0\0\0app\0\1\0\0\0%b\0\0\0\0\0\0\0' "\\x$(printf %x "$(wc -c <format)")"
+	cat format
+	head -c 16 /dev/zero
+}
+
+# traced_stream FILE: writes stream.data, with that file as its tracing data
+traced_stream()
+{
+	truncate -s %8 "$1"
+	mkdata --pipe stream.data <<<"$probe
+		$machine
+		raw 66 u32=$(wc -c <"$1") u32=0
+		bytes file=$1
+		$tasks
+		$samples"
+}
+
+test_tracing_data()
+{
+	local probe="event probe type=2 config=0 sample_type=default,raw" size
+
+	tracing_data >whole
+	mkdata perf.data <<<"$probe"$'\n'"feature 1 file=whole"$'\n'"$workload"
+	equal "a tracepoint has its fields" $SAMPLES "$(perf script | grep -c 'x is 0')"
+	traced_stream whole
+	equal "also in a stream" $SAMPLES "$(perf script -i <(cat stream.data) | grep -c 'x is 0')"
+	equal "and after perf inject" $SAMPLES \
+		"$(perf inject -i - <stream.data | perf script | grep -c 'x is 0')"
+
+	mkdata perf.data <<<"${probe/=0/=8}"$'\n'"feature 1 file=whole"$'\n'"$workload"
+	salvages "a tracepoint that is not in the tracing data" "dump plain script" 0 \
+		"fields of probe" $SAMPLES :
+	mkdata perf.data <<<"$probe"$'\n'"$workload"
+	salvages "no tracing data at all" "dump plain script" 0 "fields of probe" $SAMPLES :
+	equal "plain perf script shows the rest" $SAMPLES "$(perf script 2>errors | grep -c probe:)"
+
+	# The parser gives up before it has set itself up, or after.
+	for size in 2 24; do
+		head -c $size whole >part
+		mkdata perf.data <<<"$probe"$'\n'"feature 1 file=part"$'\n'"$workload"
+		salvages "tracing data that can't be parsed after $size bytes" "$ALL_VIEWS" 0 \
+			TRACING_DATA $SAMPLES :
+	done
+	traced_stream part
+	salvages "in a stream" "dump share plain script" 0 TRACING_DATA $SAMPLES "cat stream.data"
+	perf inject -i stream.data -o perf.data 2>errors
+	view dump
+	equal "which perf inject makes a file of" "0 $SAMPLES" "$? $(counted dump)"
+}
+
+test_overlapping_kernel_maps()
+{
+	local kernel="kernel prot=x" base=0xffffff80 name
+
+	printf 'ffffff80%s T %s\n' 00400000 _text 00401000 first 00800000 _etext >kallsyms
+	mkdata perf.data <<<"mmap [kernel.kallsyms] $kernel start=0 len=0xffffffffffffffff
+		mmap /lib/modules/low.ko $kernel start=${base}00100000 len=64K
+		mmap /lib/modules/low.ko $kernel start=${base}00100000 len=4K
+		mmap /lib/modules/a.ko $kernel start=${base}00200000 len=64K
+		mmap /lib/modules/high.ko $kernel start=${base}00900000 len=64K
+		set kernel addr=0x1000 phys=0x5000
+		sample ip=${base}00401008
+		sample ip=${base}00100008
+		sample ip=${base}00200008
+		sample ip=${base}00900008
+		sample ip=${base}00401008"
+	equal "each address is in the innermost of the kernel's maps" \
+		"first [low] [a] [high] first 0" \
+		"$({ perf script --kallsyms=kallsyms -F ip,sym,dso 2>&1; echo "- $?"; } |
+			tr -d '()' | awk '{ print $2 ~ /unknown/ ? $3 : $2 }' | xargs)"
+	for name in $LAYOUT_FREE_VIEWS; do
+		view "$name"
+		equal "$name reads kernel maps that overlap and repeat" "0 5" "$? $(counted "$name")"
+	done
+}
+
 test_standard_input()
 {
 	local views="$MEM_VIEWS plain script"
@@ -371,6 +469,9 @@ test_plain
 test_formats
 test_mixed
 test_unknown
+test_simpleperf
+test_tracing_data
+test_overlapping_kernel_maps
 test_standard_input
 test_killed
 test_really_killed

@@ -60,8 +60,9 @@ test_script()
 	equal "plain perf script shows both addresses" "$addresses" "$(default_addresses)"
 	equal "a sound recording draws no warning" "" "$(<errors)"
 	equal "-F +field keeps the addresses" "$addresses" "$(default_addresses -F +pid)"
-	lacks "-F -field drops them" "80001040|ffff80000040" "$(perf script -F -addr,-phys_addr)"
-	lacks "a list of fields gets no more" "80001040|ffff80000040" "$(perf script -F ip)"
+	only "-F -field drops them" 400100 "80001040|ffff80000040" \
+		"$(perf script -F -addr,-phys_addr)"
+	only "a list of fields gets no more" 400100 "80001040|ffff80000040" "$(perf script -F ip)"
 	equal "the page size is unknown" "N/A" "$(fields data_page_size | sort -u)"
 	equal "perf script says why, once" \
 		1 "$(grep -c "Arm SPE records carry no page size" errors)"
@@ -142,6 +143,10 @@ test_period()
 	period_is 256 "without a recorded minimum, the architecture's holds" period=1 min-interval=
 	period_is 1024 "a pipe knows the minimum too" period=300 pipe
 
+	period_is 1024 "Linux 6.16 still enforces it" period=300 release=6.16.3-arm64
+	period_is 256 "Linux 6.17 doesn't" period=300 release=6.17.0-rc1
+	period_is 512 "nor does Linux 7.3, in a pipe" period=600 release=7.3.8 pipe
+
 	spe period=300 big-min-interval=2048 <<<"$workload"
 	equal "each CPU has the interval of its own PMU" \
 		"$(lines "[000] 1024" "[001] 1024" "[003] 2048")" "$(fields cpu,period | sort -u)"
@@ -155,6 +160,100 @@ test_period()
 		"$(perf script --itrace=i2iM -F period,event 2>/dev/null | sort -n | uniq -c | xargs)"
 	matches "perf report's event count is in operations" "Event count.*: 24576$" \
 		"$(perf report --stdio --itrace=M 2>&1)"
+}
+
+# decoded PART [OPTION...]: that part of each sample's data source, such as OP or LVL
+decoded()
+{
+	fields data_src "${@:2}" | sed -E "s/.*\|$1 ([^|]*).*/\1/" | paste -sd,
+}
+
+# loads SOURCE...: for each, a load that missed the last-level cache
+loads()
+{
+	printf 'pc=0x400100 context=100 load events=0x31e source=%s va=0x7010 time=10\n' "$@"
+}
+
+test_atomics()
+{
+	local operation
+
+	# Atomic, also with acquire and release; an atomic store; exclusive; acquire alone; SVE
+	for operation in load=0x06 load=0x16 store=0x06 load=0x0a store=0x0a load=0x12 load=0x0c; do
+		echo "cpu-buffer=0 pc=0x400100 context=100 $operation source=9 va=0x7010 time=10"
+	done | spe
+	equal "an atomic is a load and a store, and nothing else is" \
+		"LOAD+STORE,LOAD+STORE,LOAD+STORE,LOAD,STORE,LOAD,LOAD" "$(decoded OP)"
+	equal "and it is locked" "Yes,Yes,Yes,No,No,No,No" "$(decoded LCK)"
+	equal "it keeps its source" "Peer,Peer,N/A" "$(decoded SNP | cut -d, -f1-3)"
+	equal "perf c2c counts its store, and its hit in a peer" "5 4 5" \
+		"$(perf c2c report --stats 2>&1 |
+			awk '/^  (Load Operations|Store Operations|Load HIT Local Peer) / { n[$1 $2] = $NF }
+				END { print n["LoadOperations"], n["StoreOperations"], n["LoadHIT"] }')"
+}
+
+test_cores()
+{
+	local v2=0x410fd4f1 ampere=0xc00fac40 hip12=0x480fd060 part midr problems=
+
+	for part in 41:d0c 41:d49 41:d40 41:d4f 41:d84 41:d4b 41:d4d 41:d81 41:d89 41:d87 41:d44 \
+		41:d4c 41:d4e 41:d82 41:d85 4e:010; do
+		midr=0x${part/:/1f}2
+		spe midr="$midr" <<<"cpu-buffer=0 $(loads 9 14)"
+		[ "$(decoded LVL) $(<errors)" = "L2 hit,RAM hit " ] || problems+=" $midr"
+	done
+	equal "every core with Arm's encoding shows a hit in a peer" "" "$problems"
+
+	spe midr=$ampere <<<"cpu-buffer=0 $(loads 0 3 7 8 9 1 200)"
+	equal "AmpereOne's levels, and the events for a value that it doesn't define" \
+		"L2 hit,L3 hit,RAM hit,L1 hit,L2 hit,L3 miss,L3 miss" "$(decoded LVL)"
+	spe midr=$ampere <<<"cpu-buffer=0 $(loads 0 3 5 9)"
+	equal "AmpereOne's snoops" "Peer,Hit,Peer,None" "$(decoded SNP)"
+	spe midr=$hip12 <<<"cpu-buffer=0 $(loads 0 3 7 8 9 13 18)"
+	equal "HIP12's levels" \
+		"L2 hit,L3 hit,Remote Any cache ,RAM hit,Remote RAM hit,I/O hit,L1 hit" \
+		"$(decoded LVL)"
+	spe midr=$hip12 <<<"cpu-buffer=0 $(loads 0 1 2 3)"
+	equal "HIP12's snoops" "Peer,HitM or Peer,Hit,HitM" "$(decoded SNP)"
+
+	for midr in $v2 $ampere; do
+		spe midr="$midr" <<<"cpu-buffer=0 pc=0x400100 context=100 load events=0x31e va=8 time=10"
+		equal "no source packet is not source 0, on $midr" "L3 miss" "$(decoded LVL)$(<errors)"
+	done
+
+	spe midr=0x410fdff0 <<<"cpu-buffer=0 $(loads 9 9)"
+	equal "an unknown core has the levels of its events" "L3 miss,L3 miss" "$(decoded LVL)"
+	equal "and one warning that names it" 1 "$(grep -c "MIDR 0x410fdff0.* unknown" errors)"
+
+	spe versioned midr=$v2 big-midr=$ampere <<<"cpu-buffer=1 $(loads 8) cpu-buffer=2 $(loads 8)"
+	equal "a newer perf names the core of each CPU" "[001] L2,[002] L1" \
+		"$(fields cpu,data_src | sed -E 's/ .*LVL (..).*/ \1/' | sort | paste -sd,)"
+	spe versioned midr=$v2 per-thread <<<"thread-buffer=101 $(loads 8)"
+	equal "a thread's buffer has the core of them all" "L2 hit" "$(decoded LVL)$(<errors)"
+	spe versioned midr=$v2 big-midr=$ampere per-thread <<<"thread-buffer=101 $(loads 8)"
+	matches "unless they differ" "^L3 miss.*doesn't say which kind" "$(decoded LVL)$(<errors)"
+}
+
+test_without_features()
+{
+	local form
+
+	for form in killed no-features "no-features versioned" "no-features swap"; do
+		# shellcheck disable=SC2086 # a list
+		spe $form <<<"$workload"
+		equal "$form: perf script has the addresses" "$(sort <<<"$addresses")" \
+			"$(perf script -F event,addr,phys_addr 2>errors |
+				awk '$1 == "memory:" { print $2, $3 }' | sort)"
+		equal "$form: the event is SPE" "arm_spe//" "$(perf evlist 2>/dev/null | head -n 1)"
+		matches "$form: reports know what SPE lacks" "Arm SPE records carry no page size" \
+			"$(perf mem pages 2>&1)"
+	done
+
+	spe killed <<<"cpu-buffer=0 $(loads 9)"
+	matches "the core is not taken from this machine" "^L3 miss.*doesn't say which kind" \
+		"$(decoded LVL) $(paste -s errors)"
+	spe killed versioned <<<"cpu-buffer=0 $(loads 9)"
+	equal "a newer perf has named it by then" "L2 hit" "$(decoded LVL)"
 }
 
 # damaged NAME EXPECTED BAD CUT RECORDS <WORDS
@@ -240,6 +339,9 @@ test_script
 test_reports
 test_inject
 test_period
+test_atomics
+test_cores
+test_without_features
 test_damage
 test_layouts
 test_real_fragments

@@ -2,7 +2,7 @@
 /* The description of a recording: its events and its feature sections. */
 #include "internal.h"
 
-#define MISC_BUILD_ID_SIZE (1 << 15)
+#define MISC_BUILD_ID_SIZE 0x8000
 
 unsigned int recording_event(struct recording *rec, const char *name,
 			     const struct perf_event_attr *attr)
@@ -282,6 +282,8 @@ bool put_feature(const struct recording *rec, struct buffer *buf, unsigned int f
 	const struct feature *given = &rec->features[feature];
 	size_t start = buf->size;
 
+	if (rec->format.no_features)
+		return false;
 	if (!given->replace)
 		put_known_feature(rec, buf, feature);
 	put_bytes(buf, given->extra.bytes, given->extra.size);

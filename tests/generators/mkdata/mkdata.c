@@ -51,6 +51,7 @@
  *        build_id=HEX            takes the place of dev, ino and gen
  *   lost N | lost_samples N | round
  *   raw TYPE misc= sample_id BYTES
+ *   bytes BYTES                  with no header, as tracing data follows its record
  *   auxtrace index= offset= reference= BYTES  give tid=-1 for a per-CPU buffer
  *
  * BYTES is any run of u16=N u32=N u64=N hex=00ff file=PATH, name=TEXT (as in a
@@ -352,6 +353,15 @@ static void write_auxtrace(struct script *s)
 	free(trace.bytes);
 }
 
+static void write_bytes(struct script *s)
+{
+	struct buffer buf = {};
+
+	take_bytes(&s->line, &buf);
+	record_bytes(s->rec, &buf);
+	free(buf.bytes);
+}
+
 static void write_record(struct script *s, const char *command)
 {
 	struct line *line = &s->line;
@@ -383,6 +393,8 @@ static void write_record(struct script *s, const char *command)
 		record_round(s->rec);
 	else if (!strcmp(command, "raw"))
 		write_raw(s, number_argument(s));
+	else if (!strcmp(command, "bytes"))
+		write_bytes(s);
 	else if (!strcmp(command, "auxtrace"))
 		write_auxtrace(s);
 	else

@@ -54,6 +54,7 @@ struct recording_format {
 	bool swap;		/* the other byte order */
 	bool long32;		/* bitmaps are made of 32-bit words */
 	bool killed;		/* the header is never completed */
+	bool no_features;	/* the header is complete, but names none */
 	unsigned int attr_size;	/* 136 unless given */
 	unsigned int compress;	/* RECORD_COMPRESSED or RECORD_COMPRESSED2 */
 	unsigned int threads;	/* a folder with this many data files */
@@ -149,6 +150,8 @@ void record_mmap(struct recording *rec, const struct origin *origin, const struc
 void record_lost(struct recording *rec, const struct origin *origin, __u64 records);
 void record_lost_samples(struct recording *rec, const struct origin *origin, __u64 samples);
 void record_round(struct recording *rec);
+/* Bytes that follow one of the tool's records without being part of it. */
+void record_bytes(struct recording *rec, const struct buffer *buf);
 /* Also lists the chunk in FEATURE_AUXTRACE. */
 void record_auxtrace(struct recording *rec, const struct aux_chunk *chunk);
 

@@ -180,6 +180,11 @@ void record_round(struct recording *rec)
 	record_end(rec, NULL);
 }
 
+void record_bytes(struct recording *rec, const struct buffer *buf)
+{
+	output_write(&rec->main, buf->bytes, buf->size);
+}
+
 void record_auxtrace(struct recording *rec, const struct aux_chunk *chunk)
 {
 	struct buffer *buf = record_begin(rec, RECORD_AUXTRACE, 0);

@@ -17,6 +17,10 @@ struct later_record_compressed2 {
 	char data[];
 };
 
+/* Android's simpleperf numbers its own records from here. It has ten so far. */
+#define SIMPLEPERF_RECORD_FIRST	32769
+#define SIMPLEPERF_RECORD_LAST	(SIMPLEPERF_RECORD_FIRST + 126)
+
 static bool has_unknown_bit(const char *field, u64 bits, u64 first_unknown)
 {
 	u64 unknown = bits & ~(first_unknown - 1);
@@ -110,6 +114,12 @@ static union perf_event *skip_unknown(u32 type)
 	return NULL;
 }
 
+static union perf_event *skip_simpleperf(void)
+{
+	pr_warning_once("Skipping simpleperf's own records, such as its kernel symbols.\n");
+	return NULL;
+}
+
 union perf_event *perf_session__adopt_record(struct perf_session *session, union perf_event *event)
 {
 	switch (event->header.type) {
@@ -117,8 +127,14 @@ union perf_event *perf_session__adopt_record(struct perf_session *session, union
 		return adopt_feature(session, event);
 	case LATER_RECORD_COMPRESSED2:
 		return adopt_compressed2(session, event);
+	case SIMPLEPERF_RECORD_FIRST ... SIMPLEPERF_RECORD_LAST:
+		return skip_simpleperf();
+	case PERF_RECORD_HEADER_TRACING_DATA:
+		/* perf puts the data after this record. An early simpleperf put it inside. */
+		return event->header.size > sizeof(event->tracing_data) ? skip_simpleperf() : event;
 	case PERF_RECORD_MMAP ... PERF_RECORD_MAX - 1:
-	case PERF_RECORD_USER_TYPE_START ... PERF_RECORD_HEADER_FEATURE - 1:
+	case PERF_RECORD_USER_TYPE_START ... PERF_RECORD_HEADER_TRACING_DATA - 1:
+	case PERF_RECORD_HEADER_TRACING_DATA + 1 ... PERF_RECORD_HEADER_FEATURE - 1:
 	case PERF_RECORD_HEADER_FEATURE + 1 ... PERF_RECORD_HEADER_MAX - 1:
 		return event;
 	default:

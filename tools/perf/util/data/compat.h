@@ -14,7 +14,7 @@ enum {
 	LATER_RECORD_CALLCHAIN_DEFERRED	= 22,
 	LATER_RECORD_COMPRESSED2	= 83,
 	LATER_RECORD_BPF_METADATA	= 84,
-	/* A type from here on is taken for damage. */
+	/* A type from here on is taken for damage, unless it is simpleperf's. */
 	LATER_RECORD_LIMIT		= 128,
 };
 

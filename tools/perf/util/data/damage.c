@@ -15,8 +15,7 @@
 #include "util/data/compat.h"
 #include "util/data/damage.h"
 #include "util/debug.h"
-#include "util/evlist.h"
-#include "util/evsel.h"
+#include "util/event.h"
 #include "util/session.h"
 #include "ui/ui.h"
 
@@ -217,22 +216,6 @@ int perf_session__check_extent(struct perf_session *session, const struct perf_f
 			 "The samples are whole, but part of the machine's description is missing.");
 	}
 	return 0;
-}
-
-/* Code that meets a tracepoint counts on its format, which is one of the features. */
-void evlist__untype_tracepoints(struct evlist *evlist)
-{
-	struct evsel *evsel;
-
-	evlist__for_each_entry(evlist, evsel) {
-		struct perf_event_attr *attr = &evsel->core.attr;
-
-		if (attr->type != PERF_TYPE_TRACEPOINT)
-			continue;
-		attr->type = INT_MAX;
-		if (!evsel->name && asprintf(&evsel->name, "tracepoint-%llu", attr->config) < 0)
-			evsel->name = NULL;
-	}
 }
 
 union perf_event *perf_session__cut_record(struct perf_session *session, const char *path,

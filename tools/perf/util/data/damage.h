@@ -12,7 +12,6 @@
 #include <linux/types.h>
 
 struct decomp;
-struct evlist;
 struct perf_data;
 struct perf_file_header;
 struct perf_file_section;
@@ -37,7 +36,6 @@ int perf_session__check_extent(struct perf_session *session, const struct perf_f
 bool perf_file_section__is_whole(const struct perf_file_section *section, int fd);
 /* For an entry of the index of traces. Says so if it doesn't. */
 bool perf_session__data_holds(struct perf_session *session, u64 offset, u64 size);
-void evlist__untype_tracepoints(struct evlist *evlist);
 
 /*
  * The input ends @size bytes into the record at @offset. Returns what can be

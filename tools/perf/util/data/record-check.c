@@ -36,6 +36,7 @@ static const struct record_shape {
 	[PERF_RECORD_TEXT_POKE]		= UP_TO(text_poke.bytes),
 	[PERF_RECORD_AUX_OUTPUT_HW_ID]	= FIXED(aux_output_hw_id),
 	[PERF_RECORD_HEADER_ATTR]	= UP_TO(attr.attr.config2),
+	[PERF_RECORD_HEADER_TRACING_DATA] = UP_TO(tracing_data.pad),
 	[PERF_RECORD_HEADER_BUILD_ID]	= ENDS_IN_NAME(build_id.filename),
 	[PERF_RECORD_ID_INDEX]		= FIXED(id_index),
 	[PERF_RECORD_AUXTRACE_INFO]	= FIXED(auxtrace_info),

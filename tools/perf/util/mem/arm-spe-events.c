@@ -3,6 +3,7 @@
  * What a file's events and header say about Arm SPE. Nothing here asks the
  * local machine, which may be of another architecture.
  */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/bits.h>
@@ -132,12 +133,23 @@ static bool opened_on_cpu(struct evsel *evsel, int cpu)
 	return false;
 }
 
+/* Since Linux 6.17 the PMU's minimum is only advice. */
+static bool driver_enforces_minimum(const struct perf_env *env)
+{
+	unsigned int major, minor;
+
+	if (!env->os_release || sscanf(env->os_release, "%u.%u", &major, &minor) != 2)
+		return true;
+	return major < 6 || (major == 6 && minor < 17);
+}
+
 /* The file holds the period that was asked for, which the driver then adjusted. */
 static u64 programmed_interval(struct evsel *spe)
 {
-	const char *cap = perf_env__find_pmu_cap(evsel__env(spe), recorded_pmu_name(spe),
-						 "min_interval");
-	u64 least = cap ? strtoull(cap, NULL, 0) : LEAST_MIN_INTERVAL;
+	struct perf_env *env = evsel__env(spe);
+	const char *cap = perf_env__find_pmu_cap(env, recorded_pmu_name(spe), "min_interval");
+	u64 least = cap && driver_enforces_minimum(env) ? strtoull(cap, NULL, 0) :
+							  LEAST_MIN_INTERVAL;
 	u64 asked = spe->core.attr.sample_period;
 
 	if (asked < least)

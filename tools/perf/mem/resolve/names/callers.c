@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Steps out of library code, inlined or called, to the user's own line. */
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include "util/mem/own-code.h"
+#include "util/strlist.h"
+#include "util/symbol.h"
+#include "mem/resolve/symbols.h"
+#include "mem/resolve/names/callers.h"
+#include "mem/resolve/names/names.h"
+#include "mem/resolve/names/pointers.h"
+#include "mem/resolve/names/state.h"
+#include "mem/resolve/names/units.h"
+
+struct source {
+	const char *file;
+	u64 line;
+	const char *inlined;	/* the user's function, if it is inlined in a library's */
+};
+
+static bool is_own(const struct source *source)
+{
+	return source->file && source->line && own_code__is_source(source->file);
+}
+
+/* Puts the functions around @addr into @nest, outermost first, and returns how many. */
+static int list_inlined(Dwarf_Die *nest, u64 addr)
+{
+	Dwarf_Die die;
+	int nr = 1;
+
+	for (int end = dwarf_child(nest, &die); !end && nr < DIE_MAX_DEPTH;) {
+		int tag = dwarf_tag(&die);
+
+		if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) ||
+		    dwarf_haspc(&die, addr) <= 0) {
+			end = die__next(&die);
+			continue;
+		}
+		if (tag == DW_TAG_inlined_subroutine)
+			nest[nr++] = die;
+		end = dwarf_child(&die, &die);
+	}
+	return nr;
+}
+
+static bool find_source(struct code *code, u64 addr, struct source *source)
+{
+	Dwarf_Die nest[DIE_MAX_DEPTH], unit;
+	const char *outermost;
+	Dwarf_Line *line;
+	int nr, number = 0;
+
+	if (!code || !code->is_own || !units__function(code, addr, nest) ||
+	    !dwarf_diecu(nest, &unit, NULL, NULL))
+		return false;
+
+	line = dwarf_getsrc_die(&unit, addr);
+	dwarf_lineno(line, &number);
+	*source = (struct source){ dwarf_linesrc(line, NULL, NULL), number, NULL };
+
+	for (nr = list_inlined(nest, addr); nr > 1 && !is_own(source); nr--) {
+		source->file = die__file(&nest[nr - 1], DW_AT_call_file);
+		source->line = 0;
+		die__number(&nest[nr - 1], DW_AT_call_line, &source->line);
+	}
+	outermost = die__file(nest, DW_AT_decl_file);
+	if (nr > 1 && outermost && !own_code__is_source(outermost))
+		source->inlined = dwarf_diename(&nest[nr - 1]);
+	return is_own(source);
+}
+
+static bool is_own_at(struct code *code, u64 addr)
+{
+	struct symbol *symbol = code && code->is_own ? code__symbol(code, addr, NULL) : NULL;
+	Dwarf_Die function;
+
+	if (!symbol)
+		return false;
+	if (units__function(code, addr, &function))
+		return find_source(code, addr, &(struct source){});
+	/* What is linked statically is mostly reserved names. */
+	return own_code__is_function(symbol->name) && *symbol->name != '_' &&
+	       strncmp(symbol->name, "pthread_", 8) && !strstr(symbol->name, "@plt");
+}
+
+/* Whether @call is to "memmove@plt", where @callee is "__memmove_avx_unaligned". */
+static bool leads_to(struct code *code, const struct pointer_call *call, const char *callee)
+{
+	struct symbol *symbol = call->target ? code__symbol(code, call->target, NULL) : NULL;
+
+	return symbol && memmem(callee, strlen(callee), symbol->name, strcspn(symbol->name, "@"));
+}
+
+/* Sets @caller->end if its function has just one call to @callee. */
+static void find_only_call(struct caller *caller, const char *callee)
+{
+	const struct pointer_call *calls;
+	u32 nr = callee ? pointers__calls(caller->code, caller->function, &calls) : 0, found = 0;
+
+	for (u32 i = 0; i < nr; i++) {
+		if (leads_to(caller->code, &calls[i], callee))
+			caller->end = found++ ? 0 : calls[i].end;
+	}
+}
+
+bool caller__find(struct caller *caller, struct codes *codes, const struct chain *chain,
+		  const struct mem_spot *spot)
+{
+	const char *callee = mem_symbols__function(codes->symbols, spot->code, spot->ip);
+
+	for (int i = 0; i < MAX_CALLERS && chain->frames[i].code; i++) {
+		const struct chain_frame *frame = &chain->frames[i];
+		const struct pointer_call *call;
+		struct code *code;
+		u64 addr;
+
+		code = codes__find(codes, frame->code, frame->ip - 1, &addr);
+		if (!is_own_at(code, addr)) {
+			callee = mem_symbols__function(codes->symbols, frame->code, frame->ip - 1);
+			continue;
+		}
+
+		*caller = (struct caller){ code, addr, addr + 1 };
+		call = pointers__call(code, addr + 1);
+		/* A tail call, or a callee without a frame pointer, hides the nearest caller. */
+		if (call && call->target && is_own_at(code, call->target)) {
+			*caller = (struct caller){ code, call->target, 0 };
+			find_only_call(caller, callee);
+		}
+		return true;
+	}
+	return false;
+}
+
+static const char *srcline_of(struct mem_names *names, const struct source *source)
+{
+	const char *slash = strrchr(source->file, '/');
+	char text[NAME_MAX + 32];
+	struct str_node *node;
+
+	scnprintf(text, sizeof(text), "%s:%llu", slash ? slash + 1 : source->file,
+		  (unsigned long long)source->line);
+	strlist__add(names->srclines, text);
+	node = strlist__find(names->srclines, text);
+	return node ? node->s : NULL;
+}
+
+static struct mem_line own_line(struct mem_names *names, struct code *code, u64 addr, bool is_exact)
+{
+	struct symbol *symbol = code__symbol(code, addr, NULL);
+	struct mem_line line = { symbol ? symbol->name : NULL, NULL, true };
+	struct source source;
+
+	if (is_exact && find_source(code, addr, &source)) {
+		line.function = source.inlined ?: line.function;
+		line.srcline = srcline_of(names, &source);
+	}
+	return line;
+}
+
+struct mem_line mem_names__line(struct mem_names *names, const struct mem_spot *spot)
+{
+	struct mem_symbols *symbols = names->codes.symbols;
+	const struct chain *chain = chains__find(&names->chains, spot->chain);
+	struct caller caller;
+	struct mem_line line;
+	struct code *code;
+	u64 addr = 0;
+	bool own;
+
+	code = codes__find(&names->codes, spot->code, spot->ip, &addr);
+	own = spot->code->object->kind != MEM_OBJECT_KERNEL && is_own_at(code, addr);
+	if (own) {
+		line = own_line(names, code, addr, /*is_exact=*/true);
+		if (line.srcline)
+			return line;
+	} else if (caller__find(&caller, &names->codes, chain, spot)) {
+		return own_line(names, caller.code, caller.end ? caller.end - 1 : caller.function,
+				/*is_exact=*/caller.end);
+	}
+
+	return (struct mem_line){
+		.function = mem_symbols__function(symbols, spot->code, spot->ip),
+		.srcline = mem_symbols__srcline(symbols, spot->code, spot->ip),
+		.own = own,
+	};
+}

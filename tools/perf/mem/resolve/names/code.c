@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/zalloc.h>
+#include "util/dso.h"
+#include "util/env.h"
+#include "util/map.h"
+#include "util/mem/own-code.h"
+#include "util/session.h"
+#include "util/symbol.h"
+#include "mem/resolve/symbols.h"
+#include "mem/resolve/names/code.h"
+
+void codes__init(struct codes *codes, struct mem_symbols *symbols)
+{
+	*codes = (struct codes){ .symbols = symbols };
+}
+
+void codes__exit(struct codes *codes)
+{
+	for (struct code *code = codes->first, *next; code; code = next) {
+		next = code->next;
+		dso__put(code->dso);
+		free(code);
+	}
+}
+
+static struct machine *host(const struct codes *codes)
+{
+	return &codes->symbols->session->machines.host;
+}
+
+/* A pipe tells the architecture only once it is being read. */
+const struct step_arch *codes__arch(struct codes *codes)
+{
+	if (codes->arch)
+		return codes->arch;
+	codes->decoder = memsample_arch_find(perf_env__arch(&codes->symbols->session->header.env));
+	if (codes->decoder)
+		codes->arch = strcmp(codes->decoder->name, "arm64") ? &step_x86 : &step_arm64;
+	return codes->arch;
+}
+
+/* The symbols may come from a debug file that matches, while the program was rebuilt. */
+static bool is_recorded(struct code *code)
+{
+	int fd = dso__data_get_fd(code->dso, host(code->codes));
+	struct build_id id;
+	char path[32];
+	bool same;
+
+	if (fd < 0)
+		return false;
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	same = !dso__has_build_id(code->dso) ||
+	       (filename__read_build_id(path, &id) > 0 && dso__build_id_equal(code->dso, &id));
+	dso__data_put_fd(code->dso);
+	return same;
+}
+
+struct code *codes__find(struct codes *codes, struct mem_mapping *mapping, u64 ip, u64 *addr)
+{
+	struct map *map = NULL;
+	struct code *code;
+	struct dso *dso;
+	u64 offset;
+
+	if (mapping)
+		mem_symbols__locate(codes->symbols, mapping, ip, &map, &offset);
+	if (!map)
+		return NULL;
+
+	/* A module's addresses are not settled until it is loaded. */
+	dso = map__dso(map);
+	if (dso__rel(dso) || !dso__is_64_bit(dso))
+		return NULL;
+
+	*addr = map__rip_2objdump(map, offset);
+	for (code = codes->first; code; code = code->next) {
+		if (RC_CHK_EQUAL(code->dso, dso))
+			return code;
+	}
+
+	code = zalloc(sizeof(*code));
+	if (!code)
+		return NULL;
+	codes__arch(codes);
+	code->codes = codes;
+	code->dso = dso__get(dso);
+	code->to_file = offset - *addr;
+	code->is_recorded = is_recorded(code);
+	code->is_own = own_code__is_binary(mapping->object->path);
+	code->next = codes->first;
+	codes->first = code;
+	return code;
+}
+
+bool code__decode(struct code *code, u64 addr, struct instruction *insn)
+{
+	const struct codes *codes = code->codes;
+	u8 bytes[MEMSAMPLE_INSN_MAX];
+	ssize_t size;
+
+	if (!code->is_recorded || !codes->decoder || addr % codes->decoder->insn_align)
+		return false;
+	size = dso__data_read_offset(code->dso, host(codes), addr + code->to_file, bytes,
+				     sizeof(bytes));
+	if (size <= 0)
+		return false;
+
+	insn->addr = addr;
+	codes->decoder->decode(&insn->decoded, bytes, size);
+	if (!insn->decoded.length)
+		return false;
+	codes->decoder->effects(&insn->effects, bytes, size);
+	codes->arch->decode(&insn->step, bytes, size, addr);
+	if (insn->step.kind == STEP_SYSCALL) {
+		insn->effects.clobbered = codes->arch->syscall_clobbers;
+		insn->decoded.flow = MEMSAMPLE_FLOW_NEXT;
+	}
+	return true;
+}
+
+struct symbol *code__symbol(struct code *code, u64 addr, struct code_range *range)
+{
+	struct symbol *symbol = dso__find_symbol(code->dso, addr + code->to_file);
+
+	if (symbol && range) {
+		range->start = symbol->start - code->to_file;
+		range->end = symbol->end - code->to_file;
+	}
+	return symbol;
+}

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The instructions of a binary. Addresses are the linker's, as in its debug information. */
+#ifndef __PERF_MEM_NAMES_CODE_H
+#define __PERF_MEM_NAMES_CODE_H
+
+#include "util/base/set.h"
+#include "mem/model/access.h"
+#include "mem/resolve/names/step.h"
+
+struct mem_symbols;
+struct symbol;
+
+/* All the binaries that were asked about. */
+struct codes {
+	struct mem_symbols *symbols;
+	const struct memsample_arch *decoder;	/* NULL on another architecture */
+	const struct step_arch *arch;
+	struct code *first;
+};
+
+struct code {
+	struct code *next;
+	struct codes *codes;
+	struct dso *dso;
+	u64 to_file;			/* added to an address, gives its offset */
+	bool is_recorded;		/* the file is the one that ran */
+	bool is_own;			/* not the C library or the like */
+
+	/* Each is made at its first use, by the file of that name. */
+	struct locks *locks;
+	struct pointers *pointers;
+	struct units *units;
+	struct unwinder *unwinder;
+};
+
+struct instruction {
+	u64 addr;
+	struct memsample_insn decoded;
+	struct memsample_effects effects;
+	struct step step;
+};
+
+struct code_range {
+	u64 start, end;
+};
+
+/* The same for an instruction in every process, and needs no file. */
+struct code_key {
+	u64 object, offset;
+};
+
+static inline struct code_key code_key(const struct mem_mapping *mapping, u64 ip)
+{
+	return (struct code_key){ mapping->object->id, mem_mapping__offset(mapping, ip) };
+}
+
+static inline bool instruction__is_call(const struct instruction *insn)
+{
+	return insn->decoded.flow == MEMSAMPLE_FLOW_CALL ||
+	       insn->decoded.flow == MEMSAMPLE_FLOW_CALL_INDIRECT;
+}
+
+/* Of a direct call or jump; else 0. */
+static inline u64 instruction__target(const struct instruction *insn)
+{
+	u8 flow = insn->decoded.flow;
+
+	return flow == MEMSAMPLE_FLOW_CALL || flow == MEMSAMPLE_FLOW_JUMP ||
+	       flow == MEMSAMPLE_FLOW_BRANCH ? insn->addr + insn->decoded.target : 0;
+}
+
+void codes__init(struct codes *codes, struct mem_symbols *symbols);
+void codes__exit(struct codes *codes);
+/* NULL if there is no decoder for the recording. */
+const struct step_arch *codes__arch(struct codes *codes);
+/* The binary that @mapping has at @ip, and in @addr the address there. NULL if it has no file. */
+struct code *codes__find(struct codes *codes, struct mem_mapping *mapping, u64 ip, u64 *addr);
+
+bool code__decode(struct code *code, u64 addr, struct instruction *insn);
+/* The symbol around @addr, or NULL. @range may be NULL. */
+struct symbol *code__symbol(struct code *code, u64 addr, struct code_range *range);
+
+#endif /* __PERF_MEM_NAMES_CODE_H */

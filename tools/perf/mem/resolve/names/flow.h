@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Follows values through a function, along every path. */
+#ifndef __PERF_MEM_NAMES_FLOW_H
+#define __PERF_MEM_NAMES_FLOW_H
+
+#include "mem/resolve/names/flow-state.h"
+
+struct flow {
+	struct code *code;
+	u64 entry;
+	/* Without any, the flow also follows jumps into other functions. */
+	const struct code_range *ranges;
+	size_t nr_ranges;
+	struct flow_typing *typing;	/* or NULL */
+
+	/* Gets each instruction with the state before it, once that is settled. */
+	void (*visit)(struct flow *flow, const struct instruction *insn,
+		      const struct flow_state *state);
+};
+
+/* Visits nothing if the function is too large, or memory runs out. */
+void flow__run(struct flow *flow);
+
+#endif /* __PERF_MEM_NAMES_FLOW_H */

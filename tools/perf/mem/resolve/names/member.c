@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A type may come from the variable at the address, from the allocation, or from
+ * the instruction. The first two tell where the object starts, and so its indexes.
+ */
+#include <string.h>
+#include "mem/resolve/symbols.h"
+#include "mem/resolve/names/callers.h"
+#include "mem/resolve/names/names.h"
+#include "mem/resolve/names/path.h"
+#include "mem/resolve/names/pointers.h"
+#include "mem/resolve/names/state.h"
+#include "mem/resolve/names/units.h"
+
+struct query {
+	struct mem_names *names;
+	const struct mem_spot *spot;
+	struct mem_extent extent;
+	struct trail trail;
+	const char *variable;	/* NULL if the trail starts at a type */
+};
+
+static const struct type *type_of_global(struct query *query, u64 offset)
+{
+	const struct mem_spot *spot = query->spot;
+	struct mem_mapping *image = spot->mapping->image;
+	u64 known = image ? image->start : spot->vaddr, addr, start;
+	struct code *code = codes__find(&query->names->codes, image ?: spot->mapping, known, &addr);
+	Dwarf_Die variable;
+
+	if (!code || !pointers__types(code))
+		return NULL;
+	addr += spot->vaddr - offset - known;
+	if (!units__variable(code, addr, &start, &variable) || start != addr)
+		return NULL;
+	return types__of(pointers__types(code), &variable);
+}
+
+static bool follow(struct query *query, const struct pointer *pointer)
+{
+	const struct value *value = &pointer->value;
+
+	if (value->base != VALUE_OBJECT ||
+	    !trail__find(&query->trail, value->type, value->offset, value->stride,
+			 query->extent.size))
+		return false;
+
+	/* Other threads know a structure on the stack by its type, so do likewise. */
+	query->variable = *value->type->name && value->type->is_own ? NULL : pointer->variable;
+	return true;
+}
+
+static bool is_telling(const struct query *query)
+{
+	return query->variable || trail__is_own(&query->trail);
+}
+
+/* A library's function was handed the address. Asks its callers where that came from. */
+static bool follow_argument(struct query *query, struct code *code, u64 function,
+			    struct value value)
+{
+	const struct chain *chain = chains__find(&query->names->chains, query->spot->chain);
+
+	for (int i = 0; value.arg && i < MAX_CALLERS && chain->frames[i].code; i++) {
+		const struct chain_frame *frame = &chain->frames[i];
+		const struct pointer_call *call;
+		struct pointer pointer;
+		u64 addr;
+
+		if (codes__find(&query->names->codes, frame->code, frame->ip - 1, &addr) != code)
+			break;
+		call = pointers__call(code, addr + 1);
+		if (!call || call->target != function)
+			break;
+
+		pointer = call->args[value.arg - 1];
+		pointer.value = value__add(pointer.value, value__constant(value.arg_offset));
+		if (follow(query, &pointer) && is_telling(query))
+			return true;
+		function = call->function;
+		value = pointer.value;
+	}
+	return false;
+}
+
+/* The lock is the first argument of the user's call, or the second after a guard. */
+static bool follow_lock(struct query *query)
+{
+	const struct chain *chain = chains__find(&query->names->chains, query->spot->chain);
+	const struct pointer_call *call = NULL;
+	struct caller caller;
+
+	if (caller__find(&caller, &query->names->codes, chain, query->spot) && caller.end)
+		call = pointers__call(caller.code, caller.end);
+
+	for (int i = 0; call && i < 2 && (!i || call->args[0].variable); i++) {
+		struct pointer pointer = call->args[i];
+		struct mem_name name;
+
+		pointer.value.offset += query->extent.lock_offset;
+		if (!follow(query, &pointer))
+			continue;
+		path__write(&name, &query->trail, query->variable, query->extent.lock_offset);
+		if (name.is_lock && !name.start && name.size == query->extent.lock_size)
+			return true;
+	}
+	return false;
+}
+
+static bool by_instruction(struct query *query)
+{
+	const struct mem_spot *spot = query->spot;
+	const struct pointer_access *found;
+	struct pointer_access access;
+	struct code *code;
+	u64 addr;
+
+	if (query->extent.lock_size)
+		return spot->chain && follow_lock(query);
+
+	code = query->extent.size ? codes__find(&query->names->codes, spot->code, spot->ip, &addr) :
+				    NULL;
+	found = code && (code->is_own || spot->chain) ? pointers__access(code, addr) : NULL;
+	if (!found)
+		return false;
+
+	access = *found;
+	return (follow(query, &access.pointer) && is_telling(query)) ||
+	       follow_argument(query, code, access.function, access.pointer.value) ||
+	       follow(query, &access.pointer);
+}
+
+static bool by_symbol(struct query *query, const char *symbol, u64 offset)
+{
+	const struct type *type = type_of_global(query, offset);
+	bool found;
+
+	/* The variable may be in a file without debug information. */
+	if (type)
+		found = trail__find(&query->trail, type, offset, 0, query->extent.size);
+	else
+		found = by_instruction(query) && trail__is_own(&query->trail) &&
+			query->trail.hops->offset == offset && !query->trail.hops->is_element;
+	query->variable = symbol;
+	return found;
+}
+
+bool mem_names__find(struct mem_names *names, const struct mem_spot *spot, struct mem_name *name)
+{
+	struct query query = { .names = names, .spot = spot };
+	const char *symbol;
+	u64 offset;
+
+	query.extent = mem_names__extent(names, spot);
+	symbol = mem_symbols__variable(names->codes.symbols, spot->mapping, spot->vaddr, &offset);
+	if (symbol ? !by_symbol(&query, symbol, offset) : !by_instruction(&query))
+		return false;
+
+	path__write(name, &query.trail, query.variable, spot->vaddr);
+	return *name->text || name->whole;
+}

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <linux/zalloc.h>
+#include "util/strlist.h"
+#include "mem/resolve/symbols.h"
+#include "mem/resolve/names/locks.h"
+#include "mem/resolve/names/names.h"
+#include "mem/resolve/names/pointers.h"
+#include "mem/resolve/names/state.h"
+#include "mem/resolve/names/units.h"
+#include "mem/resolve/names/unwind.h"
+
+struct known_extent {
+	struct code_key key;
+	struct mem_extent extent;
+};
+
+struct mem_names *mem_names__new(struct mem_symbols *symbols)
+{
+	struct mem_names *names = zalloc(sizeof(*names));
+
+	if (!names)
+		return NULL;
+	codes__init(&names->codes, symbols);
+	chains__init(&names->chains);
+	mem_set__init(&names->extents, sizeof(struct known_extent), sizeof(struct code_key));
+	names->srclines = strlist__new(NULL, NULL);
+	if (names->srclines)
+		return names;
+	free(names);
+	return NULL;
+}
+
+void mem_names__delete(struct mem_names *names)
+{
+	if (!names)
+		return;
+
+	for (struct code *code = names->codes.first; code; code = code->next) {
+		locks__delete(code->locks);
+		pointers__delete(code->pointers);
+		units__delete(code->units);
+		unwinder__delete(code->unwinder);
+	}
+	codes__exit(&names->codes);
+	chains__exit(&names->chains);
+	mem_set__exit(&names->extents);
+	strlist__delete(names->srclines);
+	free(names);
+}
+
+u32 __mem_names__chain(struct mem_names *names, const struct mem_access *access,
+		       mem_code_fn code_at, void *priv)
+{
+	return chains__add(&names->chains, &names->codes, access, code_at, priv);
+}
+
+static struct mem_extent extent_at(struct code *code, u64 addr)
+{
+	struct mem_extent extent = {};
+	struct instruction insn;
+
+	if (!code || !code__decode(code, addr, &insn) || !insn.decoded.nr_operands)
+		return extent;
+
+	/* A sample does not tell which of two operands it was. */
+	if (insn.decoded.nr_operands == 1 || insn.effects.size[0] == insn.effects.size[1])
+		extent.size = insn.effects.size[0];
+	locks__find(code, addr, &extent);
+	return extent;
+}
+
+struct mem_extent mem_names__extent(struct mem_names *names, const struct mem_spot *spot)
+{
+	u32 nr = names->extents.nr;
+	struct known_extent *known;
+	struct code_key key;
+	struct code *code;
+	u64 addr = 0;
+
+	/* A fault at the IP itself was the fetch of the instruction. */
+	if (!spot->exact || !spot->code || spot->vaddr - spot->ip < MEMSAMPLE_INSN_MAX)
+		return (struct mem_extent){};
+
+	key = code_key(spot->code, spot->ip);
+	known = mem_set__findnew(&names->extents, &key);
+	if (IS_ERR(known))
+		return (struct mem_extent){};
+	if (names->extents.nr > nr) {
+		code = codes__find(&names->codes, spot->code, spot->ip, &addr);
+		known->extent = extent_at(code, addr);
+	}
+	return known->extent;
+}
+
+#ifndef HAVE_DWARF_SUPPORT
+/* Without libdw there are sizes and locks, but no members. */
+bool mem_names__find(struct mem_names *names __maybe_unused,
+		     const struct mem_spot *spot __maybe_unused,
+		     struct mem_name *name __maybe_unused)
+{
+	return false;
+}
+
+struct mem_line mem_names__line(struct mem_names *names, const struct mem_spot *spot)
+{
+	return (struct mem_line){
+		.function = mem_symbols__function(names->codes.symbols, spot->code, spot->ip),
+		.srcline = mem_symbols__srcline(names->codes.symbols, spot->code, spot->ip),
+	};
+}
+#endif

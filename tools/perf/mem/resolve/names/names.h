@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What an access touched and who made it, in the terms of the source.
+ *
+ *   code.c, step-*.c	read and decode a binary's instructions;
+ *   value.c, flow.c	work out what each register holds, through a function;
+ *   locks.c		thereby finds the lock in a lock function;
+ *   units.c, types.c	index DWARF, and trail.c goes down a type to an offset;
+ *   locals.c, pointers.c	give the registers of a flow their types;
+ *   chains.c, unwind.c	keep a sample's callers, and callers.c finds the user's;
+ *   member.c, path.c	choose among all that, and write the name.
+ *
+ * No file is read before a call needs it. Results live as long as the names.
+ */
+#ifndef __PERF_MEM_NAMES_H
+#define __PERF_MEM_NAMES_H
+
+#include "util/sample.h"
+#include "mem/resolve/names/spot.h"
+
+struct mem_names;
+struct mem_symbols;
+
+struct mem_names *mem_names__new(struct mem_symbols *symbols);
+void mem_names__delete(struct mem_names *names);
+
+/* Whether the IP is the instruction that made the access, rather than a later one. */
+static inline bool mem_access__has_exact_ip(const struct mem_access *access)
+{
+	return access->source == MEM_SOURCE_MEMSAMPLE || access->source == MEM_SOURCE_SPE ||
+	       access->source == MEM_SOURCE_FAULT ||
+	       (access->sample->misc & PERF_RECORD_MISC_EXACT_IP);
+}
+
+u32 __mem_names__chain(struct mem_names *names, const struct mem_access *access,
+		       mem_code_fn code_at, void *priv);
+
+/* An id for the callers of @access, or 0 if it has none. */
+static inline u32 mem_names__chain(struct mem_names *names, const struct mem_access *access,
+				   mem_code_fn code_at, void *priv)
+{
+	if (!access->sample->callchain && !access->sample->user_stack.size)
+		return 0;
+	return __mem_names__chain(names, access, code_at, priv);
+}
+
+/* Needs no debug information, and decodes each instruction once. */
+struct mem_extent mem_names__extent(struct mem_names *names, const struct mem_spot *spot);
+
+/* These read debug information, so call them for rows, not samples. */
+bool mem_names__find(struct mem_names *names, const struct mem_spot *spot, struct mem_name *name);
+/* If no line is the user's own, gives the instruction's. */
+struct mem_line mem_names__line(struct mem_names *names, const struct mem_spot *spot);
+
+#endif /* __PERF_MEM_NAMES_H */

@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Debug information tells where the variables are, but most pointers are
+ * temporaries. The flow carries each type on, through sums and loads.
+ */
+#include <stdlib.h>
+#include <linux/kernel.h>
+#include <linux/zalloc.h>
+#include "mem/resolve/names/flow.h"
+#include "mem/resolve/names/locals.h"
+#include "mem/resolve/names/pointers.h"
+#include "mem/resolve/names/trail.h"
+#include "mem/resolve/names/units.h"
+
+/* A function has one, and perhaps another for what seldom runs. */
+#define MAX_RANGES	8
+
+struct function {
+	u64 entry;
+	u32 first_call, nr_calls;
+};
+
+struct pointers {
+	struct types types;
+	struct mem_set functions, accesses, calls;
+};
+
+struct analysis {
+	struct flow flow;
+	struct flow_typing typing;
+	struct pointers *pointers;
+	struct code_range ranges[MAX_RANGES];
+	struct mem_set locals;
+	const struct local **in_block;
+	u32 nr_in_block;
+};
+
+static struct analysis *analysis_of(struct flow_typing *typing)
+{
+	return container_of(typing, struct analysis, typing);
+}
+
+static bool covers(const struct code_range *range, u64 addr)
+{
+	return addr >= range->start && addr < range->end;
+}
+
+static void point_at(struct value *value, const struct type *type, s64 offset, s64 stride)
+{
+	value->base = VALUE_OBJECT;
+	value->type = type;
+	value->type_size = type->size;
+	value->offset = offset;
+	value->stride = stride;
+	value->number = 0;
+}
+
+/* Whether @value says all that a pointer to @offset in a @type does, or more. */
+static bool knows_more(const struct value *value, const struct type *type, s64 offset)
+{
+	struct trail trail;
+
+	if (value->base != VALUE_OBJECT)
+		return value__in_frame(value);
+	if (trail__find(&trail, value->type, value->offset - offset, value->stride, 0) &&
+	    (trail__passes(&trail, type, 0) || (!type->is_own && trail__is_own(&trail))))
+		return true;
+	/* Of two pointers of libraries, only one to a structure can lead anywhere. */
+	return type->kind != TYPE_STRUCT && value->type->kind == TYPE_STRUCT;
+}
+
+/* An inlined atomic's "this" says less than the structure that it came from; a cast says more. */
+static void declare(struct value *value, const struct type *type, s64 offset)
+{
+	if (type && (type->size || type->is_open) && !knows_more(value, type, offset))
+		point_at(value, type, offset, 0);
+}
+
+static void enter(struct flow_typing *typing, const struct code_range *block)
+{
+	struct analysis *analysis = analysis_of(typing);
+	const struct local *locals = analysis->locals.entries;
+
+	analysis->nr_in_block = 0;
+	for (u32 i = 0; i < analysis->locals.nr; i++) {
+		if (locals[i].range.start < block->end && locals[i].range.end > block->start)
+			analysis->in_block[analysis->nr_in_block++] = &locals[i];
+	}
+}
+
+static void before(struct flow_typing *typing, u64 addr, struct flow_state *state)
+{
+	struct analysis *analysis = analysis_of(typing);
+
+	for (u32 i = 0; i < analysis->nr_in_block; i++) {
+		const struct local *local = analysis->in_block[i];
+
+		if (covers(&local->range, addr) && local->reg < NR_REGS)
+			declare(&state->regs[local->reg], local->type, -local->offset);
+	}
+}
+
+/* Restates an address on the stack as one in a variable, if there is one. */
+static struct pointer in_variable(struct analysis *analysis, u64 addr,
+				  const struct flow_state *state, struct value value)
+{
+	for (u32 i = 0; value__in_frame(&value) && i < analysis->nr_in_block; i++) {
+		const struct local *local = analysis->in_block[i];
+		struct value base = { .base = VALUE_FRAME };
+		u64 offset;
+
+		if (!local->in_memory || !covers(&local->range, addr))
+			continue;
+		if (local->reg < NR_REGS)
+			base = state->regs[local->reg];
+		offset = (u64)value.offset - base.offset - local->offset;
+		if (base.base == value.base && !base.stride && offset < local->type->size) {
+			point_at(&value, local->type, offset, value.stride);
+			return (struct pointer){ value, local->name };
+		}
+	}
+	return (struct pointer){ value, NULL };
+}
+
+static struct value in_global(struct analysis *analysis, struct value value)
+{
+	const struct type *type;
+	Dwarf_Die variable;
+	u64 start;
+
+	/* Without a position-independent address, an index may be added to one. */
+	if (value.base != VALUE_NUMBER || value.stride == 1 ||
+	    !units__variable(analysis->flow.code, value.offset, &start, &variable))
+		return value;
+
+	type = types__of(&analysis->pointers->types, &variable);
+	if (type && (!value.stride || (u64)llabs(value.stride) < type->size))
+		point_at(&value, type, value.offset - start, value.stride);
+	return value;
+}
+
+static void loaded(struct flow_typing *typing, u64 addr, const struct flow_state *state,
+		   const struct value *from, struct value *value)
+{
+	struct analysis *analysis = analysis_of(typing);
+	struct value source = in_global(analysis, in_variable(analysis, addr, state, *from).value);
+	struct trail trail;
+
+	if (source.base == VALUE_OBJECT &&
+	    trail__find(&trail, source.type, source.offset, source.stride, sizeof(u64)))
+		declare(value, trail__target(&trail, &analysis->pointers->types), 0);
+}
+
+static void returned(struct flow_typing *typing, u64 function, struct value *value)
+{
+	struct analysis *analysis = analysis_of(typing);
+	struct types *types = &analysis->pointers->types;
+	const struct type *type;
+	Dwarf_Die die;
+
+	if (!units__function(analysis->flow.code, function, &die))
+		return;
+	type = types__of(types, &die);
+	if (type && type->kind == TYPE_POINTER) {
+		die = type->die;
+		declare(value, types__of(types, &die), 0);
+	}
+}
+
+static bool leaves(const struct analysis *analysis, const struct instruction *insn)
+{
+	u64 target = instruction__target(insn);
+
+	for (size_t i = 0; i < analysis->flow.nr_ranges; i++) {
+		if (covers(&analysis->ranges[i], target))
+			return false;
+	}
+	return target;
+}
+
+static void visit(struct flow *flow, const struct instruction *insn, const struct flow_state *state)
+{
+	struct analysis *analysis = container_of(flow, struct analysis, flow);
+	const u8 *args = flow->code->codes->arch->args;
+	u64 end = insn->addr + insn->decoded.length;
+	struct pointer_access *access;
+	struct pointer_call *call;
+
+	if (instruction__is_call(insn) || leaves(analysis, insn)) {
+		call = mem_set__findnew(&analysis->pointers->calls, &end);
+		if (IS_ERR(call))
+			return;
+		call->function = flow->entry;
+		call->target = instruction__target(insn);
+		for (int i = 0; i < NR_ARGS; i++)
+			call->args[i] = in_variable(analysis, insn->addr, state,
+						    state->regs[args[i]]);
+	} else if (insn->decoded.nr_operands) {
+		access = mem_set__findnew(&analysis->pointers->accesses, &insn->addr);
+		if (IS_ERR(access))
+			return;
+		access->function = flow->entry;
+		access->pointer = in_variable(analysis, insn->addr, state,
+					      flow_state__address(state, insn));
+	}
+}
+
+static void read_ranges(struct analysis *analysis, Dwarf_Die *function)
+{
+	size_t *nr = &analysis->flow.nr_ranges;
+	Dwarf_Addr base, start, end;
+	ptrdiff_t at = 0;
+
+	while (*nr < MAX_RANGES && (at = dwarf_ranges(function, at, &base, &start, &end)) > 0)
+		analysis->ranges[(*nr)++] = (struct code_range){ start, end };
+}
+
+static void follow(struct analysis *analysis, Dwarf_Die *function)
+{
+	mem_set__init(&analysis->locals, sizeof(struct local), sizeof(u64));
+	if (function) {
+		locals__list(&analysis->locals, function, &analysis->pointers->types,
+			     analysis->flow.code->codes->arch);
+		analysis->typing = (struct flow_typing){ enter, before, loaded, returned };
+		analysis->flow.typing = &analysis->typing;
+	}
+	analysis->in_block = calloc(analysis->locals.nr + 1, sizeof(*analysis->in_block));
+	if (analysis->in_block)
+		flow__run(&analysis->flow);
+	free(analysis->in_block);
+	mem_set__exit(&analysis->locals);
+}
+
+static const struct function *analyse(struct code *code, u64 addr)
+{
+	struct analysis analysis = { .flow = { .code = code, .visit = visit } };
+	struct function *function;
+	Dwarf_Die die;
+	bool typed;
+	u32 nr;
+
+	if (!code->codes->arch || !pointers__types(code))
+		return NULL;
+	analysis.pointers = code->pointers;
+
+	/* A runtime library's types say nothing of the user's, and are slow to read. */
+	typed = code->is_own && units__function(code, addr, &die);
+	if (typed)
+		read_ranges(&analysis, &die);
+	else if (code__symbol(code, addr, analysis.ranges))
+		analysis.flow.nr_ranges = 1;
+	else
+		return NULL;
+	analysis.flow.ranges = analysis.ranges;
+	analysis.flow.entry = analysis.ranges[0].start;
+
+	nr = code->pointers->functions.nr;
+	function = mem_set__findnew(&code->pointers->functions, &analysis.flow.entry);
+	if (IS_ERR(function))
+		return NULL;
+	if (code->pointers->functions.nr > nr) {
+		function->first_call = code->pointers->calls.nr;
+		follow(&analysis, typed ? &die : NULL);
+		function->nr_calls = code->pointers->calls.nr - function->first_call;
+	}
+	return function;
+}
+
+const struct pointer_access *pointers__access(struct code *code, u64 addr)
+{
+	return analyse(code, addr) ? mem_set__find(&code->pointers->accesses, &addr) : NULL;
+}
+
+const struct pointer_call *pointers__call(struct code *code, u64 end)
+{
+	return analyse(code, end - 1) ? mem_set__find(&code->pointers->calls, &end) : NULL;
+}
+
+u32 pointers__calls(struct code *code, u64 addr, const struct pointer_call **calls)
+{
+	const struct function *function = analyse(code, addr);
+
+	if (!function || !function->nr_calls)
+		return 0;
+	*calls = mem_set__entry(&code->pointers->calls, function->first_call);
+	return function->nr_calls;
+}
+
+struct types *pointers__types(struct code *code)
+{
+	struct pointers *pointers = code->pointers;
+
+	if (pointers)
+		return &pointers->types;
+	pointers = zalloc(sizeof(*pointers));
+	if (!pointers)
+		return NULL;
+	types__init(&pointers->types);
+	mem_set__init(&pointers->functions, sizeof(struct function), sizeof(u64));
+	mem_set__init(&pointers->accesses, sizeof(struct pointer_access), sizeof(u64));
+	mem_set__init(&pointers->calls, sizeof(struct pointer_call), sizeof(u64));
+	code->pointers = pointers;
+	return &pointers->types;
+}
+
+void pointers__delete(struct pointers *pointers)
+{
+	if (!pointers)
+		return;
+	types__exit(&pointers->types);
+	mem_set__exit(&pointers->functions);
+	mem_set__exit(&pointers->accesses);
+	mem_set__exit(&pointers->calls);
+	free(pointers);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What each access of a binary points into, and what each call is given. */
+#ifndef __PERF_MEM_NAMES_POINTERS_H
+#define __PERF_MEM_NAMES_POINTERS_H
+
+#include "mem/resolve/names/code.h"
+#include "mem/resolve/names/value.h"
+
+struct types;
+
+struct pointer {
+	struct value value;
+	const char *variable;	/* the name of what it points to, if that is on the stack */
+};
+
+struct pointer_access {
+	u64 addr;
+	u64 function;		/* its entry */
+	struct pointer pointer;
+};
+
+/* Or a jump into another function. */
+struct pointer_call {
+	u64 end;		/* the return address */
+	u64 function, target;	/* the target is 0 unless the call is direct */
+	struct pointer args[NR_ARGS];
+};
+
+#ifdef HAVE_DWARF_SUPPORT
+/* The first call for a function follows its flow. Results are valid until the next call. */
+const struct pointer_access *pointers__access(struct code *code, u64 addr);
+const struct pointer_call *pointers__call(struct code *code, u64 end);
+/* All those of the function around @addr; returns how many. */
+u32 pointers__calls(struct code *code, u64 addr, const struct pointer_call **calls);
+
+/* The binary's types; NULL if memory runs out. */
+struct types *pointers__types(struct code *code);
+void pointers__delete(struct pointers *pointers);
+#else
+static inline void pointers__delete(struct pointers *pointers __maybe_unused)
+{
+}
+#endif
+
+#endif /* __PERF_MEM_NAMES_POINTERS_H */

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_MEM_NAMES_STATE_H
+#define __PERF_MEM_NAMES_STATE_H
+
+#include "mem/resolve/names/chains.h"
+#include "mem/resolve/names/code.h"
+
+struct mem_names {
+	struct codes codes;
+	struct chains chains;
+	struct mem_set extents;		/* by instruction */
+	struct strlist *srclines;
+};
+
+#endif /* __PERF_MEM_NAMES_STATE_H */

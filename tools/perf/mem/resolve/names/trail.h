@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The way down a type, through members and elements, to an offset in it. */
+#ifndef __PERF_MEM_NAMES_TRAIL_H
+#define __PERF_MEM_NAMES_TRAIL_H
+
+#include "mem/resolve/names/types.h"
+
+#define TRAIL_MAX	32
+#define ANY_INDEX	(-1LL)
+
+struct trail {
+	/* The first is the type itself. */
+	struct hop {
+		const struct type *type;
+		const char *name;	/* of a member */
+		bool is_element;
+		s64 index;
+		u64 offset, size;	/* of the access in it, and its own size */
+	} hops[TRAIL_MAX];
+	int nr;
+};
+
+/*
+ * Goes as far as is certain towards @offset + @stride * some number, where @size
+ * bytes are accessed; 0 if unknown. False if that may be in more than one member,
+ * or is outside the type.
+ */
+bool trail__find(struct trail *trail, const struct type *type, s64 offset, s64 stride, u32 size);
+/* Whether it leads through a @type, at @offset in that. */
+bool trail__passes(const struct trail *trail, const struct type *type, u64 offset);
+/* Whether a structure of the user's is on the way. */
+bool trail__is_own(const struct trail *trail);
+/* What the pointer at its end points to; NULL if there is none. */
+const struct type *trail__target(const struct trail *trail, struct types *types);
+
+#endif /* __PERF_MEM_NAMES_TRAIL_H */

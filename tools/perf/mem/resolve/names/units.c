@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <gelf.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/unaligned.h>
+#include <linux/zalloc.h>
+#include "util/debuginfo.h"
+#include "util/symbol.h"
+#include "mem/resolve/symbols.h"
+#include "mem/resolve/names/units.h"
+
+/* Of the units that mention an address, how many are read in search of its variable. */
+#define MAX_MENTIONS	8
+
+struct span {
+	u64 start, end;
+	union {
+		void *die;		/* Dwarf_Die::addr */
+		struct unit *unit;
+	};
+};
+
+struct spans {
+	struct span *entries;
+	size_t nr, max;
+};
+
+struct unit {
+	struct unit *next;
+	Dwarf_Die die;
+	bool is_read;
+	struct spans functions, variables;
+};
+
+struct units {
+	Dwarf *dwarf;
+	struct unit *first;
+	struct spans by_code;
+	struct spans mentions;		/* of addresses that may be variables' */
+	bool has_mentions;
+};
+
+static void spans__add(struct spans *spans, struct span span)
+{
+	/* The linker leaves 0 or 1 for what it discarded. */
+	if (span.start <= 1)
+		return;
+	if (spans->nr == spans->max) {
+		size_t max = 2 * spans->max + 16;
+		struct span *entries = reallocarray(spans->entries, max, sizeof(*entries));
+
+		if (!entries)
+			return;
+		spans->entries = entries;
+		spans->max = max;
+	}
+	spans->entries[spans->nr++] = span;
+}
+
+static void spans__add_code(struct spans *spans, Dwarf_Die *die, struct span span)
+{
+	Dwarf_Addr base, start, end;
+
+	for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;) {
+		span.start = start;
+		span.end = end;
+		if (end > start)
+			spans__add(spans, span);
+	}
+}
+
+static int by_start(const void *a, const void *b)
+{
+	const struct span *first = a, *second = b;
+
+	return (first->start > second->start) - (first->start < second->start);
+}
+
+static void spans__sort(struct spans *spans)
+{
+	if (spans->nr)
+		qsort(spans->entries, spans->nr, sizeof(*spans->entries), by_start);
+}
+
+/* The last that starts at or before @addr. */
+static const struct span *spans__find(const struct spans *spans, u64 addr)
+{
+	size_t low = 0, high = spans->nr;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (spans->entries[middle].start <= addr)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? &spans->entries[low - 1] : NULL;
+}
+
+/* Returns 0 unless it is at a fixed address. */
+static u64 address_of(Dwarf_Die *variable)
+{
+	Dwarf_Attribute attr, entry;
+	Dwarf_Addr addr = 0;
+	Dwarf_Op *ops;
+	size_t nr;
+
+	if (!dwarf_attr(variable, DW_AT_location, &attr) || dwarf_getlocation(&attr, &ops, &nr) ||
+	    !nr || nr > 2 || (nr == 2 && ops[1].atom != DW_OP_plus_uconst))
+		return 0;
+
+	if (ops->atom == DW_OP_addr)
+		addr = ops->number;
+	else if ((ops->atom == DW_OP_addrx || ops->atom == DW_OP_GNU_addr_index) &&
+		 !dwarf_getlocation_attr(&attr, ops, &entry))
+		dwarf_formaddr(&entry, &addr);
+	return addr && nr == 2 ? addr + ops[1].number : addr;
+}
+
+static void read_children(struct unit *unit, Dwarf_Die *parent, int depth)
+{
+	Dwarf_Die die;
+
+	for (int end = dwarf_child(parent, &die); !end; end = die__next(&die)) {
+		struct span span = { .die = die.addr };
+		int tag = dwarf_tag(&die);
+
+		if (tag == DW_TAG_subprogram)
+			spans__add_code(&unit->functions, &die, span);
+		if (tag == DW_TAG_variable) {
+			span.start = address_of(&die);
+			spans__add(&unit->variables, span);
+		}
+		if (tag != DW_TAG_inlined_subroutine && depth < DIE_MAX_DEPTH)
+			read_children(unit, &die, depth + 1);
+	}
+}
+
+static struct unit *read_unit(struct unit *unit)
+{
+	Dwarf_Die split;
+
+	if (unit->is_read)
+		return unit;
+	unit->is_read = true;
+
+	if (!dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL))
+		read_children(unit, split.addr ? &split : &unit->die, 0);
+	spans__sort(&unit->functions);
+	spans__sort(&unit->variables);
+	return unit;
+}
+
+/* .debug_aranges would be quicker, but clang leaves its units out of it. */
+static void list_units(struct units *units)
+{
+	Dwarf_CU *cu = NULL;
+	Dwarf_Die die;
+	u8 type;
+
+	while (!dwarf_get_units(units->dwarf, cu, &cu, NULL, &type, &die, NULL)) {
+		struct unit *unit;
+
+		if (type != DW_UT_compile && type != DW_UT_skeleton)
+			continue;
+		unit = zalloc(sizeof(*unit));
+		if (!unit)
+			break;
+		unit->die = die;
+		unit->next = units->first;
+		units->first = unit;
+		spans__add_code(&units->by_code, &die, (struct span){ .unit = unit });
+	}
+	spans__sort(&units->by_code);
+}
+
+static struct units *units_of(struct code *code)
+{
+	struct debuginfo *debug;
+
+	if (code->units)
+		return code->units;
+	code->units = zalloc(sizeof(*code->units));
+	debug = mem_symbols__debug_info(code->codes->symbols, code->dso);
+	if (code->units && debug) {
+		code->units->dwarf = debug->dbg;
+		list_units(code->units);
+	}
+	return code->units;
+}
+
+void units__delete(struct units *units)
+{
+	if (!units)
+		return;
+	for (struct unit *unit = units->first, *next; unit; unit = next) {
+		next = unit->next;
+		free(unit->functions.entries);
+		free(unit->variables.entries);
+		free(unit);
+	}
+	free(units->by_code.entries);
+	free(units->mentions.entries);
+	free(units);
+}
+
+bool units__function(struct code *code, u64 addr, Dwarf_Die *function)
+{
+	struct units *units = units_of(code);
+	const struct span *span = units ? spans__find(&units->by_code, addr) : NULL;
+
+	if (span && addr < span->end)
+		span = spans__find(&read_unit(span->unit)->functions, addr);
+	return span && addr < span->end && dwarf_die_addr_die(units->dwarf, span->die, function);
+}
+
+static void mention(struct units *units, struct unit *unit, const u8 *bytes)
+{
+	spans__add(&units->mentions,
+		   (struct span){ .start = get_unaligned_le64(bytes), .unit = unit });
+}
+
+/* A location is nearly always "9 bytes: DW_OP_addr". Finding those needs no parsing. */
+static void mention_inline(struct units *units, struct unit *unit)
+{
+	Dwarf_Off offset = dwarf_dieoffset(&unit->die), next;
+	const u8 *at = unit->die.addr, *end;
+
+	if (dwarf_nextcu(units->dwarf, offset - dwarf_cuoffset(&unit->die), &next, NULL, NULL, NULL,
+			 NULL) || !dwarf_offdie(units->dwarf, next - 1, &(Dwarf_Die){}))
+		return;
+
+	for (end = at + (next - offset) - 9; at < end && (at = memchr(at, 9, end - at)); at++) {
+		/* The top of an address is all zeros or all ones. */
+		if (at[1] == DW_OP_addr && at[7] == at[9] && at[8] == at[9] && (u8)(at[9] + 1) <= 1)
+			mention(units, unit, at + 2);
+	}
+}
+
+/* clang and -gsplit-dwarf keep a unit's addresses in a table, after its length. */
+static void mention_table(struct units *units, struct unit *unit, const Elf_Data *table)
+{
+	const u8 *bytes = table->d_buf;
+	u64 at, end;
+
+	if (!die__number(&unit->die, DW_AT_addr_base, &at) || at < 8 || at > table->d_size)
+		return;
+	end = min_t(u64, at - 4 + get_unaligned_le32(bytes + at - 8), table->d_size);
+	for (; at + sizeof(u64) <= end; at += sizeof(u64))
+		mention(units, unit, bytes + at);
+}
+
+/* DWARF has no index of variables by address, and reading every unit takes seconds. */
+static void list_mentions(struct units *units)
+{
+	Elf *elf = dwarf_getelf(units->dwarf);
+	Elf_Data *table = NULL;
+	GElf_Ehdr ehdr;
+	GElf_Shdr shdr;
+
+	if (gelf_getehdr(elf, &ehdr))
+		table = elf_getdata(elf_section_by_name(elf, &ehdr, &shdr, ".debug_addr", NULL),
+				    NULL);
+
+	for (struct unit *unit = units->first; unit; unit = unit->next) {
+		mention_inline(units, unit);
+		if (table && table->d_buf)
+			mention_table(units, unit, table);
+	}
+	spans__sort(&units->mentions);
+	units->has_mentions = true;
+}
+
+bool units__variable(struct code *code, u64 addr, u64 *start, Dwarf_Die *variable)
+{
+	struct units *units = units_of(code);
+	const struct span *nearest;
+
+	if (!units || !units->first)
+		return false;
+	if (!units->has_mentions)
+		list_mentions(units);
+
+	nearest = spans__find(&units->mentions, addr);
+	for (int i = 0; nearest && i < MAX_MENTIONS; i++) {
+		const struct span *span = spans__find(&read_unit(nearest->unit)->variables, addr);
+
+		if (span && span->start >= nearest->start) {
+			*start = span->start;
+			return dwarf_die_addr_die(units->dwarf, span->die, variable);
+		}
+		nearest = nearest > units->mentions.entries ? nearest - 1 : NULL;
+	}
+	return false;
+}

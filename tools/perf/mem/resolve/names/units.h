@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Finds the function or the variable at an address in a binary's debug
+ * information, reading only the compilation unit that has it.
+ */
+#ifndef __PERF_MEM_NAMES_UNITS_H
+#define __PERF_MEM_NAMES_UNITS_H
+
+#include "mem/resolve/names/code.h"
+
+#ifdef HAVE_DWARF_SUPPORT
+#include "mem/resolve/names/die.h"
+
+bool units__function(struct code *code, u64 addr, Dwarf_Die *die);
+/* The last variable that starts at or before @addr, and in @start where. */
+bool units__variable(struct code *code, u64 addr, u64 *start, Dwarf_Die *variable);
+void units__delete(struct units *units);
+#else
+static inline void units__delete(struct units *units __maybe_unused)
+{
+}
+#endif
+
+#endif /* __PERF_MEM_NAMES_UNITS_H */

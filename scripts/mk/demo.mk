@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-# The first command that a new user runs.
+# The first commands that a new user runs.
 
-.PHONY: demo demo-deps
+.PHONY: try demo demo-deps
+
+try: perf ## build perf, and find and fix a false sharing on this machine's kernel
+	@scripts/demo/try
 
 DEMO_PROGRAMS := $(BUILD)/demo/packed $(BUILD)/demo/padded
 
@@ -14,7 +17,7 @@ $(DEMO_PROGRAMS): scripts/demo/counters.c
 demo-deps:
 	@scripts/deps build vm
 
-demo: demo-deps perf kernel $(DEMO_PROGRAMS) ## build everything, and find a false sharing in QEMU
+demo: demo-deps perf kernel $(DEMO_PROGRAMS) ## build the kernel too, and show its memsample PMU in QEMU
 	@scripts/demo/run
 
 test-programs: $(DEMO_PROGRAMS)

@@ -14,6 +14,6 @@ $(BUILD)/tests/%/ticks-workload: $(TICKS_SOURCES)
 TICKS_WORKLOAD := $(BUILD)/tests/$(HOST_ARCH)/ticks-workload
 test-programs: $(TICKS_WORKLOAD)
 
-bench-ticks: perf stock-perf $(TICKS_WORKLOAD) deps-postgres ## measure what sampling on this kernel costs [RUNS=]
+bench-ticks: perf stock-perf $(TICKS_WORKLOAD) deps-postgres ## measure what sampling on this kernel costs [RUNS= THREADS= PARTS=]
 	@scripts/deps test
-	@RUNS=$(RUNS) tests/bench/ticks
+	@RUNS="$(RUNS)" THREADS="$(THREADS)" PARTS="$(PARTS)" tests/bench/ticks

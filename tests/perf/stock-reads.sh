@@ -9,10 +9,11 @@
 . "$(dirname "$0")/../lib/layout.sh"
 
 # A source, and the function that writes its file.data, pipe.data and z.data
-SOURCES=("ticks on_this_kernel" 
+SOURCES=(
 	"pebs constructed"
 	"ibs constructed"
 	"spe from_packets"
+	"ticks on_this_kernel"
 	"faults on_this_kernel"
 	"memsample in_the_guest"
 )

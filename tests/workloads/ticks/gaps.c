@@ -3,7 +3,10 @@
  * Measures the time that is taken from a program. Its threads work in steps of
  * well under a microsecond, and add up the steps that nothing interrupted. The
  * rest of the CPUs' time was taken. Unlike a run time, that hardly varies with
- * the speed of the machine. Prints the percentage, and the CPU-seconds.
+ * the speed of the machine.
+ *
+ * Prints that percentage, the one that the parent (a recorder) ran for, and the
+ * CPU-seconds of which they are.
  */
 #include <pthread.h>
 #include <stdio.h>
@@ -55,9 +58,24 @@ static void *work(void *number)
 	return NULL;
 }
 
+static double parent_seconds(void)
+{
+	unsigned long ns = 0;
+	char path[64];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%d/schedstat", getppid());
+	file = fopen(path, "r");
+	if (!file || fscanf(file, "%lu", &ns) != 1)
+		die(path);
+	fclose(file);
+	return ns / 1e9;
+}
+
 void run_gaps(long ms, long threads)
 {
 	long cpus = threads < get_nprocs() ? threads : get_nprocs();
+	double seconds = cpus * ms / 1000.0, parent;
 	unsigned long per_ms = cycles();
 
 	usleep(100000);
@@ -66,6 +84,9 @@ void run_gaps(long ms, long threads)
 	duration = per_ms * ms;
 
 	pthread_barrier_init(&ready, NULL, threads);
+	parent = parent_seconds();
 	run_threads(work, threads);
-	printf("%.3f %.3f\n", 100 - 100.0 * useful / duration / cpus, cpus * ms / 1000.0);
+	parent = parent_seconds() - parent;
+	printf("%.3f %.3f %.3f\n", 100 - 100.0 * useful / duration / cpus, 100 * parent / seconds,
+	       seconds);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The choice of a source: the one that -e names, or the best that there is. */
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -144,6 +145,21 @@ int mem_choice__parse_event(const struct option *opt, const char *str, int unset
 	choice->source = source;
 	choice->named = true;
 	return err;
+}
+
+int mem_choice__parse_ldlat(const struct option *opt, const char *str, int unset)
+{
+	struct mem_choice *choice = opt->value;
+	char *end = NULL;
+	unsigned long cycles = unset ? 0 : strtoul(str, &end, 10);
+
+	if (end && (end == str || *end || cycles > UINT_MAX)) {
+		pr_err("--ldlat takes a number of cycles, not '%s'\n", str);
+		return -1;
+	}
+	perf_mem_events__loads_ldlat = cycles;
+	choice->has_ldlat = !unset;
+	return 0;
 }
 
 int mem_choice__make(struct mem_choice *choice)

@@ -26,8 +26,9 @@ struct mem_choice {
 	char		*why;		/* no better source was taken; or NULL */
 };
 
-/* The callback of -e. The option's value points to the choice. */
+/* The callbacks of -e and --ldlat. The option's value points to the choice. */
 int mem_choice__parse_event(const struct option *opt, const char *str, int unset);
+int mem_choice__parse_ldlat(const struct option *opt, const char *str, int unset);
 
 /* Like parse_event(), but it knows the ticks events too. */
 int mem_choice__parse_events(struct evlist *evlist, const char *list);

@@ -30,10 +30,6 @@ struct mem_record {
 	struct mem_ticks	*ticks;
 };
 
-#define OPT_MEM_LDLAT(letter, mem, text) {					\
-	.type = OPTION_UINTEGER, .short_name = (letter), .long_name = "ldlat",	\
-	.value = &perf_mem_events__loads_ldlat, .set = &(mem)->choice.has_ldlat, .help = (text) }
-
 /* The callback of perf record's -e: parse_events_option(), and the ticks events. */
 int mem_record__parse_events(const struct option *opt, const char *str, int unset);
 

@@ -129,6 +129,7 @@ static int make_recorder(struct mem_record *mem, struct evlist *evlist, struct r
 	if (has_only_ticks(evlist)) {
 		opts->sample_phys_addr = false;
 		opts->sample_data_page_size = false;
+		opts->user_callchains = true;
 	}
 	opts->sample_address = true;
 	opts->sample_cpu = true;
@@ -156,6 +157,7 @@ static int ticks_start(struct mem_record *mem, struct evsel *evsel, struct recor
 	}
 	evsel->core.attr.exclude_kernel = 1;
 	evsel->core.attr.exclude_hv = 1;
+	evsel->core.attr.exclude_callchain_kernel = 1;
 	evsel__set_sample_bit(evsel, TIME);
 	evsel__set_sample_bit(evsel, PERIOD);
 	evsel__set_sample_bit(evsel, DATA_PAGE_SIZE);

@@ -34,6 +34,26 @@ bool tick_binary__read(const struct tick_binary *binary, void *to, u64 addr, siz
 	return false;
 }
 
+bool tick_binary__read_cached(struct tick_binary *binary, void *to, u64 offset, size_t size)
+{
+	while (size) {
+		u64 number = offset / TICK_BLOCK_BYTES, within = offset % TICK_BLOCK_BYTES;
+		size_t slot = number % TICK_NR_BLOCKS, part = min_t(u64, size, TICK_BLOCK_BYTES - within);
+
+		if (binary->block_numbers[slot] != number + 1) {
+			binary->block_numbers[slot] = 0;
+			/* The file's last block is short. */
+			if (!read_at(binary, binary->blocks[slot], offset - within, TICK_BLOCK_BYTES))
+				return read_at(binary, to, offset, size);
+			binary->block_numbers[slot] = number + 1;
+		}
+		to = mempcpy(to, binary->blocks[slot] + within, part);
+		offset += part;
+		size -= part;
+	}
+	return true;
+}
+
 static bool is_code(const Elf64_Phdr *segment)
 {
 	return segment->p_type == PT_LOAD && (segment->p_flags & PF_X);

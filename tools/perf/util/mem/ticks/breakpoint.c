@@ -55,6 +55,7 @@ int tick_breakpoint__set(struct tick_breakpoint *breakpoint, const struct perf_e
 		.disabled		= 1,
 		.exclude_kernel		= 1,
 		.exclude_hv		= 1,
+		.exclude_callchain_kernel = 1,
 		.sample_type		= like->sample_type,
 		.sample_regs_user	= like->sample_regs_user,
 		.sample_regs_intr	= like->sample_regs_intr,

@@ -133,5 +133,5 @@ bool tick_process__read_code(struct tick_process *process, const struct tick_cod
 		return false;
 	if (!code->binary)
 		return !tick_process__read(process, to, addr, size);
-	return pread(code->binary->fd, to, size, tick_code__offset(code, addr)) == (ssize_t)size;
+	return tick_binary__read_cached(code->binary, to, tick_code__offset(code, addr), size);
 }

@@ -3,12 +3,14 @@
 #ifndef __PERF_TICKS_RECORDER_H
 #define __PERF_TICKS_RECORDER_H
 
+#include <linux/time64.h>
 #include "util/mem/ticks/access.h"
 #include "util/mem/ticks/tasks.h"
 #include "util/mem/ticks/watch.h"
 #include "util/strbuf.h"
 
-#define TICK_ROUND_MS	20
+#define TICK_MIN_ROUND_NS	(20 * NSEC_PER_MSEC)
+#define TICK_MAX_ROUND_NS	(50 * NSEC_PER_MSEC)
 
 struct mem_ticks {
 	const struct memsample_arch *arch;

@@ -20,7 +20,7 @@
 #include "util/util.h"
 
 /* The recorder has fallen behind, and so far that the kernel may well have moved pages. */
-#define BEHIND_NS	(5 * TICK_ROUND_MS * NSEC_PER_MSEC)
+#define BEHIND_NS	(3 * TICK_MAX_ROUND_NS)
 #define LATE_NS		NSEC_PER_SEC
 
 static struct tick_access *add_access(struct mem_ticks *ticks, struct tick_event *event,

@@ -6,9 +6,10 @@
 #include "util/mem/ticks/binary.h"
 #include "util/mem/ticks/tasks.h"
 #include "util/mem/ticks/watch.h"
+#include "util/time-utils.h"
 
-/* About ten seconds. */
-#define IDLE_SWEEPS	500
+/* A sweep comes with each round, so this is some ten seconds. */
+#define IDLE_SWEEPS	300
 /* A thread's last ticks may be read a round after its exit. */
 #define EXITED_SWEEPS	2
 
@@ -39,6 +40,7 @@ static struct tick_process *get_process(struct tick_tasks *tasks, pid_t pid)
 			free(process);
 			return NULL;
 		}
+		tasks->newest_process = rdclock();
 		process->pid = pid;
 		process->binaries = &tasks->binaries;
 		INIT_LIST_HEAD(&process->code);
@@ -71,6 +73,7 @@ static void restart_if_stale(struct tick_tasks *tasks, struct tick_thread *threa
 	tick_waits__drop(&tasks->waits, thread, TICK_SKIP_CODE_CHANGED);
 	memset(&thread->picker, 0, sizeof(thread->picker));
 	thread->stack_end = 0;
+	tasks->newest_process = rdclock();
 	thread->exited = false;
 	thread->generation = thread->process->generation;
 }

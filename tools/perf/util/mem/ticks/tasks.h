@@ -12,6 +12,7 @@ struct tick_tasks {
 	struct hashmap threads, processes;
 	struct list_head binaries;
 	struct tick_waits waits;
+	u64 newest_process;		/* when it was first seen, or made an exec */
 };
 
 #define tick_tasks__for_each_thread(tasks, entry, bucket) \

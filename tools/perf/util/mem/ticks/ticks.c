@@ -2,13 +2,13 @@
 /* The recorder's place in perf record: its events, its wake-ups and its output. */
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
 #include <sys/epoll.h>
+#include <sys/resource.h>
 #include <sys/timerfd.h>
 #include <sys/utsname.h>
 #include "util/debug.h"
@@ -20,11 +20,14 @@
 #include "util/mmap.h"
 #include "util/record.h"
 #include "util/rlimit.h"
+#include "util/time-utils.h"
 #include "util/util.h"
 
 /* The recorder fills these in, so the kernel is not asked: it may refuse or not know them. */
 #define OWN_FIELDS	(PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE)
+#define ROUNDS_PER_LIFE	50
 #define MAX_WAKE_UPS	64
+#define RECORDER_NICE	-15
 
 static const struct memsample_arch *own_arch(void)
 {
@@ -63,7 +66,7 @@ struct mem_ticks *mem_ticks__new(bool breakpoints)
 	ticks->arch = own_arch();
 	ticks->breakpoints = breakpoints && !ticks->trouble;
 	ticks->epoll = epoll_create1(EPOLL_CLOEXEC);
-	ticks->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+	ticks->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
 	ticks->page_flags = open("/proc/kpageflags", O_RDONLY | O_CLOEXEC);
 	ticks->raw = (struct strbuf)STRBUF_INIT;
 	ticks->out = (struct strbuf)STRBUF_INIT;
@@ -114,13 +117,26 @@ static int prepare_event(struct mem_ticks *ticks, struct tick_event *event)
 	return event->raw ? 0 : -ENOMEM;
 }
 
+/*
+ * A round costs much the same however little it finds, so they should be rare.
+ * But the pages of a process's last round are gone before it. So a round may last
+ * a fiftieth of the youngest process's life.
+ */
+static int set_timer(struct mem_ticks *ticks)
+{
+	u64 age = ticks->tasks.newest_process ? rdclock() - ticks->tasks.newest_process : 0;
+	struct itimerspec next = { .it_value.tv_nsec = TICK_MAX_ROUND_NS };
+
+	if (age / ROUNDS_PER_LIFE < TICK_MAX_ROUND_NS)
+		next.it_value.tv_nsec = max_t(u64, age / ROUNDS_PER_LIFE, TICK_MIN_ROUND_NS);
+	return timerfd_settime(ticks->timer, 0, &next, NULL);
+}
+
 static int start_timer(struct mem_ticks *ticks)
 {
-	const struct timespec round = { .tv_nsec = TICK_ROUND_MS * NSEC_PER_MSEC };
-	const struct itimerspec rounds = { .it_interval = round, .it_value = round };
 	struct epoll_event expired = { .events = EPOLLIN };
 
-	if (timerfd_settime(ticks->timer, 0, &rounds, NULL) ||
+	if (set_timer(ticks) ||
 	    epoll_ctl(ticks->epoll, EPOLL_CTL_ADD, ticks->timer, &expired) ||
 	    evlist__add_wakeup_eventfd(ticks->evlist, ticks->epoll) < 0) {
 		pr_err("Can't start the recorder's timer: %m\n");
@@ -138,8 +154,13 @@ int mem_ticks__start(struct mem_ticks *ticks, struct evlist *evlist, struct reco
 	if (!ticks)
 		return 0;
 
-	/* The workload has been forked, so it keeps the user's limit. */
+	/*
+	 * The workload has been forked, so it keeps the user's limit and priority.
+	 * As an equal of many busy threads, the recorder would find pages too late.
+	 */
 	rlimit__increase_nofile(&files);
+	if (!getpriority(PRIO_PROCESS, 0))
+		setpriority(PRIO_PROCESS, 0, RECORDER_NICE);
 	/* The records come from a buffer of ours, which is used again at once. */
 	opts->nr_cblocks = 0;
 
@@ -182,25 +203,25 @@ void mem_ticks__opened(struct mem_ticks *ticks)
 			   ticks->trouble);
 }
 
-static void clear_wake_ups(struct mem_ticks *ticks)
-{
-	struct epoll_event wake_ups[MAX_WAKE_UPS];
-	u64 expired;
-
-	if (epoll_wait(ticks->epoll, wake_ups, MAX_WAKE_UPS, 0) > 0 &&
-	    read(ticks->timer, &expired, sizeof(expired)) > 0 && expired > 1)
-		pr_debug("ticks: %" PRIu64 " rounds behind\n", expired - 1);
-}
-
-int mem_ticks__push(struct mem_ticks *ticks, void *to,
+int mem_ticks__push(struct mem_ticks *ticks, bool last, void *to,
 		    int push(struct mmap *map, void *to, void *buf, size_t size))
 {
 	struct mmap *map = &ticks->evlist->mmap[0];
+	struct epoll_event wake_ups[MAX_WAKE_UPS];
 	struct strbuf *out = &ticks->out;
 	size_t start = 0, end = 0;
 	int err;
 
-	clear_wake_ups(ticks);
+	/* perf record asks again right after a write, when a round would find next to nothing. */
+	if (out->len && !last) {
+		out->len = 0;
+		return 0;
+	}
+
+	/* What woke the recorder does not matter, but it must not do so again. */
+	epoll_wait(ticks->epoll, wake_ups, MAX_WAKE_UPS, 0);
+	set_timer(ticks);
+
 	out->len = 0;
 	err = tick_round__run(ticks);
 	if (err)

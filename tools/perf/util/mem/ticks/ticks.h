@@ -32,7 +32,7 @@ int mem_ticks__start(struct mem_ticks *ticks, struct evlist *evlist, struct reco
 void mem_ticks__opened(struct mem_ticks *ticks);
 
 /* Like perf_mmap__push(), for all ring buffers at once. @push gets whole records. */
-int mem_ticks__push(struct mem_ticks *ticks, void *to,
+int mem_ticks__push(struct mem_ticks *ticks, bool last, void *to,
 		    int push(struct mmap *map, void *to, void *buf, size_t size));
 
 /* Tells the user what became of the ticks, and frees @ticks. */

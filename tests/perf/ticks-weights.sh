@@ -1,0 +1,52 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The periods of samples from ticks say where the CPU time went.
+
+# shellcheck source=tests/lib/ticks.sh
+. "$(dirname "$0")/../lib/ticks.sh"
+
+# Prints the periods as a percentage of the loops' CPU time, and then by how many
+# points the worst loop's share is off.
+compare()
+{
+	perf script -f -F period,ip,sym | awk '
+		NR == FNR { took[$1] = $2; all_took += $2; next }
+		$3 in took { seen[$3] += $1; all_seen += $1 }
+		END {
+			for (loop in took) {
+				off = 100 * (seen[loop] / (all_seen + 1) - took[loop] / all_took)
+				worst = off > worst ? off : -off > worst ? -off : worst
+				printf "# %s: %.1f%% of the time, off by %.1f\n", loop,
+					100 * took[loop] / all_took, off >"/dev/stderr"
+			}
+			printf "%d %d\n", 100 * all_seen / all_took, worst + 0.999
+		}' out -
+}
+
+# weighs NAME
+weighs()
+{
+	read -r covered off < <(compare)
+	at_least "$1: the periods cover 85% of the time" 85 "$covered"
+	check "$1: and no more than all of it" test "$covered" -le 103
+	check "$1: 55/20/15/10 within 5 points" test "$off" -le 5
+}
+
+ticks ./workload split 2000 1
+weighs "one thread"
+at_least "200 samples for each CPU-second" 400 "$(column ip | wc -l)"
+
+ticks ./workload split 6100 16
+weighs "16 threads"
+
+# The recorder is stopped three quarters of the time, for ten of its rounds at once.
+rm perf.data
+"${record[@]}" ./workload split 4000 2 >out 2>log &
+recorder=$!
+while [ ! -s out ] && kill -STOP $recorder; do
+	sleep 0.2
+	kill -CONT $recorder
+	sleep 0.07
+done
+wait $recorder
+weighs "a recorder that falls behind"

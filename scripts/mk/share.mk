@@ -12,3 +12,7 @@ deps-postgres:
 	@scripts/deps-postgres
 
 test-programs: deps-postgres
+
+.PHONY: repeat-ksm
+repeat-ksm: perf kernel $(BUILD)/tests/share-workload ## record and judge pages that KSM merges, 100 times [RUNS=]
+	@tests/guest/share-ksm.sh $(RUNS)

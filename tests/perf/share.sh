@@ -50,6 +50,8 @@ in_segment()
 
 test_verdicts()
 {
+	local size
+
 	finds "a write that another reads is true sharing" true:2 < <(in_segment 1w0 2r0)
 	finds "so are two writes" true:2 < <(in_segment 1w8 2w8)
 	finds "writes to two offsets are false sharing" false:2 < <(in_segment 1w0 2w8)
@@ -82,7 +84,9 @@ test_verdicts()
 	equal "and then by address" "0x5000 0x100007000 0x300001000 0x300002000" \
 		"$(json '[.lines[].paddr] | join(" ")')"
 
-	refuses "a line size that is no power of 2" "power of 2" perf mem share --line-size 48
+	for size in 48 0 4 8192 4294967360 -64 64k ""; do
+		refuses "a line size of '$size'" "power of 2" perf mem share --line-size "$size"
+	done
 	refuses "--page with --line-size" "exclude" perf mem share --page --line-size 64
 }
 
@@ -395,6 +399,76 @@ test_merged()
 	EOF
 	finds "KSM, or a zero page that was not recorded, is unproven" "merged?6" <<<"$readers"
 	matches "the footer says why" '^# +6  merged .*KSM' "$(perf mem share)"
+	finds "whatever its frame held before" "merged?6 in_turn?3" <<-EOF
+		$FILE pid=8 start=0x10000
+		$FILE pid=9 start=0x10000
+		$LOAD pid=8 addr=0x10000 phys=0x5000 repeat=2
+		exit pid=8
+		$LOAD pid=9 addr=0x10000 phys=0x5000
+		exit pid=9
+		$readers
+	EOF
+	finds "also in the frame in which one of the pages was filled" "merged?6 not_shared=1" <<-EOF
+		$PARENT
+		$STORE pid=1 addr=0x10800 phys=0x5800
+		$ANON pid=2 start=0x20000
+		$(twice "$LOAD pid=1" "$LOAD pid=1 tid=3" "$LOAD pid=2 addr=0x20000")
+	EOF
+	finds "but a page that is written again was not merged" frame_reused=4 <<-EOF
+		$PARENT
+		$ANON pid=2 start=0x20000
+		$STORE pid=1
+		$LOAD pid=2 addr=0x20000
+		$STORE pid=1
+		$LOAD pid=1
+	EOF
+}
+
+test_lost()
+{
+	local one="$STORE pid=1 addr=0x10000" two="$STORE pid=2 addr=0x20008"
+
+	finds "after lost records, other frames may be other mappings" "read-only:2 lost?2" <<-EOF
+		$(in_segment 1r0 2r0)
+		lost 2
+		$one phys=0x6000
+		$two phys=0x7008
+	EOF
+	finds "and a frame that is handed on may be too" "lost?2" <<-EOF
+		$(in_segment)
+		lost 2
+		$one phys=0x6000
+		$two phys=0x6008
+	EOF
+	finds "a frame that is used by turns is proof" false:4 <<-EOF
+		$(in_segment)
+		lost 2
+		$(twice "$one phys=0x6000" "$two phys=0x6008")
+	EOF
+	finds "so is the frame that the page had before" false:2 <<-EOF
+		$(in_segment 1w0)
+		lost 2
+		$two phys=0x5008
+	EOF
+	finds "without frames there is none" "read-only:2 lost?4" <<-EOF
+		event mem without=phys
+		$(in_segment 1r0 2r0)
+		lost 2
+		$(twice "$one" "$two")
+	EOF
+	finds "a page may no longer be common after fork()" "lost?2" <<-EOF
+		$PARENT
+		fork pid=2 ppid=1
+		lost 2
+		$LOAD pid=1
+		$LOAD pid=2
+	EOF
+	finds "threads need no mapping" true:2 <<-EOF
+		$PARENT
+		lost 2
+		$STORE pid=1
+		$LOAD pid=1 tid=2
+	EOF
 }
 
 test_migration()
@@ -624,6 +698,7 @@ test_reuse
 test_copies
 test_fork
 test_merged
+test_lost
 test_migration
 test_kernel
 test_missing

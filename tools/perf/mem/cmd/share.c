@@ -13,9 +13,27 @@
 #define USUAL_LINE_SIZE	64
 #define MIN_LINE_SIZE	8
 
-static bool is_line_size(unsigned int size)
+static bool is_line_size(unsigned long size)
 {
 	return is_power_of_2(size) && size >= MIN_LINE_SIZE && size <= SHARE_PAGE_SIZE;
+}
+
+/* OPT_UINTEGER would take 0 for the default, and cut a number to 32 bits. */
+static int parse_line_size(const struct option *opt, const char *text, int unset)
+{
+	unsigned long size = 0;
+	char *end;
+
+	if (!unset) {
+		size = strtoul(text, &end, 10);
+		if (*end || !is_line_size(size)) {
+			pr_err("--line-size is a power of 2 from %d to %llu, not '%s'.\n",
+			       MIN_LINE_SIZE, SHARE_PAGE_SIZE, text);
+			return -1;
+		}
+	}
+	*(unsigned int *)opt->value = size;
+	return 0;
 }
 
 /* That of the machine that made the recording. */
@@ -74,8 +92,9 @@ int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 	struct mem_members members;
 	const struct option options[] = {
 		OPT_BOOLEAN(0, "page", &pages, "one row for each 4K page, not each cache line"),
-		OPT_UINTEGER(0, "line-size", &share.line_size,
-			     "bytes in a cache line (default: as recorded, or 64)"),
+		OPT_CALLBACK(0, "line-size", &share.line_size, "n",
+			     "bytes in a cache line (default: as recorded, or 64)",
+			     parse_line_size),
 		OPT_BOOLEAN_SET('T', "type-profile", &types, &types_given,
 				"name members also from separate debug files"),
 		OPT_END()
@@ -85,9 +104,6 @@ int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 	mem_cmd__parse(&cmd, argc, argv, options, usage);
 	if (pages && share.line_size)
 		usage_with_options_msg(usage, options, "--page and --line-size exclude each other");
-	if (share.line_size && !is_line_size(share.line_size))
-		usage_with_options_msg(usage, options, "--line-size is a power of 2, %d to %llu",
-				       MIN_LINE_SIZE, SHARE_PAGE_SIZE);
 	if (pages)
 		share.line_size = SHARE_PAGE_SIZE;
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
+#include <linux/log2.h>
 #include "util/evsel.h"
 #include "util/mem/layout.h"
 #include "util/session.h"
@@ -24,7 +25,7 @@ struct pending {
 	u64 clock;
 	u32 hash;		/* of the key that is looked up next */
 	u32 task, process, nr_forks;
-	bool makes_own;
+	bool makes_own, in_doubt;
 };
 
 /* The accesses that wait for their prefetches. */
@@ -69,6 +70,7 @@ static void set_stay_key(struct share_stay_key *key, const struct mem_access *ac
 		key->index = mem_mapping__offset(mapping, access->vaddr) >> SHARE_PAGE_SHIFT;
 		key->process = 0;
 		key->holder = mapping->object->id;
+		key->after_loss = access->mapping_in_doubt && !access->paddr;
 	} else {
 		key->holder = mapping->origin;
 	}
@@ -88,8 +90,11 @@ static bool makes_own(const struct mem_access *access)
 /* Returns whether the page is its process's own. */
 static bool follow_ownership(struct share_stay *stay, const struct pending *pending)
 {
-	if (stay->written_in == pending->nr_forks + 1)
+	if (stay->written_in == pending->nr_forks + 1) {
+		if (pending->makes_own && !stay->was_clean)
+			stay->dirtied = pending->clock;
 		return true;
+	}
 
 	if (pending->makes_own) {
 		stay->written_in = pending->nr_forks + 1;
@@ -141,12 +146,16 @@ static int place_oldest(struct share *share)
 	}
 	stay->last = max(stay->last, pending->clock);
 	stay->met |= stay->task != pending->task;
+	stay->confirmed |= !pending->in_doubt;
 
 	if (pending->stay.space == SHARE_SPACE_PRIVATE) {
 		own = follow_ownership(stay, pending);
 	} else {
 		stay->processes |= 1U << pending->process % 32;
 		stay->was_clean = true;
+		/* A frame that was merely handed on doesn't come back to its first user. */
+		if (pending->in_doubt && stay->key.frame && stay->task == pending->task)
+			stay->confirmed |= !is_power_of_2(stay->processes);
 	}
 
 	repeat = stay->parts & part;
@@ -211,6 +220,7 @@ static int enqueue(struct share *share, const struct mem_access *access)
 	pending->process = thread->process->id;
 	pending->nr_forks = thread->process->nr_forks;
 	pending->makes_own = makes_own(access);
+	pending->in_doubt = access->mapping_in_doubt;
 	pending->access = (struct share_access){
 		.key.vaddr	= round_down(access->vaddr, SHARE_PAGE_SIZE) + offset,
 		.key.thread	= thread->id,

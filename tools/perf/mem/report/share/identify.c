@@ -70,18 +70,37 @@ static bool are_namesakes(const struct share_stay *earlier, const struct share_s
 	       !(later->processes & earlier->processes);
 }
 
+/* After a loss of records, another frame may as well be another mapping. */
+static bool may_be_replaced(const struct share_stay *stay)
+{
+	return !stay->confirmed && stay->key.space <= SHARE_SPACE_PRIVATE;
+}
+
+static void suspect_replaced(struct share *share, void **members, u32 nr)
+{
+	for (u32 i = 0; i < nr; i++) {
+		fate_of(share, members[i])->suspect = index_of(share, members[0]);
+		fate_of(share, members[i])->doubt = SHARE_DOUBT_LOST;
+	}
+}
+
 static int follow_page(void *priv, void **members, u32 nr)
 {
 	struct identifier *id = priv;
 	struct share *share = id->share;
 	const struct share_stay *previous = members[0];
 	struct share_fate *head = fate_of(share, previous);
+	bool replaced = false;
 
 	for (u32 i = 1; i < nr; i++) {
 		const struct share_stay *stay = members[i];
 
 		if (are_namesakes(previous, stay))
 			continue;
+		if (may_be_replaced(previous) || may_be_replaced(stay)) {
+			replaced = true;
+			continue;
+		}
 
 		fate_of(share, stay)->page = head->page;
 		head->met |= stay->met;
@@ -92,6 +111,8 @@ static int follow_page(void *priv, void **members, u32 nr)
 		}
 		previous = stay;
 	}
+	if (replaced)
+		suspect_replaced(share, members, nr);
 	return 0;
 }
 
@@ -143,9 +164,15 @@ static bool same_content(const struct tenant *a, const struct tenant *b)
 	       a->content.index == b->content.index;
 }
 
-static void suspect(struct tenant *a, struct tenant *b, u32 group, enum share_doubt doubt)
+/* A frame has many lives, so a group is named after one of its own stays, not after the frame. */
+static void suspect(const struct share *share, struct tenant *a, struct tenant *b,
+		    enum share_doubt doubt)
 {
 	struct share_fate *fates[] = { a->fate, b->fate };
+	u32 group = min(a->fate->suspect, b->fate->suspect);
+
+	if (group == SHARE_NONE)
+		group = index_of(share, a->stay);
 
 	for (size_t i = 0; i < ARRAY_SIZE(fates); i++) {
 		if (!fates[i]->doubt) {
@@ -156,7 +183,7 @@ static void suspect(struct tenant *a, struct tenant *b, u32 group, enum share_do
 }
 
 /* With no mapping to go by, whatever else lived at the time may be the same. */
-static void suspect_unmapped(struct tenant *tenants, u32 nr, u32 group)
+static void suspect_unmapped(const struct share *share, struct tenant *tenants, u32 nr)
 {
 	struct tenant *longest = NULL, *unmapped = NULL;
 
@@ -165,7 +192,7 @@ static void suspect_unmapped(struct tenant *tenants, u32 nr, u32 group)
 		struct tenant *other = unknown ? longest : unmapped;
 
 		if (other && t->stay->first < other->until)
-			suspect(other, t, group, SHARE_DOUBT_NO_MAPPING);
+			suspect(share, other, t, SHARE_DOUBT_NO_MAPPING);
 		if (!longest || t->until > longest->until)
 			longest = t;
 		if (unknown && (!unmapped || t->until > unmapped->until))
@@ -179,16 +206,25 @@ static u64 last_clean(const struct tenant *tenant)
 }
 
 /* A frame that is reused has its pages in turn. These have it at the same time. */
-static void suspect_interleaved(struct tenant *tenants, u32 nr, u32 group)
+static void suspect_interleaved(const struct share *share, struct tenant *tenants, u32 nr)
 {
-	struct tenant *longest = NULL;
+	struct tenant *longest = NULL, *filled = NULL;
 
 	for (struct tenant *t = tenants; t < tenants + nr; t++) {
-		if (!t->stay->was_clean || t->content.from == FROM_UNKNOWN)
+		if (t->content.from == FROM_UNKNOWN)
 			continue;
+		if (!t->stay->was_clean) {
+			if (!filled || t->stay->last > filled->stay->last)
+				filled = t;
+			continue;
+		}
 
+		/* KSM leaves one of the pages in the frame in which it was written. */
+		if (filled && is_private(t) && t->stay->first > filled->stay->dirtied &&
+		    t->stay->first < filled->stay->last && !same_content(filled, t))
+			suspect(share, filled, t, SHARE_DOUBT_MERGED);
 		if (longest && t->stay->first < last_clean(longest) && !same_content(longest, t))
-			suspect(longest, t, group, is_private(longest) && is_private(t) ?
+			suspect(share, longest, t, is_private(longest) && is_private(t) ?
 						   SHARE_DOUBT_MERGED : SHARE_DOUBT_ALIASED);
 		if (!longest || last_clean(t) > last_clean(longest))
 			longest = t;
@@ -254,18 +290,31 @@ static u64 common_until(const struct tenant *tenant)
 	return min(tenant->until, tenant->stay->dirtied);
 }
 
-static void suspect_flagless(struct tenant *tenants, u32 nr, u32 group)
+static void suspect_flagless(const struct share *share, struct tenant *tenants, u32 nr)
 {
 	struct tenant *longest = tenants;
 
 	for (struct tenant *t = tenants + 1; t < tenants + nr; t++) {
 		if (t->stay->first < longest->until)
-			suspect(longest, t, group, SHARE_DOUBT_NO_FLAGS);
+			suspect(share, longest, t, SHARE_DOUBT_NO_FLAGS);
 		else
 			t->fate->reused = true;
 		if (t->until > longest->until)
 			longest = t;
 	}
+}
+
+static int relate_readers(struct identifier *id, struct tenant *holder, struct tenant *next)
+{
+	if (is_private(holder) && next->stay->first >= common_until(holder)) {
+		if (!holder->stay->written_in && !next->stay->written_in)
+			suspect(id->share, holder, next, SHARE_DOUBT_NOT_CONCURRENT);
+	} else if (may_be_replaced(holder->stay) || may_be_replaced(next->stay)) {
+		suspect(id->share, holder, next, SHARE_DOUBT_LOST);
+	} else {
+		return make_common(id, holder, next);
+	}
+	return 0;
 }
 
 /*
@@ -274,12 +323,11 @@ static void suspect_flagless(struct tenant *tenants, u32 nr, u32 group)
  */
 static int relate_copies(struct identifier *id, struct tenant *tenants, u32 nr)
 {
-	u32 group = index_of(id->share, tenants->stay);
 	struct tenant *holder = NULL, *longest = tenants;
 	int err = 0;
 
 	if (may_be_shared(tenants, nr)) {
-		suspect_flagless(tenants, nr, group);
+		suspect_flagless(id->share, tenants, nr);
 		return 0;
 	}
 
@@ -294,10 +342,8 @@ static int relate_copies(struct identifier *id, struct tenant *tenants, u32 nr)
 		if (!t->stay->was_clean)
 			continue;
 
-		if (holder && (!is_private(holder) || t->stay->first < common_until(holder)))
-			err = make_common(id, holder, t);
-		else if (holder && !holder->stay->written_in && !t->stay->written_in)
-			suspect(holder, t, group, SHARE_DOUBT_NOT_CONCURRENT);
+		if (holder)
+			err = relate_readers(id, holder, t);
 
 		if (!holder || (is_private(holder) && common_until(t) > common_until(holder)))
 			holder = t;
@@ -319,11 +365,10 @@ static int by_content(const void *left, const void *right)
 
 static int relate_tenants(struct identifier *id, struct tenant *tenants, u32 nr)
 {
-	u32 group = index_of(id->share, tenants->stay);
 	int err = 0;
 
-	suspect_unmapped(tenants, nr, group);
-	suspect_interleaved(tenants, nr, group);
+	suspect_unmapped(id->share, tenants, nr);
+	suspect_interleaved(id->share, tenants, nr);
 	qsort(tenants, nr, sizeof(*tenants), by_content);
 
 	for (u32 first = 0, past; first < nr && !err; first = past) {
@@ -358,8 +403,7 @@ static void relate_kernel(struct share *share, const struct share_stay *kernel,
 		   !(is_private(user) && process->nr_forks)) {
 		fate->page = user->fate->page;
 	} else {
-		suspect(user, &(struct tenant){ .fate = fate }, index_of(share, stay),
-			SHARE_DOUBT_ALIASED);
+		suspect(share, user, &(struct tenant){ .fate = fate }, SHARE_DOUBT_ALIASED);
 	}
 }
 

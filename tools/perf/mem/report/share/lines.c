@@ -76,19 +76,20 @@ static enum share_verdict judge(const struct share *share, struct share_touch **
 	return verdict;
 }
 
-static u32 group_in_round(const struct share_fate *fate, bool own, enum round round)
+static u32 group_in_round(const struct share_fate *fate, const struct share_touch *touch,
+			  enum round round)
 {
 	/* What is read of a merged page may be anybody's, so no claim rests on it. */
-	bool merged = fate->doubt == SHARE_DOUBT_MERGED && !own;
+	bool merged = fate->doubt == SHARE_DOUBT_MERGED && !touch->stores;
 
 	switch (round) {
 	case ROUND_COMMON:
-		return own || merged ? SHARE_NONE : fate->common;
+		return touch->key.own || merged ? SHARE_NONE : fate->common;
 	case ROUND_PAGE:
 		return merged ? SHARE_NONE : fate->page;
 	case ROUND_SUSPECT:
 	default:
-		return own && fate->doubt == SHARE_DOUBT_MERGED ? SHARE_NONE : fate->suspect;
+		return fate->doubt == SHARE_DOUBT_MERGED && !merged ? SHARE_NONE : fate->suspect;
 	}
 }
 
@@ -98,12 +99,12 @@ static bool line_key(void *priv, const void *entry, struct mem_group_key *key)
 	const struct finder *finder = priv;
 	const struct share *share = finder->share;
 
-	key->high = group_in_round(&share->fates[touch->key.stay], touch->key.own, finder->round);
+	key->high = group_in_round(&share->fates[touch->key.stay], touch, finder->round);
 	key->low = touch->key.vaddr % SHARE_PAGE_SIZE - share_touch__offset(touch, share);
 	return !touch->in_line && key->high != SHARE_NONE;
 }
 
-static enum share_doubt doubt_of_page(const struct share *share, u32 page)
+static enum share_doubt doubt_of_page(const struct share *share, u32 page, bool two_processes)
 {
 	const struct share_stay_key *key = &share__stay(share, page)->key;
 
@@ -113,6 +114,8 @@ static enum share_doubt doubt_of_page(const struct share *share, u32 page)
 		return mem_symbols__is_static(&share->reader->symbols,
 					      key->index << SHARE_PAGE_SHIFT) ?
 		       SHARE_PROVEN : SHARE_DOUBT_KERNEL;
+	if (two_processes && !share__stay(share, page)->confirmed)
+		return SHARE_DOUBT_LOST;
 	if (share->fates[page].moved && !share->fates[page].met)
 		return SHARE_DOUBT_MOVED;
 	return SHARE_PROVEN;
@@ -162,22 +165,27 @@ static int consider_line(void *priv, void **members, u32 nr)
 	struct share *share = finder->share;
 	const struct share_touch *first = members[0];
 	const struct share_fate *fate = &share->fates[first->key.stay];
-	bool two_threads = false, two_pages = false;
+	const struct mem_thread *thread = share_touch__thread(first, share);
+	bool two_threads = false, two_processes = false, two_pages = false;
+	enum share_doubt doubt = fate->doubt;
 
 	for (u32 i = 1; i < nr; i++) {
 		const struct share_touch *touch = members[i];
+		const struct share_fate *other = &share->fates[touch->key.stay];
 
-		two_threads |= task_of(share, touch) != task_of(share, first);
-		two_pages |= share->fates[touch->key.stay].page != fate->page;
+		two_threads |= task_of(share, touch) != thread->task;
+		two_processes |= share_touch__thread(touch, share)->process != thread->process;
+		two_pages |= other->page != fate->page;
+		doubt = min_t(u8, doubt, other->doubt);
 	}
 
 	if (!two_threads)
 		return 0;
 
 	if (finder->round == ROUND_PAGE)
-		add_line(share, members, nr, doubt_of_page(share, fate->page));
+		add_line(share, members, nr, doubt_of_page(share, fate->page, two_processes));
 	else if (finder->round == ROUND_SUSPECT)
-		add_line(share, members, nr, fate->doubt);
+		add_line(share, members, nr, doubt);
 	/* A line of just one of the pages is better judged with its stores. */
 	else if (two_pages)
 		add_line(share, members, nr, SHARE_PROVEN);
@@ -243,6 +251,8 @@ static const struct {
 		"no_flags", "a written file, but the recording lacks MAP_SHARED or MAP_PRIVATE" },
 	[SHARE_DOUBT_KERNEL] = {
 		"kernel", "allocated kernel memory, which is freed and reused without a record" },
+	[SHARE_DOUBT_LOST] = {
+		"lost", "records were lost, and with them perhaps a change of the mapping" },
 };
 
 const char *share_doubt__name(enum share_doubt doubt)

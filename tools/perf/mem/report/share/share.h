@@ -38,13 +38,16 @@ struct share_stay {
 		u64 frame;		/* 0 without physical addresses */
 		u64 index;
 		u32 space : 2;
-		u32 process : 30;	/* 0 in an object */
+		u32 process : 29;	/* 0 in an object */
+		u32 after_loss : 1;	/* only without a frame to tell such stays apart */
 		u32 holder;		/* the object, or the origin of the mapping */
 	} key;
 	u64 first, last;		/* by mem_access::clock */
-	u64 dirtied;			/* when a write last made it the process's own copy */
+	/* When a write last made it the process's own copy; if it always was, the last write. */
+	u64 dirtied;
 	u32 mapping;			/* of the first access */
-	u32 task : 30;			/* likewise */
+	u32 task : 29;			/* likewise */
+	u32 confirmed : 1;		/* lost records can't have put another page here */
 	u32 met : 1;			/* a second thread accessed it */
 	u32 was_clean : 1;		/* accessed while others may have had the page too */
 	union {
@@ -104,6 +107,7 @@ enum share_doubt {
 	SHARE_DOUBT_NO_MAPPING,
 	SHARE_DOUBT_NO_FLAGS,
 	SHARE_DOUBT_KERNEL,
+	SHARE_DOUBT_LOST,
 	SHARE_DOUBT_MAX,
 };
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * KUnit tests for the addresses and page size of IBS samples. Included by
- * ibs.c, for its static functions.
+ * KUnit tests for the addresses, page size and operation of IBS samples.
+ * Included by ibs.c, for its static functions.
  */
 
 #include <kunit/test.h>
@@ -13,6 +13,7 @@
 #define HARDWARE_PHYS	(0x3a9253000 + TEST_OFFSET)
 
 struct test_op {
+	union ibs_op_data2 data2;
 	union ibs_op_data3 data3;
 	u64 linear;
 	u64 physical;
@@ -32,6 +33,7 @@ static void sample_op(struct kunit *test, struct perf_sample_data *data, u64 fie
 		      const struct test_op *op)
 {
 	u64 msrs[MSR_AMD64_IBSOP_REG_COUNT] = {
+		[ibs_op_msr_idx(MSR_AMD64_IBSOPDATA2)] = op->data2.val,
 		[ibs_op_msr_idx(MSR_AMD64_IBSOPDATA3)] = op->data3.val,
 		[ibs_op_msr_idx(MSR_AMD64_IBSDCLINAD)] = op->linear,
 		[ibs_op_msr_idx(MSR_AMD64_IBSDCPHYSAD)] = op->physical,
@@ -68,6 +70,33 @@ static void test_load_and_store(struct kunit *test)
 	op.data3.ld_op = 0;
 	op.data3.st_op = 1;
 	expect_op(test, &op, op.linear, HARDWARE_PHYS, PAGE_SIZE);
+}
+
+static void test_read_modify_write(struct kunit *test)
+{
+	u64 fields = TEST_FIELDS | PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_WEIGHT;
+	struct test_op op = load_op(perf_test_map_user(test, PAGE_SIZE));
+	struct perf_sample_data load, store, both;
+
+	op.data2.data_src_lo = IBS_DATA_SRC_EXT_NEAR_CCX_CACHE;
+	op.data3.dc_locked_op = 1;
+	op.data3.dc_miss = 1;
+	op.data3.l2_miss = 1;
+	op.data3.dc_miss_lat = 300;
+	sample_op(test, &load, fields, &op);
+	op.data3.st_op = 1;
+	sample_op(test, &both, fields, &op);
+	expect_op(test, &op, op.linear, HARDWARE_PHYS, PAGE_SIZE);
+	op.data3.ld_op = 0;
+	sample_op(test, &store, fields, &op);
+
+	KUNIT_EXPECT_EQ(test, (int)load.data_src.mem_op, PERF_MEM_OP_LOAD);
+	KUNIT_EXPECT_EQ(test, (int)store.data_src.mem_op, PERF_MEM_OP_STORE);
+
+	/* It keeps what only a load has: the level, the snoop and the latency. */
+	KUNIT_EXPECT_EQ(test, both.data_src.val, load.data_src.val | PERF_MEM_S(OP, STORE));
+	KUNIT_EXPECT_EQ(test, (int)both.data_src.mem_lvl_num, PERF_MEM_LVLNUM_ANY_CACHE);
+	KUNIT_EXPECT_EQ(test, both.weight.full, 300);
 }
 
 static void test_op_without_access(struct kunit *test)
@@ -156,6 +185,7 @@ static int ibs_test_init(struct kunit *test)
 
 static struct kunit_case ibs_test_cases[] = {
 	KUNIT_CASE(test_load_and_store),
+	KUNIT_CASE(test_read_modify_write),
 	KUNIT_CASE(test_op_without_access),
 	KUNIT_CASE(test_zen4_op_without_linear_address),
 	KUNIT_CASE(test_zen3_op_without_linear_address),

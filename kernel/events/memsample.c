@@ -4,7 +4,8 @@
  * See Documentation/admin-guide/perf-phys/memsample.rst.
  *
  * This file has the events and their timers. An event counts nanoseconds, as
- * cpu-clock does, and memsample_access.c turns its ticks into samples.
+ * cpu-clock does. Each expiry of its timer is a "tick", and memsample_access.c
+ * turns ticks into samples.
  */
 #define pr_fmt(fmt) "memsample: " fmt
 
@@ -21,7 +22,13 @@
 #define VALID_CONFIG	(BIT(MEMSAMPLE_CONFIG_LOADS) | BIT(MEMSAMPLE_CONFIG_STORES))
 
 static DEFINE_PER_CPU(struct list_head, running_events);
-static DEFINE_PER_CPU(struct rnd_state, jitter_state);
+static DEFINE_PER_CPU(struct rnd_state, random_state);
+
+/* Cheap, and safe in any interrupt. Interrupts must be off. */
+u32 memsample_random(void)
+{
+	return prandom_u32_state(this_cpu_ptr(&random_state));
+}
 
 static u64 tick_period(struct perf_event *event)
 {
@@ -39,7 +46,7 @@ static u64 tick_period(struct perf_event *event)
  */
 static ktime_t next_interval(struct perf_event *event)
 {
-	u32 random = prandom_u32_state(this_cpu_ptr(&jitter_state));
+	u32 random = memsample_random();
 	u64 period = tick_period(event);
 
 	return min_t(u64, period - period / 8 + mul_u64_u32_shr(period / 4, random, 32), KTIME_MAX);
@@ -103,7 +110,7 @@ static void memsample_stop(struct perf_event *event, int flags)
 	perf_sched_cb_dec(event->pmu);
 	list_del(&ms->running);
 
-	/* This fails in the timer's own function, when the event is throttled. */
+	/* Keep the time to the next tick, unless the timer itself is stopping the event. */
 	if (hrtimer_try_to_cancel(&hwc->hrtimer) > 0)
 		left = max(hrtimer_get_remaining(&hwc->hrtimer), 1LL);
 	local64_set(&hwc->period_left, left);
@@ -156,11 +163,11 @@ static int check_request(struct perf_event *event)
 		return -EINVAL;
 	}
 
-	/* A count would be nanoseconds under the name of loads or stores. */
+	/* "perf stat" would show nanoseconds as if they were loads or stores. */
 	if (!is_sampling_event(event) || has_branch_stack(event))
 		return -EOPNOTSUPP;
 
-	/* Raising it would falsify the samples that carry no period of their own. */
+	/* Don't raise the period instead: without PERF_SAMPLE_PERIOD, nobody could tell. */
 	if (!attr->freq && attr->sample_period < MEMSAMPLE_MIN_PERIOD) {
 		pr_info_once("the shortest period is %d ns\n", MEMSAMPLE_MIN_PERIOD);
 		return -EINVAL;
@@ -255,7 +262,7 @@ static int __init memsample_init(void)
 
 	for_each_possible_cpu(cpu)
 		INIT_LIST_HEAD(per_cpu_ptr(&running_events, cpu));
-	prandom_seed_full_state(&jitter_state);
+	prandom_seed_full_state(&random_state);
 
 	err = memsample_breakpoint_init();
 	return err ?: perf_pmu_register(&memsample_pmu, "memsample", -1);

@@ -16,7 +16,7 @@
 /* In nanoseconds. A sample can take a third of this in a virtual machine. */
 #define MEMSAMPLE_MIN_PERIOD	100000
 
-/* Every tick ends as exactly one of SAMPLES to SKIP_UNKNOWN. */
+/* The counters in sysfs. Every tick ends as exactly one of SAMPLES to SKIP_UNKNOWN. */
 enum memsample_stat {
 	MEMSAMPLE_STAT_TICKS,
 	MEMSAMPLE_STAT_TRAPS,
@@ -52,12 +52,12 @@ static inline void memsample_count(enum memsample_stat stat)
  * @turn: alternates between the accesses of an instruction that has two
  * @picker: chooses the instruction for a tick
  * @breakpoint: catches that instruction
- * @pick: the instruction that is waited for
+ * @pick: the instruction that the last tick chose, until the task executes it
  * @pick.addr: its address
  * @pick.period: the time that its sample will stand for
- * @pick.slices: how often the breakpoint has been armed for it
- * @pick.task: who has to execute it, or NULL; only ever compared
- * @pick.mm: in which program; only ever compared
+ * @pick.slices: in how many of the task's time slices it has been waited for
+ * @pick.task: the task that has to execute it, or NULL for no pick; never dereferenced
+ * @pick.mm: the task's mm, to notice an exec; never dereferenced
  *
  * Only the CPU that the event is active on touches this, with interrupts off.
  */
@@ -78,11 +78,18 @@ struct memsample_event {
 	} pick;
 };
 
+/* memsample.c */
+u32 memsample_random(void);
+
 /* memsample_access.c */
+enum memsample_skip memsample_decode_user(struct memsample_insn *insn, u64 ip);
 void memsample_access_init(struct memsample_event *ms);
 void memsample_tick(struct memsample_event *ms, struct pt_regs *regs, u64 period);
 void memsample_resume_pick(struct memsample_event *ms);
 void memsample_abandon_pick(struct memsample_event *ms);
+
+/* memsample_block.c */
+u64 memsample_pick_in_block(const struct memsample_regs *regs, unsigned int want);
 
 /* memsample_sysfs.c */
 extern const struct attribute_group *memsample_attr_groups[];

@@ -15,10 +15,11 @@
 #include <linux/uaccess.h>
 
 #include <asm/memsample.h>
+#include <asm/perf_page_walk.h>
 
 #include "memsample.h"
 
-/* Arming is slow in a virtual machine, and a task can switch very often. */
+/* The breakpoint is armed anew in each time slice, which is slow in a virtual machine. */
 #define MAX_SLICES_PER_PICK	4
 
 static const enum memsample_stat skip_stats[] = {
@@ -35,13 +36,16 @@ static bool read_code(struct memsample_picker *picker, void *to, u64 from, size_
 	return from < TASK_SIZE_MAX && !copy_from_user_nofault(to, u64_to_user_ptr(from), size);
 }
 
-static enum memsample_skip decode_at(struct memsample_insn *insn, u64 ip)
+/* Decodes the instruction at @ip in current's memory. */
+enum memsample_skip memsample_decode_user(struct memsample_insn *insn, u64 ip)
 {
 	u8 code[MEMSAMPLE_INSN_MAX];
 	size_t size = min_t(size_t, sizeof(code), SZ_4K - ip % SZ_4K);
 
-	if (!read_code(NULL, code, ip, size))
+	if (!read_code(NULL, code, ip, size)) {
+		memsample_insn_init(insn);
 		return MEMSAMPLE_SKIP_UNKNOWN;
+	}
 
 	/* The instruction may well end before a page that can't be read. */
 	if (size < sizeof(code) && read_code(NULL, code + size, ip + size, sizeof(code) - size))
@@ -70,10 +74,12 @@ static void output_sample(struct memsample_event *ms, const struct memsample_acc
 	struct perf_sample_data data;
 	bool stop;
 
-	perf_sample_data_init(&data, access->addr, period);
+	/* perf_sample_data_init() would take 0 for no address, and leave the field unset. */
+	perf_sample_data_init(&data, 0, period);
+	data.addr = access->addr;
 	/* As with hardware, a read-modify-write is just a store to an event for stores. */
 	data.data_src.val = data_source(access->op & (ms->want | MEMSAMPLE_LOCK));
-	data.sample_flags |= PERF_SAMPLE_DATA_SRC;
+	data.sample_flags |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
 	if (event->attr.sample_type & (PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE))
 		perf_sample_save_pages_ahead(&data, access->op & MEMSAMPLE_STORE);
 
@@ -93,15 +99,21 @@ static enum memsample_stat find_access(struct memsample_event *ms,
 	struct memsample_insn insn;
 	enum memsample_skip skip;
 
-	skip = decode_at(&insn, values->reg[MEMSAMPLE_REG_IP]);
+	skip = memsample_decode_user(&insn, values->reg[MEMSAMPLE_REG_IP]);
 	if (!skip)
 		skip = memsample_resolve(&insn, values, ms->want, ms->turn++, access);
 	if (skip)
 		return skip_stats[skip];
 
-	/* Nothing has checked the address yet: the task could aim it at the kernel. */
+	/*
+	 * The CPU has not checked the address yet. It may be in the kernel, or have
+	 * more bits than this CPU translates, which the walk would drop.
+	 */
 	access->addr = untagged_addr(access->addr);
-	return access->addr < TASK_SIZE_MAX ? MEMSAMPLE_STAT_SAMPLES : MEMSAMPLE_STAT_BAD_ADDRESS;
+	if (!perf_walk_is_user(access->addr))
+		return MEMSAMPLE_STAT_BAD_ADDRESS;
+
+	return MEMSAMPLE_STAT_SAMPLES;
 }
 
 /* Samples the instruction that current is about to execute. */
@@ -116,7 +128,10 @@ static void sample_here(struct memsample_event *ms, const struct memsample_regs 
 		output_sample(ms, &access, regs, period);
 }
 
-/* An event can serve many tasks, and the core swaps those of related tasks. */
+/*
+ * A CPU's event sees every task. Even a task's event can change hands, as the
+ * core swaps inherited events at a context switch instead of rescheduling them.
+ */
 static bool pick_is_for_current(struct memsample_event *ms)
 {
 	return ms->pick.task == current && ms->pick.mm == current->mm;
@@ -145,7 +160,7 @@ static void pick_reached(struct memsample_breakpoint *bp, struct pt_regs *regs)
 		sample_here(ms, &values, regs, ms->pick.period);
 }
 
-/* Gives up waiting, if the event was. */
+/* Stops waiting for the picked instruction, if there is one. */
 void memsample_abandon_pick(struct memsample_event *ms)
 {
 	if (!ms->pick.task)
@@ -154,7 +169,10 @@ void memsample_abandon_pick(struct memsample_event *ms)
 	memsample_count(MEMSAMPLE_STAT_NOT_REACHED);
 	ms->pick.task = NULL;
 
-	/* The picker avoids what was not reached, but only if it had its chance. */
+	/*
+	 * The picker avoids an instruction unless it is told that the pick is done.
+	 * One whose breakpoint was not armed may well have run, so don't blame it.
+	 */
 	if (memsample_breakpoint_is_armed(&ms->breakpoint))
 		memsample_breakpoint_disarm(&ms->breakpoint);
 	else
@@ -162,6 +180,8 @@ void memsample_abandon_pick(struct memsample_event *ms)
 }
 
 /*
+ * Arms the breakpoint if current has a pick to wait for.
+ *
  * A pick outlasts a context switch. Otherwise a server that sleeps between
  * requests would be sampled in its loops alone.
  */
@@ -206,7 +226,8 @@ void memsample_tick(struct memsample_event *ms, struct pt_regs *regs, u64 period
 	}
 
 	memsample_abandon_pick(ms);
-	skip = memsample_pick(&ms->picker, &values, ms->want, &addr);
+	addr = memsample_pick_in_block(&values, ms->want);
+	skip = addr ? MEMSAMPLE_EXACT : memsample_pick(&ms->picker, &values, ms->want, &addr);
 	if (skip) {
 		memsample_count(skip_stats[skip]);
 		return;

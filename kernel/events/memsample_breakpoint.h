@@ -25,6 +25,9 @@ static inline bool memsample_breakpoint_is_armed(const struct memsample_breakpoi
 
 int memsample_breakpoint_init(void);
 
+/* False if the machine ignored a debug register that was tried at boot. */
+extern bool memsample_breakpoints_fire;
+
 /* These need interrupts off. */
 bool memsample_breakpoint_arm(struct memsample_breakpoint *bp, unsigned long addr);
 void memsample_breakpoint_disarm(struct memsample_breakpoint *bp);

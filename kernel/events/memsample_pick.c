@@ -6,9 +6,12 @@
  * lands just after the access that stalled. The picker prefers that access,
  * and otherwise follows the code to the next one.
  *
- * All of the picking is guesswork, and may be: the address comes from decoding
+ * Picking is guesswork. That is safe, because the address comes from decoding
  * again where the breakpoint fires. A breakpoint inside an instruction, or on
  * a path that is not taken, loses a sample and cannot make a false one.
+ *
+ * A pick "misses" if it has not run by the next tick. One that keeps missing
+ * "rests": for some ticks, it is chosen only if there is nothing else.
  */
 #include <linux/kernel.h>
 #include <linux/math.h>
@@ -28,14 +31,15 @@ struct search {
 	const struct memsample_regs *regs;
 	unsigned int want;
 	u64 ip;
-	u64 resting;			/* the best candidate that was passed over */
-	enum memsample_skip skip;	/* why, should nothing be found */
+	u64 resting;			/* the first candidate passed over for resting */
+	enum memsample_skip skip;	/* the reason to give if nothing is found */
+	/* A copy of some of the code */
 	u64 window_start;
 	size_t window_size;
 	u8 window[WINDOW_BYTES];
 };
 
-/* An instruction where it was found. */
+/* A decoded instruction and its address. */
 struct step {
 	u64 addr;
 	struct memsample_insn insn;
@@ -179,6 +183,7 @@ static bool is_wanted(const struct search *s, const struct step *step)
 	return wanted_operand(&step->insn, s->want, 0);
 }
 
+/* The instruction accesses memory, or may, but its address can't be computed. */
 static bool is_inexact(enum memsample_skip skip)
 {
 	return skip > MEMSAMPLE_SKIP_HINT;
@@ -220,7 +225,7 @@ static bool sweep(struct search *s, u64 addr, struct behind *behind)
 			continue;
 		}
 		addr = next_addr(&step);
-		/* A compare and its branch retire as one. */
+		/* A compare and its branch retire as one, so the compare counts as last. */
 		if (step.insn.flow != MEMSAMPLE_FLOW_BRANCH || addr != s->ip)
 			behind->last = step;
 		if (is_wanted(s, &step))
@@ -295,7 +300,7 @@ static u64 follow(const struct search *s, struct paths *paths, const struct step
 	for (unsigned int i = 0; i < paths->nr_met; i++) {
 		if (paths->met[i] != step->addr)
 			continue;
-		/* A loop of inexact accesses keeps its time from whatever follows it. */
+		/* A loop. If its accesses are inexact, don't charge their time to later code. */
 		return is_inexact(s->skip) ? 0 : backtrack(paths);
 	}
 	if (paths->nr_met == AHEAD_BRANCHES)

@@ -28,6 +28,12 @@ static ssize_t stat_show(struct device *dev, struct device_attribute *attr, char
 	return sysfs_emit(page, "%lu\n", sum);
 }
 
+static ssize_t breakpoints_show(struct device *dev, struct device_attribute *attr, char *page)
+{
+	return sysfs_emit(page, "%d\n", memsample_breakpoints_fire);
+}
+static DEVICE_ATTR_RO(breakpoints);
+
 #define TEXT_ATTR(name, text)					\
 	(&((struct perf_pmu_events_attr) {			\
 		.attr = __ATTR(name, 0444, text_show, NULL),	\
@@ -51,6 +57,7 @@ static struct attribute *event_attrs[] = {
 };
 
 static struct attribute *caps_attrs[] = {
+	&dev_attr_breakpoints.attr,
 	TEXT_ATTR(max_precise, "3"),
 	TEXT_ATTR(min_period, __stringify(MEMSAMPLE_MIN_PERIOD)),
 	NULL

@@ -91,7 +91,7 @@ static __always_inline bool read_entry(struct walk_path *path, int level, void *
 	return true;
 }
 
-/* An entry maps @span bytes, and may be one of several that make up a page. */
+/* The entry maps @span bytes. @page_size is larger if contiguous entries form one page. */
 static __always_inline struct translation leaf(unsigned long addr, unsigned long pfn, u64 span,
 					       u64 page_size)
 {
@@ -166,8 +166,8 @@ static __always_inline struct translation walk_user(unsigned long addr, enum wal
 }
 
 /*
- * A page size needs no privilege, yet for kernel addresses it would map out
- * the kernel. Either of these settings has passed perf_allow_kernel().
+ * Anybody may ask for page sizes, but those of kernel addresses would reveal the
+ * kernel's layout. An event with either setting has passed perf_allow_kernel().
  */
 static bool may_see_kernel(const struct perf_event *event)
 {
@@ -189,7 +189,7 @@ static __always_inline struct translation translate(const struct perf_event *eve
 	return perf_walk_is_user(addr) ? walk_user(addr, NEED_NOTHING) : UNKNOWN;
 }
 
-/* Out of line, so that the far more common data fields don't pay for its registers. */
+/* Rarely asked for. Inlined, it would make every sample save more registers. */
 static noinline u64 code_page_size(const struct perf_event *event, unsigned long ip)
 {
 	return translate(event, ip).page_size;
@@ -224,10 +224,10 @@ void perf_sample_save_pages(struct perf_sample_data *data, const struct perf_eve
 #ifdef CONFIG_PERF_MEMSAMPLE
 /**
  * perf_sample_save_pages_ahead - the same, for an access that is yet to be made
- * @data: the sample, whose address is untagged and in current's user space
+ * @data: the sample, whose address is untagged and has passed perf_walk_is_user()
  * @write: whether the access writes
  *
- * The page is unknown if the access is going to fault, as that can replace it.
+ * The page is unknown if the access is going to fault, as the fault may map another.
  */
 void perf_sample_save_pages_ahead(struct perf_sample_data *data, bool write)
 {

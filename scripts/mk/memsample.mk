@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# The memsample PMU's test workload and its benchmark.
+# The memsample PMU's test workloads and its benchmark.
 
 .PHONY: bench-memsample
 
@@ -11,8 +11,12 @@ $(BUILD)/arm64/memsample-%: tests/workloads/memsample-%.c
 	@mkdir -p $(@D)
 	@$(call cross,arm64)gcc -O2 -g -fno-omit-frame-pointer -Wall -Werror -o $@ $<
 
+$(BUILD)/$(ARCH)/memsample-counters-O%: tests/workloads/memsample-counters.c
+	@mkdir -p $(@D)
+	@$(call cross,$(ARCH))gcc -O$* -g -pthread -Wall -Werror -o $@ $<
+
 # The tests of each architecture build that target.
-selftests: $(BUILD)/$(ARCH)/memsample-workload
+selftests: $(addprefix $(BUILD)/$(ARCH)/memsample-,workload counters-O0 counters-O2)
 
 bench-memsample: kernel $(BUILD)/$(HOST_ARCH)/memsample-cost $(BUILD)/$(ARCH)/memsample-cost ## derive memsample's overhead [ARCH= RATE=Hz]
 	@scripts/bench-memsample $(HOST_ARCH) $(ARCH) $(RATE)

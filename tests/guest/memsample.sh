@@ -27,6 +27,7 @@ chains()
 }
 
 plain=$(result "$workload" 0)
+matches "the workload runs by itself" '^sum [0-9a-f]+ status 42$' "$(xargs <<<"$plain")"
 
 equal "a sampled program has the same output and status" "$plain" \
 	"$(result "${record[@]}" -e "{memsample/loads/P,memsample/stores/pp}" -W -g \

@@ -5,6 +5,15 @@
 
 #include <linux/sched.h>
 
+struct die_args;
+
+/* ESR_EL1 always gives the cause. */
+static inline bool arch_memsample_trap_lacks_cause(unsigned long reason,
+						   const struct die_args *args)
+{
+	return false;
+}
+
 /* In hw_breakpoint.c, which knows what each register holds. */
 bool arch_memsample_register_is_idle(void);
 

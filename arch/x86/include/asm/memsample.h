@@ -7,12 +7,17 @@
 
 #include <asm/debugreg.h>
 
+struct die_args;
+
+/* Whether a die notifier was called for a user's debug trap that nothing accounts for */
+bool arch_memsample_trap_lacks_cause(unsigned long reason, const struct die_args *args);
+
 static inline bool arch_memsample_register_is_idle(void)
 {
 	return (this_cpu_read(cpu_dr7) & DR_GLOBAL_ENABLE_MASK) != DR_GLOBAL_ENABLE_MASK;
 }
 
-/* Any debug trap ends a block step. */
+/* A debugger is stepping the task. A trap of ours would cancel PTRACE_SINGLEBLOCK. */
 static inline bool arch_memsample_is_stepping(struct task_struct *task)
 {
 	return task_pt_regs(task)->flags & X86_EFLAGS_TF;

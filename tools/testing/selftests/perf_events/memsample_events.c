@@ -293,10 +293,10 @@ static void spin_then_store(long *to)
 #endif
 }
 
-TEST_F(events, an_address_outside_user_space_is_dropped)
+static void expect_dropped(struct __test_metadata *_metadata, long *outside)
 {
 	struct sampler *sampler = record(_metadata, memsample_attr(0, SAMPLE_PAGE_FIELDS), 0, -1);
-	long before = pmu_stat("bad_address"), *outside = (long *)0xffff888000001000;
+	long before = pmu_stat("bad_address");
 	struct sample sample;
 
 	signal(SIGSEGV, escape_fault);
@@ -304,8 +304,23 @@ TEST_F(events, an_address_outside_user_space_is_dropped)
 		if (!sigsetjmp(escape, 1))
 			spin_then_store(outside);
 		while (sampler_next(sampler, &sample))
-			ASSERT_GE((long)sample.addr, 0);
+			ASSERT_LT(sample.addr, 1ULL << 48);
 	}
+}
+
+TEST_F(events, an_address_outside_user_space_is_dropped)
+{
+	expect_dropped(_metadata, (long *)0xffff888000001000);
+}
+
+/* A kernel for 52-bit addresses also runs on arm64 CPUs that have only 48. */
+TEST_F(events, an_address_with_more_bits_than_the_cpu_has_is_dropped)
+{
+	char *high = (char *)(1UL << 50);
+
+	if (mmap(high, getpagesize(), READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == high)
+		SKIP(return, "needs a CPU with 48-bit addresses");
+	expect_dropped(_metadata, (long *)(high + (unsigned long)&stored));
 }
 
 TEST_F(events, a_store_is_not_given_the_frame_that_it_is_about_to_copy)
@@ -359,6 +374,20 @@ TEST_F(events, a_load_from_a_read_only_huge_page_has_its_frame)
 	sample = sample_load(_metadata, from);
 	EXPECT_EQ(pagemap_phys(from), sample.phys_addr);
 	EXPECT_EQ(pmd_size(), sample.data_page_size);
+}
+
+TEST_F(events, a_load_from_address_0_has_its_frame)
+{
+	struct sample sample;
+
+	if (mmap(NULL, getpagesize(), READ_WRITE,
+		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_POPULATE, -1, 0))
+		SKIP(return, "needs to map page 0");
+
+	sample = sample_load(_metadata, NULL);
+	EXPECT_EQ(0, sample.addr);
+	EXPECT_NE(0, sample.phys_addr);
+	EXPECT_EQ(pagemap_phys(NULL), sample.phys_addr);
 }
 
 #ifdef __aarch64__

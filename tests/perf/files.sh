@@ -286,6 +286,19 @@ test_overlapping_kernel_maps()
 	done
 }
 
+test_plain_names()
+{
+	local name script="mmap $PWD/app start=0x400000 len=64K prot=rx"
+
+	gcc -x c -nostdlib -static -no-pie -Wl,-e,g -o app - <<<"void g(void) {} void _Z1fi(void) {}"
+	for name in g _Z1fi; do
+		script+=$'\n'"sample ip=0x$(nm app | awk -v name=$name '$3 == name { print $1 }')"
+	done
+	mkdata perf.data <<<"$script"
+	equal "a C symbol is not demangled as a type" "g f" \
+		"$(perf script -F ip,sym | awk '{ sub(/\(.*/, "", $2); print $2 }' | xargs)"
+}
+
 test_standard_input()
 {
 	local views="$MEM_VIEWS plain script"
@@ -472,6 +485,7 @@ test_unknown
 test_simpleperf
 test_tracing_data
 test_overlapping_kernel_maps
+test_plain_names
 test_standard_input
 test_killed
 test_really_killed

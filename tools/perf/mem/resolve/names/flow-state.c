@@ -113,21 +113,49 @@ static struct value load(const struct flow_state *state, const struct instructio
 	struct value value = slot ? *slot : VALUE_UNKNOWN;
 
 	if (typing)
-		typing->loaded(typing, insn->addr, state, &from, &value);
+		typing->kept(typing, insn->addr, state, &from, &value);
 	return value;
 }
 
-static void store(struct flow_state *state, const struct instruction *insn, int nth, u8 reg)
+static void update_copy(struct value *copy, const struct value *value)
 {
-	struct value to = flow_state__address(state, insn), value = reg_value(state, reg);
+	if (value->arg && copy->arg == value->arg && copy->arg_offset == value->arg_offset)
+		*copy = *value;
+}
 
-	if (!is_slot(&to) || (value.base == VALUE_NUMBER && !value.arg))
+/* Unoptimised Rust puts an argument in its variable, and then works with other copies of it. */
+static void learn_type(struct flow_state *state, u64 addr, const struct value *to,
+		       struct value *value, struct flow_typing *typing)
+{
+	if (!typing || value->base != VALUE_NUMBER || !value->arg)
 		return;
+	typing->kept(typing, addr, state, to, value);
+	if (value->base == VALUE_NUMBER)
+		return;
+
+	for (int i = 0; i < NR_REGS; i++)
+		update_copy(&state->regs[i], value);
+	for (int i = 0; i < state->nr_slots; i++)
+		update_copy(&state->slots[i].value, value);
+}
+
+static void store(struct flow_state *state, const struct instruction *insn, int nth, u8 reg,
+		  struct flow_typing *typing)
+{
+	struct value to = value__add(flow_state__address(state, insn),
+				     value__constant(nth * POINTER_SIZE));
+	struct value *value;
+
+	if (!is_slot(&to) || reg == NO_REG)
+		return;
+	value = &state->regs[reg];
+	learn_type(state, insn->addr, &to, value, typing);
+	if (value->base == VALUE_NUMBER && !value->arg)
+		return;
+
 	if (state->nr_slots == NR_SLOTS)
 		remove_slot(state, 0);
-	state->slots[state->nr_slots++] = (struct flow_slot){
-		to.base, to.offset + nth * POINTER_SIZE, value
-	};
+	state->slots[state->nr_slots++] = (struct flow_slot){ to.base, to.offset, *value };
 }
 
 /* Numbers what is unknown, so that x + 2 * x is seen to be a multiple of 3. */
@@ -187,7 +215,8 @@ static void call(struct flow_state *state, const struct instruction *insn,
 		typing->returned(typing, instruction__target(insn), &state->regs[RESULT_REG]);
 }
 
-static void write_memory(struct flow_state *state, const struct instruction *insn)
+static void write_memory(struct flow_state *state, const struct instruction *insn,
+			 struct flow_typing *typing)
 {
 	for (int i = 0; i < insn->decoded.nr_operands; i++) {
 		const struct memsample_operand *operand = &insn->decoded.operand[i];
@@ -197,8 +226,8 @@ static void write_memory(struct flow_state *state, const struct instruction *ins
 			forget_slots(state, &address, insn->effects.size[i] ?: REACH);
 	}
 	if (insn->step.kind == STEP_STORE) {
-		store(state, insn, 0, insn->step.a);
-		store(state, insn, 1, insn->step.b);
+		store(state, insn, 0, insn->step.a, typing);
+		store(state, insn, 1, insn->step.b, typing);
 	}
 }
 
@@ -226,7 +255,7 @@ void flow_state__execute(struct flow_state *state, const struct instruction *ins
 		if (step->narrow)
 			values[0].arg = 0;
 	}
-	write_memory(state, insn);
+	write_memory(state, insn, typing);
 
 	clobber(state, effects->clobbered);
 	if (effects->moved < NR_REGS)

@@ -25,8 +25,9 @@ struct flow_typing {
 	/* The calls that follow are for instructions within @block. */
 	void (*enter)(struct flow_typing *typing, const struct code_range *block);
 	void (*before)(struct flow_typing *typing, u64 addr, struct flow_state *state);
-	void (*loaded)(struct flow_typing *typing, u64 addr, const struct flow_state *state,
-		       const struct value *from, struct value *value);
+	/* @value is loaded from @place, or stored there. */
+	void (*kept)(struct flow_typing *typing, u64 addr, const struct flow_state *state,
+		     const struct value *place, struct value *value);
 	void (*returned)(struct flow_typing *typing, u64 function, struct value *value);
 };
 

@@ -38,7 +38,7 @@ static bool is_inside(const struct flow *flow, u64 addr)
 		if (addr >= flow->ranges[i].start && addr < flow->ranges[i].end)
 			return true;
 	}
-	return !flow->nr_ranges;
+	return flow->leaves;
 }
 
 /* What follows a call to one of these has nothing to do with it. */

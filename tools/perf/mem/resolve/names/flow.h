@@ -8,9 +8,9 @@
 struct flow {
 	struct code *code;
 	u64 entry;
-	/* Without any, the flow also follows jumps into other functions. */
 	const struct code_range *ranges;
 	size_t nr_ranges;
+	bool leaves;			/* also follows jumps out of those */
 	struct flow_typing *typing;	/* or NULL */
 
 	/* Gets each instruction with the state before it, once that is settled. */

@@ -63,6 +63,7 @@ struct search {
 	struct locks *locks;
 	struct mem_set calls;
 	struct lock_call call;
+	struct code_range range;
 	u64 offsets;		/* a bit for each that the function accesses */
 	bool recording;
 };
@@ -146,6 +147,9 @@ static void visit(struct flow *flow, const struct instruction *insn, const struc
 static void search_call(struct search *search)
 {
 	search->flow.entry = search->call.function;
+	search->flow.ranges = &search->range;
+	search->flow.nr_ranges = !!code__symbol(search->flow.code, search->flow.entry,
+						&search->range);
 	search->offsets = 0;
 
 	/* A helper that knows just one word, such as an atomic add, serves others too. */
@@ -175,7 +179,7 @@ static void add_exported(struct search *search, const struct symbol *symbol)
 
 static struct locks *locks__new(struct code *code)
 {
-	struct search search = { .flow = { .code = code, .visit = visit } };
+	struct search search = { .flow = { .code = code, .leaves = true, .visit = visit } };
 	struct symbol *symbol;
 	struct rb_node *node;
 

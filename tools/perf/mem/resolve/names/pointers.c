@@ -139,11 +139,11 @@ static struct value in_global(struct analysis *analysis, struct value value)
 	return value;
 }
 
-static void loaded(struct flow_typing *typing, u64 addr, const struct flow_state *state,
-		   const struct value *from, struct value *value)
+static void kept(struct flow_typing *typing, u64 addr, const struct flow_state *state,
+		 const struct value *place, struct value *value)
 {
 	struct analysis *analysis = analysis_of(typing);
-	struct value source = in_global(analysis, in_variable(analysis, addr, state, *from).value);
+	struct value source = in_global(analysis, in_variable(analysis, addr, state, *place).value);
 	struct trail trail;
 
 	if (source.base == VALUE_OBJECT &&
@@ -167,7 +167,7 @@ static void returned(struct flow_typing *typing, u64 function, struct value *val
 	}
 }
 
-static bool leaves(const struct analysis *analysis, const struct instruction *insn)
+static bool jumps_out(const struct analysis *analysis, const struct instruction *insn)
 {
 	u64 target = instruction__target(insn);
 
@@ -186,7 +186,7 @@ static void visit(struct flow *flow, const struct instruction *insn, const struc
 	struct pointer_access *access;
 	struct pointer_call *call;
 
-	if (instruction__is_call(insn) || leaves(analysis, insn)) {
+	if (instruction__is_call(insn) || jumps_out(analysis, insn)) {
 		call = mem_set__findnew(&analysis->pointers->calls, &end);
 		if (IS_ERR(call))
 			return;
@@ -221,7 +221,7 @@ static void follow(struct analysis *analysis, Dwarf_Die *function)
 	if (function) {
 		locals__list(&analysis->locals, function, &analysis->pointers->types,
 			     analysis->flow.code->codes->arch);
-		analysis->typing = (struct flow_typing){ enter, before, loaded, returned };
+		analysis->typing = (struct flow_typing){ enter, before, kept, returned };
 		analysis->flow.typing = &analysis->typing;
 	}
 	analysis->in_block = calloc(analysis->locals.nr + 1, sizeof(*analysis->in_block));

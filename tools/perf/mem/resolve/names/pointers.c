@@ -62,6 +62,9 @@ static bool knows_more(const struct value *value, const struct type *type, s64 o
 
 	if (value->base != VALUE_OBJECT)
 		return value__in_frame(value);
+	if (value->type == type && value->offset == offset &&
+	    (!value->stride || (type->size && value->stride % (s64)type->size == 0)))
+		return true;
 	if (trail__find(&trail, value->type, value->offset - offset, value->stride, 0) &&
 	    (trail__passes(&trail, type, 0) || (!type->is_own && trail__is_own(&trail))))
 		return true;

@@ -84,6 +84,18 @@ static bool enter_array(struct hop *next, const struct hop *array, s64 *stride, 
 	return array->type->is_open || array->offset - next->offset <= (array->size - 1) / 2;
 }
 
+/* A union or a library's object has a name for what can't be told apart; a structure has not. */
+static bool may_end_here(const struct trail *trail)
+{
+	const struct type *type = trail->hops[trail->nr - 1].type;
+
+	for (int i = 0; i < trail->nr; i++) {
+		if (trail->hops[i].type->is_whole)
+			return true;
+	}
+	return !type->nr_members || type->is_union;
+}
+
 bool trail__find(struct trail *trail, const struct type *type, s64 offset, s64 stride, u32 size)
 {
 	struct hop *hop = trail->hops;
@@ -118,7 +130,7 @@ bool trail__find(struct trail *trail, const struct type *type, s64 offset, s64 s
 			.size	= member->size,
 		};
 	}
-	return !stride;
+	return !stride && may_end_here(trail);
 }
 
 bool trail__passes(const struct trail *trail, const struct type *type, u64 offset)

@@ -23,7 +23,7 @@ struct trail {
 /*
  * Goes as far as is certain towards @offset + @stride * some number, where @size
  * bytes are accessed; 0 if unknown. False if that may be in more than one member,
- * or is outside the type.
+ * or is in none.
  */
 bool trail__find(struct trail *trail, const struct type *type, s64 offset, s64 stride, u32 size);
 /* Whether it leads through a @type, at @offset in that. */

@@ -307,6 +307,7 @@ static struct type *make_struct(struct types *types, Dwarf_Die *die, const char 
 	type = new_type(types, TYPE_STRUCT, keyword, name ?: alias, "");
 	if (type) {
 		type->die = *die;
+		type->is_union = dwarf_tag(die) == DW_TAG_union_type;
 		die__number(die, DW_AT_byte_size, &type->size);
 		read_struct(types, type, depth);
 	}

@@ -27,7 +27,7 @@ struct type {
 	bool is_open;		/* is, or ends with, an array of any length */
 	bool is_own;		/* a structure of the user's */
 	bool is_whole;		/* a library's, with nothing of the user's inside */
-	bool is_lock;
+	bool is_lock, is_union;
 	Dwarf_Die die;
 	const struct type *element;	/* of an array, or of Rust's Vec */
 	struct type_member *members;

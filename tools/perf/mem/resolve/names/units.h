@@ -11,11 +11,10 @@
 #ifdef HAVE_DWARF_SUPPORT
 #include "mem/resolve/names/die.h"
 
-bool units__function(struct code *code, u64 addr,
-		     Dwarf_Die *function);
+void units__delete(struct units *units);
+bool units__function(struct code *code, u64 addr, Dwarf_Die *function);
 /* The last variable that starts at or before @addr, and in @start where. */
 bool units__variable(struct code *code, u64 addr, u64 *start, Dwarf_Die *variable);
-void units__delete(struct units *units);
 #else
 static inline void units__delete(struct units *units __maybe_unused)
 {

@@ -53,6 +53,7 @@ static const struct {
 	[MEM_REASON_PRIVATE_COPY] = {
 		"private_copy", "a page of private memory that one process has to itself" },
 	[MEM_REASON_ZERO_PAGE] = { "zero_page", "the zero page" },
+	[MEM_REASON_HEAP_TRACING] = { "heap_tracing", "made by the library that --heap loads" },
 };
 
 const char *mem_reason__name(enum mem_reason reason)

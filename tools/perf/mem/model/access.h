@@ -10,6 +10,7 @@
 #include <linux/perf_event.h>
 #include <linux/types.h>
 #include "util/build-id.h"
+#include "mem/model/heap.h"
 #include "util/mem/source.h"
 
 struct evsel;
@@ -138,12 +139,15 @@ enum mem_reason {
 	MEM_REASON_FRAME_REUSED,
 	MEM_REASON_PRIVATE_COPY,
 	MEM_REASON_ZERO_PAGE,
+	/* The reader drops this too. */
+	MEM_REASON_HEAP_TRACING,
 	MEM_REASON_MAX,
 };
 
 struct mem_access {
 	struct mem_thread *thread;	/* never NULL */
 	struct mem_mapping *mapping;	/* never NULL; chosen by address, not by CPU mode */
+	struct mem_heap_object *heap;	/* NULL without --heap, or if it is in none for certain */
 	u64 time;			/* 0 if not recorded */
 	u64 clock;			/* the time, or failing that a sequence number */
 	u64 ip;

@@ -11,6 +11,7 @@ struct mem_totals {
 	u64 with_paddr;			/* of those delivered */
 	u64 sources[MEM_SOURCE_MAX];	/* likewise */
 	u64 first_time, last_time;	/* likewise */
+	struct mem_heap_totals heap;
 	/* A report adds to these, so that its rows and they sum to samples. */
 	u64 excluded[MEM_REASON_MAX];
 	const char *why_empty;		/* if none was delivered */

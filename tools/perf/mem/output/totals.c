@@ -39,6 +39,10 @@ void mem_totals__print_notes(const struct mem_totals *totals, FILE *out)
 	if (totals->lost)
 		fprintf(out, "# %" PRIu64 " more samples were lost while recording.\n",
 			totals->lost);
+	if (totals->heap.missed || totals->heap.doubted)
+		fprintf(out, "# --heap missed %" PRIu64 " allocations and frees. %" PRIu64
+			" samples have no object, as it could be wrong.\n",
+			totals->heap.missed, totals->heap.doubted);
 }
 
 void mem_totals__print_excluded(const struct mem_totals *totals, FILE *out)
@@ -73,4 +77,12 @@ void mem_totals__json(const struct mem_totals *totals, struct mem_json *json)
 			mem_json__uint(json, mem_reason__name(i), totals->excluded[i]);
 	}
 	mem_json__end(json);
+
+	if (totals->heap.recorded) {
+		mem_json__object(json, "heap_samples");
+		mem_json__uint(json, "named", totals->heap.named);
+		mem_json__uint(json, "doubted", totals->heap.doubted);
+		mem_json__uint(json, "missed_calls", totals->heap.missed);
+		mem_json__end(json);
+	}
 }

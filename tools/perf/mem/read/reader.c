@@ -165,6 +165,7 @@ static int deliver(struct mem_reader *reader, struct evsel *evsel, enum mem_sour
 	struct mem_access access = {
 		.thread		= NULL,
 		.mapping	= NULL,
+		.heap		= NULL,
 		.time		= sample->time != ULLONG_MAX ? sample->time : 0,
 		.clock		= tick(reader, sample),
 		.ip		= sample->ip,
@@ -196,6 +197,15 @@ static int deliver(struct mem_reader *reader, struct evsel *evsel, enum mem_sour
 	if (!access.mapping)
 		return -ENOMEM;
 	access.mapping_in_doubt = mem_mapping__in_doubt(access.mapping, &reader->tasks.mappings);
+
+	if (reader->heap.store.recorded) {
+		if (mem_heap__is_tracing(&access, &reader->tasks.mappings)) {
+			totals->excluded[MEM_REASON_HEAP_TRACING]++;
+			return 0;
+		}
+		if (mem_heap__find(&reader->heap, &access, &reader->tasks.mappings))
+			return -ENOMEM;
+	}
 
 	totals->sources[source]++;
 	totals->with_paddr += !no_paddr;
@@ -253,6 +263,16 @@ static int process_mmap(const struct perf_tool *tool, union perf_event *event,
 	}
 }
 
+static int process_update(const struct perf_tool *tool, union perf_event *event,
+			  struct evlist **evlist __maybe_unused)
+{
+	struct mem_reader *reader = reader_of(tool);
+
+	stop_on(reader, heap_store__process(&reader->heap.store, event));
+	reader->totals.heap.recorded = reader->heap.store.recorded;
+	return 0;
+}
+
 static void init_tool(struct perf_tool *tool)
 {
 	mem_tool__init(tool);
@@ -262,6 +282,7 @@ static void init_tool(struct perf_tool *tool)
 	tool->comm		= process_task;
 	tool->fork		= process_task;
 	tool->exit		= process_task;
+	tool->event_update	= process_update;
 	tool->finished_round	= perf_event__finish_round_and_release;
 	tool->ordering_requires_timestamps = true;
 }
@@ -295,6 +316,7 @@ struct mem_reader *mem_reader__new(const struct mem_input *opts)
 	}
 	reader->opts = *opts;
 	reader->kernel_start = BIT_ULL(63);
+	mem_heap__init(&reader->heap);
 
 	err = mem_tasks__init(&reader->tasks) ?: open_session(reader);
 	if (err) {
@@ -346,6 +368,9 @@ int mem_reader__run(struct mem_reader *reader, mem_access_fn fn, void *priv)
 	    check_fields(reader))
 		return -ENODATA;
 
+	if (heap_store__read_ahead(&reader->heap.store, session))
+		return -ENOMEM;
+
 	reader->fn = fn;
 	reader->priv = priv;
 	reader->read_err = perf_session__process_events(session);
@@ -356,6 +381,10 @@ int mem_reader__run(struct mem_reader *reader, mem_access_fn fn, void *priv)
 
 	if (mem_tasks__finish(&reader->tasks))
 		return -ENOMEM;
+
+	totals->heap = mem_heap__totals(&reader->heap);
+	if (reader->heap.store.damaged && !reader->read_err)
+		reader->read_err = -EBADMSG;
 
 	/* perf record sums the LOST records up again in LOST_SAMPLES. */
 	stats = &session->evlist->stats;
@@ -377,6 +406,7 @@ int mem_reader__close(struct mem_reader *reader, int err)
 	err = err ?: reader->read_err;
 
 	mem_symbols__exit(&reader->symbols);
+	mem_heap__exit(&reader->heap);
 	mem_filter__exit(&reader->filter);
 	mem_tasks__exit(&reader->tasks);
 	perf_session__delete(reader->session);

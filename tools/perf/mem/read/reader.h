@@ -9,6 +9,7 @@
 #include "util/mem/options.h"
 #include "util/tool.h"
 #include "mem/model/totals.h"
+#include "mem/read/heap.h"
 #include "mem/read/tasks.h"
 #include "mem/resolve/symbols.h"
 
@@ -34,6 +35,7 @@ struct mem_reader {
 	struct perf_data data;
 	struct mem_input opts;
 	struct mem_filter filter;
+	struct mem_heap heap;
 	mem_access_fn fn;
 	void *priv;
 	struct event_info *events;

@@ -123,6 +123,7 @@ void mem_symbols__exit(struct mem_symbols *symbols)
 {
 	struct debug_file *files = symbols->debug_files.entries;
 
+	heap_sites__exit(&symbols->heap_sites);
 	for (u32 i = 0; i < symbols->debug_files.nr; i++)
 		debuginfo__delete(files[i].info);
 	mem_set__exit(&symbols->debug_files);

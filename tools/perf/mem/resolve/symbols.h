@@ -4,6 +4,7 @@
 #define __PERF_MEM_SYMBOLS_H
 
 #include "util/base/set.h"
+#include "util/mem/heap/read/site.h"
 #include "mem/model/access.h"
 
 struct dso;
@@ -13,6 +14,7 @@ struct mem_symbols {
 	struct perf_session *session;
 	struct mem_binary *binaries;	/* a list of all that were loaded */
 	struct mem_set debug_files;
+	struct heap_sites heap_sites;
 	struct map *kernel_map;		/* a reference to that of the latest look-up */
 };
 

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0
+# The programs that perf record --heap is tested and timed on.
+
+.PHONY: heap-programs bench-heap
+
+HEAP_CC = ccache gcc -O2 -g -Wall -Werror -fomit-frame-pointer -pthread
+HEAP_CXX = ccache g++ -O2 -g -Wall -Werror -fomit-frame-pointer -pthread -std=c++17
+HEAP_PROGRAMS := $(addprefix $(BUILD)/tests/heap-,workload workload-c++ workload-O0 plugin.so objects cost)
+
+$(HEAP_PROGRAMS): | $(BUILD)/tests/
+$(BUILD)/tests/:
+	@mkdir -p $@
+
+# Its calls are the point, so the compiler must not merge or drop them.
+$(BUILD)/tests/heap-workload: tests/workloads/heap-workload.c
+	@$(HEAP_CC) -fno-builtin -Wno-use-after-free -o $@ $<
+
+$(BUILD)/tests/heap-workload-c++: tests/workloads/heap-workload.cc
+	@$(HEAP_CXX) -o $@ $<
+
+$(BUILD)/tests/heap-workload-O0: tests/workloads/heap-workload.cc
+	@$(HEAP_CXX) -O0 -o $@ $<
+
+$(BUILD)/tests/heap-plugin.so: tests/workloads/heap-workload.cc
+	@$(HEAP_CXX) -fPIC -shared -o $@ $<
+
+$(BUILD)/tests/heap-objects: tests/perf/heap/objects.c
+	@$(HEAP_CC) -o $@ $<
+
+$(BUILD)/tests/heap-cost: tests/bench/heap-cost.c
+	@$(HEAP_CC) -fno-builtin -fno-optimize-sibling-calls -o $@ $<
+
+heap-programs: $(HEAP_PROGRAMS)
+test-programs: heap-programs
+
+bench-heap: perf $(BUILD)/tests/heap-cost ## time an allocation and its free under --heap
+	@scripts/deps test
+	@tests/bench/heap

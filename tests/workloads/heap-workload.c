@@ -1,0 +1,321 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * heap-workload SCENARIO: allocates in the ways that perf record --heap must follow.
+ *
+ * A touch() is a page fault, so "-e faults" samples each one. It is announced as
+ * "PID ADDRESS START SIZE TID LINE", with zeros for memory that is in no block.
+ */
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <glob.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#define NOINLINE	__attribute__((noipa))
+#define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
+
+struct block {
+	char *start;
+	size_t size;
+	int tid, line;
+};
+
+#define BLOCK(call, size) ((struct block){ (char *)(call), size, gettid(), __LINE__ })
+
+static size_t page, big;
+static char *self;
+
+static void must(int ok, const char *what)
+{
+	if (!ok) {
+		perror(what);
+		exit(1);
+	}
+}
+
+/* Each touch gets another address, by which the test knows it. */
+static void touch_page(char *address, struct block block)
+{
+	static unsigned int count;
+	char *first = (char *)((uintptr_t)address & -page), line[128];
+
+	address = first + 64 + __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED) % (page - 64);
+	must(!madvise(first, page, MADV_DONTNEED), "madvise");
+	__atomic_store_n(address, 1, __ATOMIC_RELAXED);
+	must(write(1, line, sprintf(line, "%d %p 0x%lx %zu %d %d\n", getpid(), address,
+				    (unsigned long)block.start, block.size, block.tid,
+				    block.line)) > 0, "write");
+}
+
+static struct block touch(struct block block)
+{
+	must(!!block.start, "allocation");
+	touch_page(block.start + block.size / 2, block);
+	return block;
+}
+
+static NOINLINE void *checked(size_t size)
+{
+	void *block = malloc(size);
+
+	must(!!block, "malloc");
+	return block;
+}
+
+static inline void *zeroed(size_t size)
+{
+	return memset(checked(size), 0, size);
+}
+
+/* With alloca(), the frame can be left only by way of the frame pointer. */
+static NOINLINE void *with_variable_frame(size_t size)
+{
+	char *scratch = __builtin_alloca(size / 64);
+	void *block = checked(size);
+
+	memset(scratch, 0, size / 64);
+	return block;
+}
+
+static void family(void)
+{
+	char *text = memset(checked(big), 'x', big - 1);
+	struct block aligned;
+	int err;
+
+	text[big - 1] = 0;
+	touch(BLOCK(malloc(big), big));
+	touch(BLOCK(calloc(big / 8, 8), big));
+	touch(BLOCK(realloc(NULL, big + 1), big + 1));
+	touch(BLOCK(reallocarray(NULL, big, 2), 2 * big));
+	touch(BLOCK(aligned_alloc(256, big), big));
+	touch(BLOCK(memalign(128, big + 3), big + 3));
+	touch(BLOCK(valloc(big), big));
+	aligned = BLOCK((err = posix_memalign((void **)&self, 64, big), self), big);
+	must(!err, "posix_memalign");
+	touch(aligned);
+	touch(BLOCK(strdup(text), big));
+	touch(BLOCK(malloc(64 << 20), 64 << 20));
+	touch(BLOCK(checked(big), big));
+	touch(BLOCK(zeroed(big), big));
+	touch(BLOCK(with_variable_frame(big), big));
+}
+
+static void reuse(void)
+{
+	struct block huge;
+
+	for (int i = 0; i < 50; i++) {
+		free(touch(BLOCK(malloc(big), big)).start);
+		free(touch(BLOCK(malloc(big), big)).start);
+	}
+
+	/* Memory that was a block's, and is now no block's. */
+	huge = touch(BLOCK(malloc(64 << 20), 64 << 20));
+	self = huge.start + huge.size / 2;
+	free(huge.start);
+	must(mmap((void *)((uintptr_t)self & -page), page, PROT_READ | PROT_WRITE,
+		  MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED, "mmap");
+	touch_page(self, (struct block){});
+}
+
+/* Slowly enough for perf to keep up with a ring buffer of one page. */
+static void slow_reuse(void)
+{
+	usleep(20000);
+	for (int i = 0; i < 300; i++) {
+		free(touch(BLOCK(malloc(big), big)).start);
+		usleep(500);
+	}
+}
+
+static void resize(void)
+{
+	struct block block = touch(BLOCK(malloc(big), big));
+
+	while (block.size < 64 << 20) {
+		block.size *= 4;
+		block.start = realloc(block.start, block.size);
+		touch(block);
+	}
+	must(!realloc(block.start, PTRDIFF_MAX), "realloc");
+	touch(block);
+}
+
+static void *allocate_in_thread(void *result)
+{
+	for (int i = 0; i < 20; i++)
+		free(touch(BLOCK(malloc(big), big)).start);
+	*(struct block *)result = touch(BLOCK(malloc(big), big));
+	return NULL;
+}
+
+static void threads(void)
+{
+	struct block blocks[4];
+	pthread_t ids[4];
+
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
+		must(!pthread_create(&ids[i], NULL, allocate_in_thread, &blocks[i]), "thread");
+	for (size_t i = 0; i < ARRAY_SIZE(ids); i++) {
+		pthread_join(ids[i], NULL);
+		free(touch(blocks[i]).start);
+	}
+}
+
+static void children(void)
+{
+	struct block inherited = touch(BLOCK(malloc(big), big));
+	int freed[2];
+	char byte;
+
+	must(!pipe(freed), "pipe");
+	if (!fork()) {
+		must(read(freed[0], &byte, 1) == 1, "read");
+		free(touch(inherited).start);
+		touch(BLOCK(malloc(big), big));
+		if (!fork())
+			execl(self, self, "resize", NULL);
+		wait(NULL);
+		exit(0);
+	}
+	free(inherited.start);
+	touch(BLOCK(malloc(big), big));
+	must(write(freed[1], "", 1) == 1, "write");
+	wait(NULL);
+}
+
+static void churn_for(long pairs)
+{
+	for (long i = 0; i < pairs; i++)
+		free(malloc(16 + i % 64));
+}
+
+static void churn(void)
+{
+	struct block kept = touch(BLOCK(malloc(big), big));
+
+	churn_for(200000);
+	touch(kept);
+}
+
+/* More than the rings of one CPU hold. */
+#define FLOOD	1500000
+
+static void stalled(void)
+{
+	struct block kept = touch(BLOCK(malloc(big), big));
+	struct block freed = BLOCK(malloc(big + 64), big + 64);
+	void *pinned = malloc(big);
+	cpu_set_t here = {};
+	char *again;
+
+	CPU_SET(sched_getcpu(), &here);
+	must(!sched_setaffinity(0, sizeof(here), &here), "affinity");
+	must(!kill(getppid(), SIGSTOP), "kill");
+	churn_for(FLOOD);
+	self = freed.start;
+	free(freed.start);
+	again = malloc(big + 64);
+	must(again == self, "the block was not handed out again");
+	touch_page(again + big / 2, (struct block){});
+	touch(kept);
+	free(pinned);
+	must(!kill(getppid(), SIGCONT), "kill");
+}
+
+static void orphaned(void)
+{
+	pid_t perf = getppid();
+
+	must(!kill(perf, SIGKILL), "kill");
+	while (getppid() == perf)
+		usleep(1000);
+	churn_for(FLOOD);
+	execl(self, self, "layout", NULL);
+}
+
+/* For --switch-output, with the recording in switched/. */
+static void switch_file(void)
+{
+	struct block kept = touch(BLOCK(malloc(big), big));
+	glob_t files;
+
+	/* perf ignores the signal until it has quite started. */
+	while (glob("switched/data.*", 0, NULL, &files)) {
+		must(!kill(getppid(), SIGUSR2), "kill");
+		usleep(50000);
+	}
+	touch(kept);
+}
+
+static void *do_nothing(void *arg)
+{
+	return arg;
+}
+
+/* Prints all that a program could tell by. */
+static void layout(void)
+{
+	char *first = malloc(1), *blocks[64];
+	pthread_t thread;
+
+	errno = EDOM;
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++) {
+		blocks[i] = i % 3 ? malloc(i * 7) : calloc(i, 24);
+		if (i % 5 == 4)
+			free(blocks[i - 2]);
+		if (i % 16 == 0 && !pthread_create(&thread, NULL, do_nothing, NULL))
+			pthread_join(thread, NULL);
+	}
+	printf("errno %d, dlerror %s, next descriptor %d, first %lx\n", errno, dlerror() ?: "none",
+	       dup(0), (uintptr_t)first % page);
+	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++)
+		printf("%ld\n", (long)((uintptr_t)blocks[i] - (uintptr_t)first));
+}
+
+/* Loads C++ code into a C program. */
+static void plugin(void)
+{
+	void *handle = dlopen(getenv("PLUGIN"), RTLD_NOW);
+	void (*run)(void) = handle ? dlsym(handle, "run") : NULL;
+
+	must(!!run, "dlopen");
+	run();
+	dlclose(handle);
+}
+
+int main(int argc, char **argv)
+{
+#define SCENARIO(name) { #name, name }
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} scenarios[] = {
+		SCENARIO(family), SCENARIO(reuse), SCENARIO(resize), SCENARIO(threads),
+		SCENARIO(children), SCENARIO(churn), SCENARIO(stalled), SCENARIO(orphaned),
+		SCENARIO(layout), SCENARIO(plugin), SCENARIO(switch_file), SCENARIO(slow_reuse),
+	};
+
+	page = getpagesize();
+	big = 4 * page;
+	self = argv[0];
+	for (size_t i = 0; argc == 2 && i < ARRAY_SIZE(scenarios); i++) {
+		if (!strcmp(argv[1], scenarios[i].name)) {
+			scenarios[i].run();
+			return 0;
+		}
+	}
+	fprintf(stderr, "usage: heap-workload SCENARIO\n");
+	return 2;
+}

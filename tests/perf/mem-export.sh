@@ -39,7 +39,7 @@ test_export()
 		"weight2": null, "weight3": null, "data_src": "0x1252800044", "op": "store",
 		"level": "CXL hit", "snoop": "HitM", "tlb": "L2 miss", "locked": 1,
 		"blocked": null, "cgroup": null, "transaction": null,
-		"callchain": "0x400010 0x400200" }')" "$(json . export | head -n 1 | jq -cS .)"
+		"callchain": "0x400010 0x400200", "mapping_label": "/dev/shm/pool" }')" "$(json . export | head -n 1 | jq -cS .)"
 	equal "every sample has a row, and address 0 is unknown" \
 		'["0x100000040",null] [null,"unresolved"] [null,"bogus"] [null,"not_recorded"]' \
 		"$(json '[.paddr, .paddr_unknown]' export | paste -sd' ')"

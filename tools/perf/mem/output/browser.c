@@ -214,7 +214,7 @@ static int ask_and_search(struct table_browser *tb, struct mem_position at)
 
 	if (key != K_ENTER || !word[0])
 		return 0;
-	strcpy(tb->word, word);
+	memcpy(tb->word, word, sizeof(word));
 	return search(tb, at);
 }
 

@@ -11,7 +11,7 @@ struct mem_totals;
 
 /* The most that a header or a line of prose should take. */
 #define MEM_VIEW_COLUMNS	98
-#define MEM_VIEW_UNLIMITED	(1 << 20)
+#define MEM_VIEW_UNLIMITED	1000000
 
 /* A way for the browser to sort a table. The highest value comes first. */
 struct mem_order {

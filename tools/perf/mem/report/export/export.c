@@ -96,6 +96,7 @@ static void fill_virtual(struct mem_export *export, const struct mem_access *acc
 
 	set_hex(COLUMN(VADDR), access->vaddr, access->vaddr);
 	set_text(COLUMN(MAPPING), name_of(mapping));
+	set_text(COLUMN(MAPPING_LABEL), name_of(mapping) ? mem_mapping__label(mapping) : NULL);
 	set_text(COLUMN(MAPPING_KIND),
 		 name_of(mapping) ? mem_object_kind__name(mapping->object->kind) : NULL);
 	set_hex(COLUMN(MAPPING_START), mapping->end, mapping->start);

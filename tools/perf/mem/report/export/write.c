@@ -48,6 +48,7 @@ static const char * const column_names[MEM_COLUMN_MAX] = {
 	[MEM_COLUMN_CGROUP] = "cgroup",
 	[MEM_COLUMN_TRANSACTION] = "transaction",
 	[MEM_COLUMN_CALLCHAIN] = "callchain",
+	[MEM_COLUMN_MAPPING_LABEL] = "mapping_label",
 };
 
 static void write_csv_header(FILE *out)

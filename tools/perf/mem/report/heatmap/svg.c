@@ -157,7 +157,7 @@ static void put_owner(FILE *out, const struct mem_area *area)
 
 static const char *area_name(const struct mem_area *area)
 {
-	return area->mapping->object->name;
+	return mem_mapping__label(area->mapping);
 }
 
 static void put_band_name(FILE *out, const struct mem_heatmap *map, const struct mem_band *band,

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 
 #define NR_LISTENERS	1
+#ifndef REQUESTS
 #define REQUESTS	200000000
+#endif
 
 struct stats {
 	atomic_long requests;

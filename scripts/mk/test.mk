@@ -12,6 +12,6 @@ test: test-builds ## run the x86-64 guest and perf tests [SUITE=glob]
 
 test-all: deps-all test-builds stock-perf sanitized-perf ## also test arm64, lint and run the slow suites [SUITE=glob]
 	@$(MAKE) ARCH=x86_64 debug-kernel
-	@$(MAKE) ARCH=arm64 kernel selftests guest-perf
+	@$(MAKE) ARCH=arm64 kernel stock-kernel selftests guest-perf $(BUILD)/tests/arm64/ticks-workload
 	@rm -rf $(BUILD)/results
 	@scripts/run-tests all "$(SUITE)"

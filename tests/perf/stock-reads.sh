@@ -87,7 +87,11 @@ read_with()
 # samples PERF FILE: as perf script names them, and then the other fields as numbers
 samples()
 {
-	read_with "$@" script --ns -F comm,pid,tid,cpu,time,event,ip,addr &&
+	local fields=comm,pid,tid,cpu,time,event,ip,addr
+
+	# Stock perf looks for the address in SPE's trace event too, unless told which type has it.
+	[ "$source" != spe ] || fields=hw:$fields
+	read_with "$@" script --ns -F "$fields" &&
 		read_with "$@" report -D |
 		grep -aE '^ ?\.+ (weight|data_src|phys_addr|data page size):|PERF_RECORD_SAMPLE'
 }

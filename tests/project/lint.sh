@@ -19,10 +19,26 @@ checkpatch()
 
 	# With a repository it starts a Python program, and its modules, for every file.
 	output=$(cd "$BUILD/linux" && GIT_DIR=/nonexistent scripts/checkpatch.pl --strict \
-		--emacs --showfile --show-types "${@:2}" 2>&1)
+		--ignore FILE_PATH_CHANGES --emacs --showfile --show-types "${@:2}" 2>&1)
 	equal "$1: it read them all" $(($# - 2)) "$(grep -cE "$summary" <<<"$output")"
 	equal "$1: no finding" "" "$(grep -E ' (ERROR|WARNING|CHECK):[A-Z_0-9]+: ' <<<"$output" |
 		grep -vE "CamelCase: <($LIBRARY_NAMES)>|$PERF_TEST_LICENCE")"
+}
+
+# checkpatch can only ask whether MAINTAINERS covers a new file. This is the answer.
+unmaintained()
+{
+	local file pattern patterns
+
+	mapfile -t patterns < <(sed -n 's/^F:\t//p' MAINTAINERS)
+	for file in $(git -C "$BUILD/linux" diff --name-only --diff-filter=A base HEAD); do
+		for pattern in "${patterns[@]}"; do
+			# shellcheck disable=SC2053 # it is a glob, or a folder
+			[[ $file != ${pattern/%\//\/*} ]] || continue 2
+		done
+		echo "$file"
+	done
+	echo "$file is the last"
 }
 
 mail_of()
@@ -39,6 +55,7 @@ cd "$ROOT" || exit
 	find tools -name '*.sh')
 series=$(bash -c '. scripts/patches.sh; series')
 check "the series exports" scripts/series "$scratch/mails"
+matches "MAINTAINERS covers all our files" '^[^ ]+ is the last$' "$(unmaintained | xargs)"
 for file in "${files[@]}"; do
 	case $file in
 	*.patch) mails+=("$(mail_of "$file")") ;;

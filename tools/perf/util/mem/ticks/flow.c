@@ -29,7 +29,9 @@ enum {
 struct tick_flow {
 	const struct memsample_arch *arch;
 	struct tick_binary *binary;
-	u64 scanning;			/* the address of the chunk in hand */
+	/* How far the search of the file has got. */
+	unsigned int segment;
+	u64 scanning;
 	/* A bit for each byte of code. */
 	unsigned long *entries, *starts;
 	u8 *functions;
@@ -50,56 +52,57 @@ static void add_target(s64 offset, void *priv)
 }
 
 /* Code may branch to an entry. Data may point to one: a symbol, a relocation, a label. */
-static bool scan_segment(struct tick_flow *flow, const Elf64_Phdr *segment, u64 *chunk)
+static bool scan_chunk(struct tick_flow *flow, size_t size, bool is_code)
 {
-	u64 end = segment->p_vaddr + segment->p_filesz;
+	u64 *chunk = malloc(size);
+	bool read = chunk && tick_binary__read(flow->binary, chunk, flow->scanning, size);
 
-	/* Chunks overlap, so that every instruction is whole in one. */
-	for (u64 addr = roundup(segment->p_vaddr, sizeof(*chunk)); addr < end;
-	     addr += CHUNK_BYTES - (MEMSAMPLE_INSN_MAX + 1)) {
-		size_t size = min_t(u64, CHUNK_BYTES, end - addr);
+	if (read && is_code)
+		flow->arch->scan_targets((u8 *)chunk, size, false, add_target, flow);
+	for (size_t i = 0; read && i < size / sizeof(*chunk); i++)
+		add_entry(flow, chunk[i]);
+	free(chunk);
+	return read;
+}
 
-		if (!tick_binary__read(flow->binary, chunk, addr, size))
-			return false;
+/* Returns whether the search is complete. A large file takes many calls, so no round is long. */
+static bool scan_further(struct tick_flow *flow)
+{
+	size_t done = 0;
 
-		flow->scanning = addr;
-		if (segment->p_flags & PF_X)
-			flow->arch->scan_targets((u8 *)chunk, size, false, add_target, flow);
-		for (size_t i = 0; i < size / sizeof(*chunk); i++)
-			add_entry(flow, chunk[i]);
+	for (; flow->segment < flow->binary->nr_headers; flow->segment++, flow->scanning = 0) {
+		const Elf64_Phdr *segment = &flow->binary->headers[flow->segment];
+		u64 end = segment->p_vaddr + segment->p_filesz;
+
+		flow->scanning = flow->scanning ?: roundup(segment->p_vaddr, sizeof(u64));
+		while (segment->p_type == PT_LOAD && flow->scanning < end) {
+			size_t size = min_t(u64, CHUNK_BYTES, end - flow->scanning);
+
+			if (done >= CHUNK_BYTES || !scan_chunk(flow, size, segment->p_flags & PF_X))
+				return false;
+			done += size;
+			/* Chunks overlap, so that every instruction is whole in one. */
+			flow->scanning += CHUNK_BYTES - (MEMSAMPLE_INSN_MAX + 1);
+		}
 	}
 	return true;
 }
 
-static struct tick_flow *scan_file(struct tick_binary *binary, const struct memsample_arch *arch)
+static struct tick_flow *new_flow(struct tick_binary *binary, const struct memsample_arch *arch)
 {
 	size_t words = BITS_TO_LONGS(binary->text_end - binary->text_start);
 	struct tick_flow *flow;
-	u64 *chunk = malloc(CHUNK_BYTES);
-	bool whole;
 
 	flow = calloc(1, sizeof(*flow) + 2 * words * sizeof(long) + binary->nr_functions);
-	whole = flow && chunk;
-	if (whole) {
-		flow->arch = arch;
-		flow->binary = binary;
-		flow->entries = flow->storage;
-		flow->starts = flow->entries + words;
-		flow->functions = (u8 *)(flow->starts + words);
-	}
+	if (!flow)
+		return NULL;
 
-	for (unsigned int i = 0; whole && i < binary->nr_headers; i++) {
-		if (binary->headers[i].p_type == PT_LOAD)
-			whole = scan_segment(flow, &binary->headers[i], chunk);
-	}
-	free(chunk);
-	if (whole)
-		return flow;
-
-	free(flow);
-	/* Don't try again at each tick. */
-	binary->nr_functions = 0;
-	return NULL;
+	flow->arch = arch;
+	flow->binary = binary;
+	flow->entries = flow->storage;
+	flow->starts = flow->entries + words;
+	flow->functions = (u8 *)(flow->starts + words);
+	return flow;
 }
 
 static long function_at(const struct tick_binary *binary, u64 addr, u64 *start, u64 *end)
@@ -189,9 +192,9 @@ bool tick_flow__has_one_way(struct tick_binary *binary, const struct memsample_a
 	if (number < 0 || to >= end)
 		return false;
 
-	flow = binary->flow ?: scan_file(binary, arch);
+	flow = binary->flow ?: new_flow(binary, arch);
 	binary->flow = flow;
-	if (!flow)
+	if (!flow || !scan_further(flow))
 		return false;
 
 	if (!(flow->functions[number] & JUDGED)) {

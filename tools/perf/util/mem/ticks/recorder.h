@@ -19,6 +19,7 @@ struct mem_ticks {
 	size_t nr_events, max_events;
 	bool breakpoints, frames, started;
 	const char *trouble;		/* why breakpoints don't work */
+	pid_t own_pid;
 	int epoll, timer, page_flags;
 
 	struct tick_tasks tasks;

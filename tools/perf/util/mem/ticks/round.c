@@ -165,6 +165,12 @@ static int look(struct mem_ticks *ticks, struct tick_access *access,
 	access->tid = sample->tid;
 	access->time = sample->time;
 
+	/* Breakpoints on the recorder itself would wake it, and so give it more ticks. */
+	if ((pid_t)sample->pid == ticks->own_pid) {
+		access->ticks = 0;
+		return 0;
+	}
+
 	/* A thread outside our PID namespace has no id here. */
 	if (!sample->pid)
 		access->skip = TICK_SKIP_FORBIDDEN;

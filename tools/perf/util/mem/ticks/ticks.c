@@ -64,6 +64,7 @@ struct mem_ticks *mem_ticks__new(bool breakpoints)
 	if (breakpoints)
 		ticks->trouble = tick_breakpoints__try();
 	ticks->arch = own_arch();
+	ticks->own_pid = getpid();
 	ticks->breakpoints = breakpoints && !ticks->trouble;
 	ticks->epoll = epoll_create1(EPOLL_CLOEXEC);
 	ticks->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);

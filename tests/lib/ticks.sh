@@ -72,7 +72,7 @@ stopped()
 	local status=0
 
 	touch stop
-	wait $job || status=$?
+	wait "$job" || status=$?
 	# shellcheck disable=SC2034 # for the suites
 	ending="$(tail -n +2 wary | xargs) status $status"
 }

@@ -33,6 +33,11 @@ exact "from the registers alone" 1000
 matches "it says what share of the ticks is lost" '^Sampled [0-9]+ of [0-9]+ ticks \([1-9][0-9.]*% lost\), 0 with a breakpoint' "$(<log)"
 at_least "and why" 1 "$(count no_breakpoints)"
 
+# The picker then passes over a store at the IP, even one that is half done.
+ticks -F "$frequency" -t load ./workload forms $((ms / 10))
+sed -i -E 's/^(access [^ ]+ [^ ]+ L)S/\1/' out
+exact "loads alone" 500
+
 ticks -F "$frequency" ./workload generated 300 1
 exact "generated code" 30
 ticks -F "$frequency" ./workload generated 60 30

@@ -30,6 +30,9 @@ equal "-c sets the period" 2000000 "$(column period | sort -n | head -n 1)"
 ticks -F 1000 "${loops[@]}"
 equal "and so does -F" 1000000 "$(column period | sort -n | head -n 1)"
 
+refuses "too short a period, also as the event's own term" 'at least 100000' \
+	perf record -o perf.data -e ticks/period=1/ true
+
 perf mem -t store record -e ticks -q -o perf.data -N -B "${loops[@]}"
 agree "-t store gives stores alone" "$(column ip | wc -l | grep -vx 0)" \
 	"$(perf script -F data_src | grep -c 'OP STORE|')"

@@ -8,6 +8,7 @@
  */
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -15,7 +16,7 @@
 
 #define CPU_NS	120000000
 
-static long own[32] __attribute__((aligned(256)));
+static alignas(256) long own[32];
 static int atomic;
 
 static long cpu_ns(void)

@@ -86,7 +86,9 @@ void run_forms(long ms, long unused)
 	/* In turns, so that a tick that waits for a breakpoint gets one. */
 	for (int turn = 0; turn < 3; turn++) {
 		for (form = __start_forms; form < __stop_forms; form++) {
-			for (long end = cpu_time() + ms * 1000 / 3; form->can_run && cpu_time() < end;)
+			long end = cpu_time() + ms * 1000 / 3;
+
+			while (form->can_run && cpu_time() < end)
 				form->run(5000);
 		}
 	}

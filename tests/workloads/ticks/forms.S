@@ -32,6 +32,16 @@ repeat
 	jnz	1b
 end
 
+form "a load just above a string instruction that changes its register"
+repeat
+	lea	0x2000(%r8), %rdi
+	mov	$256, %ecx
+	expect	OP_LOAD, 0x2000
+	mov	(%rdi), %rax
+	expect	OP_STORE, 0x2000, count=256
+	rep stosq
+end
+
 form "an address that is stepped after the access"
 repeat
 	lea	0x640(%r8), %rax

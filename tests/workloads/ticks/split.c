@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include "workload.h"
 
-#define WORDS		(1UL << 22)
-#define LOCAL_WORDS	(1UL << 15)
+#define WORDS		0x400000UL
+#define LOCAL_WORDS	0x8000UL
 #define ACCESSES	2000
 /* Much longer than a tick's period, and out of step with the recorder's rounds. */
 #define CYCLE_US	47000
@@ -21,14 +21,14 @@ static unsigned long next_random(unsigned long x)
 	return x * 6364136223846793005 + 1442695040888963407;
 }
 
-static noinline unsigned long random_loads(unsigned long x)
+static __noipa unsigned long random_loads(unsigned long x)
 {
 	for (int i = 0; i < ACCESSES; i++)
 		x = next_random(x) + loaded[(x >> 32) % WORDS];
 	return x;
 }
 
-static noinline unsigned long random_stores(unsigned long x)
+static __noipa unsigned long random_stores(unsigned long x)
 {
 	unsigned long *words = stored;
 
@@ -39,7 +39,7 @@ static noinline unsigned long random_stores(unsigned long x)
 	return x;
 }
 
-static noinline unsigned long pointer_chase(unsigned long x)
+static __noipa unsigned long pointer_chase(unsigned long x)
 {
 	unsigned long **next = place;
 
@@ -49,7 +49,7 @@ static noinline unsigned long pointer_chase(unsigned long x)
 	return x;
 }
 
-static noinline unsigned long thread_local(unsigned long x)
+static __noipa unsigned long thread_local(unsigned long x)
 {
 	for (int i = 0; i < ACCESSES; i++)
 		x = next_random(x) + local[(x >> 32) % LOCAL_WORDS]++;

@@ -5,7 +5,8 @@
 
 #include <stddef.h>
 
-#define noinline	__attribute__((noipa))
+/* Neither inlined nor cloned, so that the function keeps its name. */
+#define __noipa		__attribute__((noipa))
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
 /* Keeps the compiler from merging or dropping accesses. */
 #define barrier()	asm volatile("" ::: "memory")
@@ -16,7 +17,7 @@ long cpu_time(void);
 unsigned long phys_of(const void *addr);
 void *map(void *addr, size_t size, int prot, int flags);
 void run_threads(void *(*body)(void *number), long nr);
-void die(const char *what) __attribute__((noreturn));
+_Noreturn void die(const char *what);
 
 void store_for(long *word, long ms);
 

@@ -42,9 +42,11 @@ bool phys_addr__is_refused(void)
 
 bool mem_events__are_forbidden(const struct record_opts *opts)
 {
-	int err = try_dummy(0, opts->target.system_wide || opts->target.cpu_list);
+	const struct target *target = &opts->target;
 
-	return err == EACCES || err == EPERM || err == ENOSYS;
+	/* CPU 0, which stands for them all, may be offline. */
+	return try_dummy(0, false) ||
+	       ((target->system_wide || target->cpu_list) && try_dummy(0, true) == EACCES);
 }
 
 /* For a process that may open no event at all. */

@@ -30,9 +30,9 @@ static bool has_breakpoints(void)
 
 static const char *memsample_lacks(const struct mem_choice *choice)
 {
-	if (perf_pmus__find(PMU_NAME))
-		return choice->named || has_breakpoints() ? NULL : "memsample's breakpoints don't fire";
-	return choice->named ? "this kernel lacks CONFIG_PERF_MEMSAMPLE" : "no memsample PMU";
+	if (!perf_pmus__find(PMU_NAME))
+		return choice->named ? "no CONFIG_PERF_MEMSAMPLE" : "no memsample PMU";
+	return choice->named || has_breakpoints() ? NULL : "memsample's breakpoints don't fire";
 }
 
 static void memsample_list(void)

@@ -25,7 +25,6 @@
 #define TAG		0x7469636b7300ULL	/* "ticks" */
 /* A prime, so that it is out of step with the scheduler and with the program's own timers. */
 #define DEFAULT_FREQ	251
-#define MIN_PERIOD_NS	(100 * NSEC_PER_USEC)
 
 static bool ticks_has(struct evsel *evsel, const char *pmu __maybe_unused)
 {
@@ -84,9 +83,9 @@ static const char *ticks_lacks(const struct mem_choice *choice)
 		return "ticks must be read at once, which --overwrite prevents";
 	if (opts->branch_stack || callchain_param.record_mode == CALLCHAIN_LBR)
 		return "ticks have no branch stack";
-	if (opts->user_interval < MIN_PERIOD_NS)
+	if (opts->user_interval < MEM_TICKS_MIN_PERIOD_NS)
 		return "the period of ticks is in nanoseconds, and at least 100000";
-	if (opts->user_freq != UINT_MAX && opts->user_freq > NSEC_PER_SEC / MIN_PERIOD_NS)
+	if (opts->user_freq != UINT_MAX && opts->user_freq > NSEC_PER_SEC / MEM_TICKS_MIN_PERIOD_NS)
 		return "the frequency of ticks is at most 10000";
 	return mem_ticks__unsupported();
 }

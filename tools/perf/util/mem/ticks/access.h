@@ -23,7 +23,7 @@ struct tick_access {
 	u64 addr;			/* without a tag */
 	enum tick_page page;
 	u64 phys_addr, page_size;
-	u64 reach;			/* a fault within an aligned block this large may replace it */
+	u64 reach;			/* a fault in an aligned block this large may replace it */
 };
 
 /* Whether pagemap gives this user frames. */

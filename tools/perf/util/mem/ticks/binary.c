@@ -38,16 +38,18 @@ bool tick_binary__read_cached(struct tick_binary *binary, void *to, u64 offset, 
 {
 	while (size) {
 		u64 number = offset / TICK_BLOCK_BYTES, within = offset % TICK_BLOCK_BYTES;
-		size_t slot = number % TICK_NR_BLOCKS, part = min_t(u64, size, TICK_BLOCK_BYTES - within);
+		size_t part = min_t(u64, size, TICK_BLOCK_BYTES - within);
+		size_t slot = number % TICK_NR_BLOCKS;
+		u8 *block = binary->blocks[slot];
 
 		if (binary->block_numbers[slot] != number + 1) {
 			binary->block_numbers[slot] = 0;
 			/* The file's last block is short. */
-			if (!read_at(binary, binary->blocks[slot], offset - within, TICK_BLOCK_BYTES))
+			if (!read_at(binary, block, offset - within, TICK_BLOCK_BYTES))
 				return read_at(binary, to, offset, size);
 			binary->block_numbers[slot] = number + 1;
 		}
-		to = mempcpy(to, binary->blocks[slot] + within, part);
+		to = mempcpy(to, block + within, part);
 		offset += part;
 		size -= part;
 	}

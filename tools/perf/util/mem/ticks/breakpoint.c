@@ -21,7 +21,7 @@
 #include "util/mem/ticks/breakpoint.h"
 #include "util/util.h"
 
-#define MAX_HITS	32
+#define MAX_HITS	256
 #define MAX_RING_BYTES	SZ_128K
 #define TRIES		8
 
@@ -96,7 +96,8 @@ int tick_breakpoint__set(struct tick_breakpoint *breakpoint, const struct perf_e
 
 const struct perf_event_header *tick_breakpoint__next(struct tick_breakpoint *breakpoint)
 {
-	while (breakpoint->hits_left && breakpoint->read < ring_buffer_read_head(breakpoint->ring)) {
+	while (breakpoint->hits_left &&
+	       breakpoint->read < ring_buffer_read_head(breakpoint->ring)) {
 		const struct perf_event_header *record;
 
 		record = (void *)breakpoint->ring + page_size + breakpoint->read;

@@ -18,14 +18,12 @@ static const struct reason skips[TICK_NR_SKIPS] = {
 	[TICK_SKIP_COMPAT] = { "compat", "32-bit code" },
 	[TICK_SKIP_SEGMENT] = { "segment", "relative to an FS or GS base that is not known" },
 	[TICK_SKIP_FORBIDDEN] = {
-		"forbidden",
-		"may not read the process: needs CAP_SYS_PTRACE, or if it is your own, kernel.yama.ptrace_scope=0" },
+		"forbidden", "reading the process needs root, or kernel.yama.ptrace_scope=0" },
 	[TICK_SKIP_EXITED] = { "exited", "the thread ended first" },
 	[TICK_SKIP_CODE_CHANGED] = { "code_changed", "the code may have been replaced since" },
 	[TICK_SKIP_NO_BREAKPOINTS] = { "no_breakpoints", "needed a breakpoint, and they are off" },
 	[TICK_SKIP_NO_REGISTER] = {
-		"no_register",
-		"no breakpoint could be set: debug registers are in use, or ulimit -l or -n is too low" },
+		"no_register", "debug registers are in use, or ulimit -l or -n is too low" },
 	[TICK_SKIP_NOT_REACHED] = { "not_reached", "the instruction did not run again" },
 };
 
@@ -66,8 +64,9 @@ void tick_counts__print(const struct tick_counts *counts)
 		return;
 	}
 
-	pr_info("Sampled %" PRIu64 " of %" PRIu64 " ticks (%.1f%% lost), %" PRIu64 " with a breakpoint.\n",
-		used, ticks, 100.0 * (ticks - used) / ticks, counts->by_breakpoint);
+	pr_info("Sampled %" PRIu64 " of %" PRIu64 " ticks (%.1f%% lost), ", used, ticks,
+		100.0 * (ticks - used) / ticks);
+	pr_info("%" PRIu64 " with a breakpoint.\n", counts->by_breakpoint);
 	print_reasons(counts->ticks, skips, TICK_NR_SKIPS);
 
 	if (samples == counts->samples[TICK_PAGE_KNOWN])

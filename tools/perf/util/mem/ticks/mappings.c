@@ -124,7 +124,7 @@ static int search_maps(pid_t tid, u64 addr, struct tick_mapping *mapping, char *
 
 		err = found && addr >= mapping->start && addr < mapping->end ? 0 : -ENOENT;
 		if (!err)
-			strlcpy(name, found, PATH_MAX);
+			scnprintf(name, PATH_MAX, "%s", found);
 	}
 	free(line);
 	if (file)

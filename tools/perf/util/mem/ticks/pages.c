@@ -86,7 +86,8 @@ static bool will_be_copied(const struct tick_access *access, const struct tick_m
 			   u64 entry)
 {
 	return access->place.is_ahead && (access->place.access.op & MEMSAMPLE_STORE) &&
-	       !mapping->shared && (entry & (PAGEMAP_EXCLUSIVE | PAGEMAP_FILE)) != PAGEMAP_EXCLUSIVE;
+	       !mapping->shared &&
+	       (entry & (PAGEMAP_EXCLUSIVE | PAGEMAP_FILE)) != PAGEMAP_EXCLUSIVE;
 }
 
 void tick_access__find_page(struct tick_access *access, struct tick_process *process, int flags,

@@ -71,6 +71,21 @@ static bool carry_registers(const struct path *path, size_t size, int direction,
 	return at == size;
 }
 
+/* A string instruction or a system call may be at the IP again after it has changed registers. */
+static bool may_have_begun(struct tick_thread *thread, const struct memsample_arch *arch, u64 ip)
+{
+	struct memsample_effects effects;
+	struct memsample_insn insn;
+	u8 code[MEMSAMPLE_INSN_MAX];
+
+	if (!read_for_picker(&thread->picker, code, ip, sizeof(code)))
+		return true;
+
+	arch->decode(&insn, code, sizeof(code));
+	arch->effects(&effects, code, sizeof(code));
+	return insn.repeat != MEMSAMPLE_REG_NONE || (effects.clobbered & BIT_ULL(MEMSAMPLE_REG_IP));
+}
+
 static bool came_from_above(const struct tick_code *code, const struct memsample_arch *arch,
 			    u64 pick, u64 ip)
 {
@@ -112,7 +127,8 @@ static bool registers_at_pick(struct tick_thread *thread, const struct memsample
 
 	regs->reg[MEMSAMPLE_REG_IP] = pick->ip;
 	return carry_registers(&path, distance, ahead ? 1 : -1, needed, regs) &&
-	       (ahead || came_from_above(code, arch, pick->ip, ip)) &&
+	       (ahead || (came_from_above(code, arch, pick->ip, ip) &&
+			  !may_have_begun(thread, arch, ip))) &&
 	       !check_code(thread, code, path.code, path.start, path.size);
 }
 

@@ -138,7 +138,8 @@ static int place_tick(struct mem_ticks *ticks, struct tick_access *access,
 
 	access->ticks += tick_waits__take_back(waits, thread, event, &place->pick);
 	if (access->ticks > 1) {
-		access->skip = tick_thread__place_tick(thread, ticks->arch, regs, event->want, place);
+		access->skip = tick_thread__place_tick(thread, ticks->arch, regs, event->want,
+						       place);
 		if (access->skip || place->exact)
 			return 0;
 	}

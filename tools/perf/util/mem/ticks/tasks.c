@@ -89,7 +89,8 @@ struct tick_thread *tick_tasks__thread(struct tick_tasks *tasks, pid_t pid, pid_
 		thread->tid = tid;
 		thread->process = get_process(tasks, pid);
 		INIT_LIST_HEAD(&thread->waits);
-		if (!thread->process || hashmap__add(&tasks->threads, thread_key(pid, tid), thread)) {
+		if (!thread->process ||
+		    hashmap__add(&tasks->threads, thread_key(pid, tid), thread)) {
 			put_process(tasks, thread->process);
 			free(thread);
 			return NULL;

@@ -111,6 +111,11 @@ static int prepare_event(struct mem_ticks *ticks, struct tick_event *event)
 
 	ticks->frames |= attr.sample_type & PERF_SAMPLE_PHYS_ADDR;
 	event->period = attr.freq ? NSEC_PER_SEC / (attr.sample_freq ?: 1) : attr.sample_period;
+	if (event->period < MEM_TICKS_MIN_PERIOD_NS) {
+		pr_err("The period of ticks is in nanoseconds, and at least %d.\n",
+		       MEM_TICKS_MIN_PERIOD_NS);
+		return -EINVAL;
+	}
 
 	attr.sample_type = (attr.sample_type & ~OWN_FIELDS) | PERF_SAMPLE_REGS_USER;
 	attr.sample_regs_user |= ticks->arch->perf_regs;

@@ -10,6 +10,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Ticks any closer would leave the program little time. */
+#define MEM_TICKS_MIN_PERIOD_NS	100000
+
 struct evlist;
 struct evsel;
 struct mem_ticks;

@@ -45,7 +45,8 @@ static void find_base(struct tick_thread *thread, u64 sp)
 	struct tick_mapping stack;
 	char name[PATH_MAX];
 
-	if (!block || tick_mappings__find(&thread->process->mappings, thread->tid, sp, &stack, name))
+	if (!block ||
+	    tick_mappings__find(&thread->process->mappings, thread->tid, sp, &stack, name))
 		return;
 
 	if ((block > sp && block < stack.end) ||

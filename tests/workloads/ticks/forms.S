@@ -35,10 +35,10 @@ end
 form "a load just above a string instruction that changes its register"
 repeat
 	lea	0x2000(%r8), %rdi
-	mov	$256, %ecx
+	mov	$4096, %ecx
 	expect	OP_LOAD, 0x2000
 	mov	(%rdi), %rax
-	expect	OP_STORE, 0x2000, count=256
+	expect	OP_STORE, 0x2000, count=4096
 	rep stosq
 end
 

@@ -67,7 +67,7 @@ void run_threads(void *(*body)(void *number), long nr)
 		pthread_join(threads[nr], NULL);
 }
 
-__noipa void store_for(long *word, long ms)
+__attribute__((noipa)) void store_for(long *word, long ms)
 {
 	for (long end = cpu_time() + ms * 1000; cpu_time() < end;) {
 		for (int i = 0; i < 20000; i++)
@@ -78,7 +78,7 @@ __noipa void store_for(long *word, long ms)
 static void *cycle[] = { &cycle[1], &cycle[0] };
 
 /* Its load overwrites its own address, so every sample takes a breakpoint. */
-static __noipa void chase_for(long ms)
+static __attribute__((noipa)) void chase_for(long ms)
 {
 	void **next = cycle;
 
@@ -90,7 +90,7 @@ static __noipa void chase_for(long ms)
 	}
 }
 
-static __noipa void outer(long ms, long unused)
+static __attribute__((noipa)) void outer(long ms, long unused)
 {
 	static long word;
 

@@ -21,14 +21,14 @@ static unsigned long next_random(unsigned long x)
 	return x * 6364136223846793005 + 1442695040888963407;
 }
 
-static __noipa unsigned long random_loads(unsigned long x)
+static __attribute__((noipa)) unsigned long random_loads(unsigned long x)
 {
 	for (int i = 0; i < ACCESSES; i++)
 		x = next_random(x) + loaded[(x >> 32) % WORDS];
 	return x;
 }
 
-static __noipa unsigned long random_stores(unsigned long x)
+static __attribute__((noipa)) unsigned long random_stores(unsigned long x)
 {
 	unsigned long *words = stored;
 
@@ -39,7 +39,7 @@ static __noipa unsigned long random_stores(unsigned long x)
 	return x;
 }
 
-static __noipa unsigned long pointer_chase(unsigned long x)
+static __attribute__((noipa)) unsigned long pointer_chase(unsigned long x)
 {
 	unsigned long **next = place;
 
@@ -49,7 +49,7 @@ static __noipa unsigned long pointer_chase(unsigned long x)
 	return x;
 }
 
-static __noipa unsigned long thread_local(unsigned long x)
+static __attribute__((noipa)) unsigned long thread_local(unsigned long x)
 {
 	for (int i = 0; i < ACCESSES; i++)
 		x = next_random(x) + local[(x >> 32) % LOCAL_WORDS]++;

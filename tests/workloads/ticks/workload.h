@@ -5,8 +5,6 @@
 
 #include <stddef.h>
 
-/* Neither inlined nor cloned, so that the function keeps its name. */
-#define __noipa		__attribute__((noipa))
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
 /* Keeps the compiler from merging or dropping accesses. */
 #define barrier()	asm volatile("" ::: "memory")

@@ -161,7 +161,7 @@ static struct mem_line own_line(struct mem_names *names, struct code *code, u64 
 	return line;
 }
 
-struct mem_line mem_names__line(struct mem_names *names, const struct mem_spot *spot)
+static struct mem_line find_line(struct mem_names *names, const struct mem_spot *spot)
 {
 	struct mem_symbols *symbols = names->codes.symbols;
 	const struct chain *chain = chains__find(&names->chains, spot->chain);
@@ -187,4 +187,17 @@ struct mem_line mem_names__line(struct mem_names *names, const struct mem_spot *
 		.srcline = mem_symbols__srcline(symbols, spot->code, spot->ip),
 		.own = own,
 	};
+}
+
+struct mem_line mem_names__line(struct mem_names *names, const struct mem_spot *spot)
+{
+	struct line_key key = { code_key(spot->code, spot->ip), spot->chain };
+	u32 nr = names->lines.nr;
+	struct known_line *known = mem_set__findnew(&names->lines, &key);
+
+	if (IS_ERR(known))
+		return (struct mem_line){};
+	if (names->lines.nr > nr)
+		known->line = find_line(names, spot);
+	return known->line;
 }

@@ -24,6 +24,7 @@ struct mem_names *mem_names__new(struct mem_symbols *symbols)
 	codes__init(&names->codes, symbols);
 	chains__init(&names->chains);
 	mem_set__init(&names->extents, sizeof(struct known_extent), sizeof(struct code_key));
+	mem_set__init(&names->lines, sizeof(struct known_line), sizeof(struct line_key));
 	names->srclines = strlist__new(NULL, NULL);
 	if (names->srclines)
 		return names;
@@ -45,6 +46,7 @@ void mem_names__delete(struct mem_names *names)
 	codes__exit(&names->codes);
 	chains__exit(&names->chains);
 	mem_set__exit(&names->extents);
+	mem_set__exit(&names->lines);
 	strlist__delete(names->srclines);
 	free(names);
 }

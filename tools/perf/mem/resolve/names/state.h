@@ -5,10 +5,19 @@
 #include "mem/resolve/names/chains.h"
 #include "mem/resolve/names/code.h"
 
+struct known_line {
+	struct line_key {
+		struct code_key code;
+		u64 chain;
+	} key;
+	struct mem_line line;
+};
+
 struct mem_names {
 	struct codes codes;
 	struct chains chains;
 	struct mem_set extents;		/* by instruction */
+	struct mem_set lines;
 	struct strlist *srclines;
 };
 

@@ -16,6 +16,7 @@ struct codes {
 	const struct memsample_arch *decoder;	/* NULL on another architecture */
 	const struct step_arch *arch;
 	struct code *first;
+	struct types *types;			/* of all of them; made at its first use */
 };
 
 struct code {

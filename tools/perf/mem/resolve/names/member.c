@@ -3,7 +3,8 @@
  * A type may come from the variable at the address, from the allocation, or from
  * the instruction. The first two tell where the object starts, and so its indexes.
  */
-#include <string.h>
+#include <linux/kernel.h>
+#include "mem/resolve/heap-sites.h"
 #include "mem/resolve/symbols.h"
 #include "mem/resolve/names/callers.h"
 #include "mem/resolve/names/names.h"
@@ -28,12 +29,12 @@ static const struct type *type_of_global(struct query *query, u64 offset)
 	struct code *code = codes__find(&query->names->codes, image ?: spot->mapping, known, &addr);
 	Dwarf_Die variable;
 
-	if (!code || !pointers__types(code))
+	if (!code || !pointers__types(code->codes))
 		return NULL;
 	addr += spot->vaddr - offset - known;
 	if (!units__variable(code, addr, &start, &variable) || start != addr)
 		return NULL;
-	return types__of(pointers__types(code), &variable);
+	return types__of(code->codes->types, &variable);
 }
 
 static bool follow(struct query *query, const struct pointer *pointer)
@@ -145,15 +146,71 @@ static bool by_symbol(struct query *query, const char *symbol, u64 offset)
 	return found;
 }
 
+static const struct type *type_of_block(struct query *query)
+{
+	struct codes *codes = &query->names->codes;
+	Dwarf_Die die;
+
+	if (!mem_heap__type(codes->symbols, query->spot->heap, &die) || !pointers__types(codes))
+		return NULL;
+	return types__find(codes->types, &die);
+}
+
+/* Takes the block for one @type, or an array of them. */
+static bool in_block(struct trail *trail, const struct query *query, const struct type *type)
+{
+	const struct mem_heap_object *block = query->spot->heap;
+	u64 offset = query->spot->vaddr - block->start;
+
+	if (type->is_open)
+		return trail__find(trail, type, offset, 0, query->extent.size);
+	if (!type->size || block->size % type->size ||
+	    !trail__find(trail, type, offset % type->size, 0, query->extent.size))
+		return false;
+
+	trail->hops->is_element = block->size > type->size;
+	trail->hops->index = offset / type->size;
+	return true;
+}
+
+/* The block adds indexes to what the instruction tells, but can't overrule it. */
+static bool by_block(struct query *query)
+{
+	bool found = by_instruction(query), typed = found && trail__is_own(&query->trail);
+	const struct type *types[] = { type_of_block(query), NULL };
+	struct trail trail;
+
+	/* One of any length may come after an allocator's own header. */
+	if (typed && !query->trail.hops->type->is_open)
+		types[1] = query->trail.hops->type;
+
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		if (types[i] && in_block(&trail, query, types[i]) &&
+		    (!typed || trail__ends_like(&trail, &query->trail))) {
+			query->trail = trail;
+			query->variable = NULL;
+			return true;
+		}
+	}
+	return found;
+}
+
 bool mem_names__find(struct mem_names *names, const struct mem_spot *spot, struct mem_name *name)
 {
 	struct query query = { .names = names, .spot = spot };
 	const char *symbol;
 	u64 offset;
+	bool found;
 
 	query.extent = mem_names__extent(names, spot);
-	symbol = mem_symbols__variable(names->codes.symbols, spot->mapping, spot->vaddr, &offset);
-	if (symbol ? !by_symbol(&query, symbol, offset) : !by_instruction(&query))
+	if (spot->heap) {
+		found = by_block(&query);
+	} else {
+		symbol = mem_symbols__variable(names->codes.symbols, spot->mapping, spot->vaddr,
+					       &offset);
+		found = symbol ? by_symbol(&query, symbol, offset) : by_instruction(&query);
+	}
+	if (!found)
 		return false;
 
 	path__write(name, &query.trail, query.variable, spot->vaddr);

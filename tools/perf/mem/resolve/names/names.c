@@ -43,6 +43,7 @@ void mem_names__delete(struct mem_names *names)
 		units__delete(code->units);
 		unwinder__delete(code->unwinder);
 	}
+	pointers__delete_types(&names->codes);
 	codes__exit(&names->codes);
 	chains__exit(&names->chains);
 	mem_set__exit(&names->extents);

@@ -21,7 +21,6 @@ struct function {
 };
 
 struct pointers {
-	struct types types;
 	struct mem_set functions, accesses, calls;
 };
 
@@ -29,6 +28,7 @@ struct analysis {
 	struct flow flow;
 	struct flow_typing typing;
 	struct pointers *pointers;
+	struct types *types;
 	struct code_range ranges[MAX_RANGES];
 	struct mem_set locals;
 	const struct local **in_block;
@@ -136,7 +136,7 @@ static struct value in_global(struct analysis *analysis, struct value value)
 	    !units__variable(analysis->flow.code, value.offset, &start, &variable))
 		return value;
 
-	type = types__of(&analysis->pointers->types, &variable);
+	type = types__of(analysis->types, &variable);
 	if (type && (!value.stride || (u64)llabs(value.stride) < type->size))
 		point_at(&value, type, value.offset - start, value.stride);
 	return value;
@@ -151,13 +151,13 @@ static void kept(struct flow_typing *typing, u64 addr, const struct flow_state *
 
 	if (source.base == VALUE_OBJECT &&
 	    trail__find(&trail, source.type, source.offset, source.stride, sizeof(u64)))
-		declare(value, trail__target(&trail, &analysis->pointers->types), 0);
+		declare(value, trail__target(&trail, analysis->types), 0);
 }
 
 static void returned(struct flow_typing *typing, u64 function, struct value *value)
 {
 	struct analysis *analysis = analysis_of(typing);
-	struct types *types = &analysis->pointers->types;
+	struct types *types = analysis->types;
 	const struct type *type;
 	Dwarf_Die die;
 
@@ -222,7 +222,7 @@ static void follow(struct analysis *analysis, Dwarf_Die *function)
 {
 	mem_set__init(&analysis->locals, sizeof(struct local), sizeof(u64));
 	if (function) {
-		locals__list(&analysis->locals, function, &analysis->pointers->types,
+		locals__list(&analysis->locals, function, analysis->types,
 			     analysis->flow.code->codes->arch);
 		analysis->typing = (struct flow_typing){ enter, before, kept, returned };
 		analysis->flow.typing = &analysis->typing;
@@ -234,6 +234,18 @@ static void follow(struct analysis *analysis, Dwarf_Die *function)
 	mem_set__exit(&analysis->locals);
 }
 
+static struct pointers *pointers__new(void)
+{
+	struct pointers *pointers = zalloc(sizeof(*pointers));
+
+	if (!pointers)
+		return NULL;
+	mem_set__init(&pointers->functions, sizeof(struct function), sizeof(u64));
+	mem_set__init(&pointers->accesses, sizeof(struct pointer_access), sizeof(u64));
+	mem_set__init(&pointers->calls, sizeof(struct pointer_call), sizeof(u64));
+	return pointers;
+}
+
 static const struct function *analyse(struct code *code, u64 addr)
 {
 	struct analysis analysis = { .flow = { .code = code, .visit = visit } };
@@ -242,9 +254,12 @@ static const struct function *analyse(struct code *code, u64 addr)
 	bool typed;
 	u32 nr;
 
-	if (!code->codes->arch || !pointers__types(code))
-		return NULL;
+	if (!code->pointers)
+		code->pointers = pointers__new();
 	analysis.pointers = code->pointers;
+	analysis.types = pointers__types(code->codes);
+	if (!code->codes->arch || !analysis.pointers || !analysis.types)
+		return NULL;
 
 	/* A runtime library's types say nothing of the user's, and are slow to read. */
 	typed = code->is_own && units__function(code, addr, &die);
@@ -289,28 +304,27 @@ u32 pointers__calls(struct code *code, u64 addr, const struct pointer_call **cal
 	return function->nr_calls;
 }
 
-struct types *pointers__types(struct code *code)
+struct types *pointers__types(struct codes *codes)
 {
-	struct pointers *pointers = code->pointers;
+	if (codes->types)
+		return codes->types;
+	codes->types = malloc(sizeof(*codes->types));
+	if (codes->types)
+		types__init(codes->types);
+	return codes->types;
+}
 
-	if (pointers)
-		return &pointers->types;
-	pointers = zalloc(sizeof(*pointers));
-	if (!pointers)
-		return NULL;
-	types__init(&pointers->types);
-	mem_set__init(&pointers->functions, sizeof(struct function), sizeof(u64));
-	mem_set__init(&pointers->accesses, sizeof(struct pointer_access), sizeof(u64));
-	mem_set__init(&pointers->calls, sizeof(struct pointer_call), sizeof(u64));
-	code->pointers = pointers;
-	return &pointers->types;
+void pointers__delete_types(struct codes *codes)
+{
+	if (codes->types)
+		types__exit(codes->types);
+	free(codes->types);
 }
 
 void pointers__delete(struct pointers *pointers)
 {
 	if (!pointers)
 		return;
-	types__exit(&pointers->types);
 	mem_set__exit(&pointers->functions);
 	mem_set__exit(&pointers->accesses);
 	mem_set__exit(&pointers->calls);

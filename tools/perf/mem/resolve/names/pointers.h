@@ -6,8 +6,6 @@
 #include "mem/resolve/names/code.h"
 #include "mem/resolve/names/value.h"
 
-struct types;
-
 struct pointer {
 	struct value value;
 	const char *variable;	/* the name of what it points to, if that is on the stack */
@@ -33,10 +31,15 @@ const struct pointer_call *pointers__call(struct code *code, u64 end);
 /* All those of the function around @addr; returns how many. */
 u32 pointers__calls(struct code *code, u64 addr, const struct pointer_call **calls);
 
-/* The binary's types; NULL if memory runs out. */
-struct types *pointers__types(struct code *code);
+/* Makes @codes->types if need be; NULL if memory runs out. */
+struct types *pointers__types(struct codes *codes);
+void pointers__delete_types(struct codes *codes);
 void pointers__delete(struct pointers *pointers);
 #else
+static inline void pointers__delete_types(struct codes *codes __maybe_unused)
+{
+}
+
 static inline void pointers__delete(struct pointers *pointers __maybe_unused)
 {
 }

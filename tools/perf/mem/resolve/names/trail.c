@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <string.h>
 #include "mem/resolve/names/trail.h"
 
 /* How well an access suits a member, where several overlap. */
@@ -140,6 +141,26 @@ bool trail__passes(const struct trail *trail, const struct type *type, u64 offse
 			return true;
 	}
 	return false;
+}
+
+bool trail__ends_like(const struct trail *trail, const struct trail *other)
+{
+	int first = 0, skip = trail->nr - other->nr;
+
+	while (first < other->nr && !other->hops[first].type->is_own)
+		first++;
+	if (first + skip < 0 ||
+	    trail->hops[trail->nr - 1].offset != other->hops[other->nr - 1].offset)
+		return false;
+
+	for (int i = first; i < other->nr; i++) {
+		const struct hop *a = &trail->hops[i + skip], *b = &other->hops[i];
+
+		if (i == first ? !type__equal(a->type, b->type) :
+				 strcmp(a->name ?: "", b->name ?: ""))
+			return false;
+	}
+	return true;
 }
 
 bool trail__is_own(const struct trail *trail)

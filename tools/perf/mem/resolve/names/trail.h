@@ -28,6 +28,8 @@ struct trail {
 bool trail__find(struct trail *trail, const struct type *type, s64 offset, s64 stride, u32 size);
 /* Whether it leads through a @type, at @offset in that. */
 bool trail__passes(const struct trail *trail, const struct type *type, u64 offset);
+/* Whether it ends as @other does from the user's first structure on, indexes aside. */
+bool trail__ends_like(const struct trail *trail, const struct trail *other);
 /* Whether a structure of the user's is on the way. */
 bool trail__is_own(const struct trail *trail);
 /* What the pointer at its end points to; NULL if there is none. */

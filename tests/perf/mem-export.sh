@@ -91,7 +91,7 @@ test_symbols()
 	local program=$BUILD/tests/numa-workload base=$((1 << 30)) main seed
 
 	read -r main seed < <(nm "$program" | awk '$3 ~ /^(main|seed)/ { print "0x" $1 }' | xargs)
-	record <<<"mmap \"$program\" start=$base len=64K prot=rx ino=1
+	record <<<"mmap \"$program\" start=$base len=64K prot=rx
 		sample ip=$((base + main + 4)) addr=$((base + seed + 2))"
 	matches "code and data have their names" '^main seed[.0-9]* 2$' \
 		"$(json '"\(.symbol) \(.variable) \(.variable_offset)"' export)"

@@ -62,6 +62,15 @@ test_filters()
 	equal "--time" "60 50 10" "$(counts share --time 2.5,)"
 	equal "--time in percent" "60 50 10" "$(counts share --time 50%-100%)"
 	equal "--type" "60 50 10" "$(counts share -t load)"
+	equal "--pid twice" "60 30 30" "$(counts share --pid 1 --pid 2)"
+	equal "--cpu twice" "60 60 null" "$(counts -C 0 share -C 1)"
+	equal "--type twice" "60 60 null" "$(counts -t store share -t load)"
+	equal "--time twice" "60 60 null" "$(counts share --time 1.5,2.5 --time 2.6,4)"
+	equal "also in percent" "60 60 null" "$(counts share --time 0%-10% --time 90%-100%)"
+	equal "-C twice, for report" 60 "$(perf mem report -D -C 0 -C 1 | grep -vc '^#')"
+	equal "--tid" "60 40 20" "$(counts share --tid 1 --tid 3)"
+	equal "--comm" "60 50 10" "$(counts share --comm p2,p --comm p3)"
+	refuses "a bad --tid" "Invalid --tid" perf mem share --tid ""
 	refuses "a bad --pid" "Invalid --pid" perf mem share --pid p1
 	refuses "a bad --cpu" "Invalid --cpu" perf mem share -C x
 	refuses "a --cpu that the machine lacked" "no CPU 9" perf mem share -C 9
@@ -72,6 +81,76 @@ test_filters()
 
 	"$mkdata" perf.data <<<"sample addr=0x1000 phys=0x2000 data_src=na"
 	refuses "--type where no sample tells it" "loads from stores" perf mem share -t store
+}
+
+# exported COLUMN [OPTION...]
+exported()
+{
+	perf mem export --json "${@:2}" 2>errors | jq -r ".$1" | xargs
+}
+
+test_comms()
+{
+	"$mkdata" perf.data <<-EOF
+		comm fifteen-letters pid=1 exec
+		fork pid=1 tid=2
+		comm worker pid=1 tid=2
+		sample pid=1 addr=0x1000
+		sample pid=1 tid=2 addr=0x1000
+	EOF
+	equal "--comm finds a thread" 2 "$(exported tid --comm worker)"
+	equal "or all of a process, by its whole name" "1 2" "$(exported tid --comm fifteen-letters-on)"
+}
+
+# stores NAME EVENT DATA_SRC
+stores()
+{
+	"$mkdata" perf.data <<-EOF
+		event $2
+		mmap //anon start=0x10000
+		set phys=0x5000 addr=0x10000 data_src=$3
+		$(seq 40 | awk '{ print "sample tid=" 100 + NR % 2 }')
+	EOF
+	equal "$1 is a store" true "$(perf mem share --json 2>errors | jq -r '.lines[0].verdict')"
+	equal "for --type too" "40 40 null" "$(counts share -t store)"
+	equal "and for report" 40 "$(perf mem -t store report -D 2>errors | grep -vc '^#')"
+}
+
+test_stores()
+{
+	stores "a locked load" mem load,locked,l3,hit
+	stores "a hit of a write watchpoint" "watch bp_type=w bp_addr=0x10000" na
+}
+
+# explains NAME REGEX OPTION...: in every report and format.
+explains()
+{
+	local report missing=
+
+	for report in share "share --json" "pages --csv" nodes heatmap export; do
+		# shellcheck disable=SC2086 # the words of a command
+		perf mem $report "${@:3}" >said 2>&1
+		grep -qE -- "^# $2" said || missing+="$report: $(<said)"$'\n'
+	done
+	equal "$1" "" "$missing"
+}
+
+test_empty()
+{
+	"$mkdata" perf.data <<<"node 0 cpus=0-3 blocks=0-7"$'\n'"$workload"
+	explains "a --pid that matches nothing" "No sample matches --pid. .* pids 1, 2, 3\.$" --pid 9
+	explains "a --comm" "No sample matches --comm. .* p1, p2, p3\.$" --comm p
+	explains "a --time" "No sample matches --time. .* from 2.000000 to 3.000049\.$" --time 5,6
+	explains "filters that exclude each other" "Each filter matches some" --pid 1 -C 1
+	matches "report's -C" "No sample matches --cpu. .* CPUs 0, 1\.$" "$(perf mem report -C 3 2>&1)"
+	matches "also with -D" "No sample matches --cpu" "$(perf mem report -D -C 3 2>&1)"
+	matches "too short a run" "^# Too few samples to tell: 60" "$(perf mem share --pid 1)"
+
+	"$mkdata" perf.data <<<"node 0 cpus=0-3 blocks=0-7"$'\n'"comm idle"
+	explains "no samples" "The recording has no samples. Record for longer"
+	matches "for -D too" "has no samples" "$(perf mem report -D 2>&1)"
+	"$mkdata" perf.data <<<"sample addr=0 phys=0"
+	matches "no addresses" "^# No sample has a data address" "$(perf mem share)"
 }
 
 test_events()
@@ -142,6 +221,10 @@ test_names()
 		"$(sqlite3 :memory: ".import --csv table.csv t" "select object, kind from t")"
 	matches "in the table, with nothing for the terminal to obey" \
 		$'/a,"b" <i>\\\\\\?\\?\\[2J\\?\xc3\xa9\\+0x0$' "$(perf mem share)"
+
+	"$mkdata" dump.data <<<'mmap "/a\x1b[2J\xc2\x9b\x07z" start=0x400000 prot=rx
+		sample ip=0x400000 addr=0x10000'
+	matches "and in report -D" ' /a\.\[2J\.\.z:' "$(perf mem report -D -i dump.data)"
 
 	long=$(printf 'folder/%.0s' {1..40})
 	"$mkdata" perf.data <<-EOF
@@ -271,6 +354,9 @@ test_browser()
 
 test_formats
 test_filters
+test_comms
+test_stores
+test_empty
 test_events
 test_damage
 test_names

@@ -74,10 +74,10 @@ equal "source lines need no .debug_aranges" share-members.c "$(sources by_argume
 objcopy --only-keep-debug program program.debug
 objcopy --strip-all --add-gnu-debuglink=program.debug program
 report
-equal "nor does a separate debug file" none "$(names by_argument)"
-equal "which has the source lines all the same" share-members.c "$(sources by_argument)"
+equal "a separate debug file names members" "struct ring.tail" "$(names by_argument)"
+equal "and source lines" share-members.c "$(sources by_argument)"
 report -T
-equal "unless -T is given" "struct ring.tail" "$(names by_argument)"
+equal "-T is still accepted" "struct ring.tail" "$(names by_argument)"
 
 gcc -O2 -no-pie -o program "$ROOT/tests/workloads/share-members.c"
 report

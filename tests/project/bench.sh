@@ -40,4 +40,6 @@ matches "growth needs no stock figure" '^10000000 8 fast slow - 26.00 - - 40 - 1
 output=$(SAMPLES=100000 BUFFERS=2 ROWS=pages RUNS=1 MEMORY=120 "$ROOT/tests/bench/run" 2>&1)
 matches "stock perf running out of memory is reported" 'stock c2c ran out of memory' "$output"
 matches "and ours is still measured" 'pages +c2c +- +[0-9.]+ ' "$output"
+equal "growth is measured for each axis and report" 18 \
+	"$(COUNT=50 RUNS=1 "$ROOT/tests/bench/growth" | grep -cE ' [0-9.]+x  15x: (met|MISSED)$')"
 refuses "an unknown row is refused" "no row 'shar'" env ROWS=shar "$ROOT/tests/bench/run"

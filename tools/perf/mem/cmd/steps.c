@@ -2,8 +2,37 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include "util/symbol.h"
 #include "mem/cmd/steps.h"
 #include "mem/output/progress.h"
+
+static int parse_file(const struct option *opt, const char *path, int unset)
+{
+	*(const char **)opt->value = unset ? NULL : path;
+	if (unset || !access(path, R_OK))
+		return 0;
+
+	pr_err("Can't read %s: %m\n", path);
+	return -1;
+}
+
+static int parse_symfs(const struct option *opt, const char *path, int unset)
+{
+	struct stat st;
+
+	*(bool *)opt->value = !unset;
+	if (unset) {
+		symbol_conf.symfs = "";
+		return 0;
+	}
+	if (!stat(path, &st) && S_ISDIR(st.st_mode))
+		return symbol__config_symfs(opt, path, unset);
+
+	pr_err("%s is not a directory.\n", path);
+	return -1;
+}
 
 void mem_cmd__parse(struct mem_cmd *cmd, int argc, const char **argv,
 		    const struct option *options, const char * const *usage)
@@ -16,6 +45,12 @@ void mem_cmd__parse(struct mem_cmd *cmd, int argc, const char **argv,
 		OPT_CALLBACK(0, "comm", &mem->comms, "name[,name...]",
 			     "only consider the threads or processes of these names",
 			     mem_options__parse_list),
+		OPT_CALLBACK(0, "symfs", &cmd->input.has_symfs, "directory",
+			     "look for the recorded files under this directory", parse_symfs),
+		OPT_CALLBACK('k', "vmlinux", &symbol_conf.vmlinux_name, "file",
+			     "the recorded kernel's image", parse_file),
+		OPT_CALLBACK(0, "kallsyms", &symbol_conf.kallsyms_name, "file",
+			     "a copy of the recorded kernel's /proc/kallsyms", parse_file),
 		OPT_PARENT(options)
 	};
 	const struct option input[] = {

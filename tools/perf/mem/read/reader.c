@@ -298,6 +298,7 @@ static int open_session(struct mem_reader *reader)
 	reader->session = session;
 	reader->tasks.mappings.lost = &session->evlist->stats.total_lost;
 	mem_symbols__init(&reader->symbols, session);
+	reader->symbols.builds.trusted = reader->opts.has_symfs;
 
 	symbol_conf.force = reader->opts.mem.force;
 	if (symbol__init(&session->header.env) < 0)
@@ -392,6 +393,7 @@ int mem_reader__run(struct mem_reader *reader, mem_access_fn fn, void *priv)
 	totals->samples += stats->nr_unknown_id;
 	totals->excluded[MEM_REASON_OTHER_EVENT] += stats->nr_unknown_id;
 	totals->why_empty = why_empty(reader);
+	reader->symbols.builds.last_time = totals->last_time;
 
 	return check_fields(reader) ?: mem_filter__check_ops(&reader->filter);
 }
@@ -403,6 +405,8 @@ int mem_reader__close(struct mem_reader *reader, int err)
 	else if (err == -E2BIG)
 		pr_err("More than %u distinct keys. Narrow the report with --pid, --cpu or --time.\n",
 		       MEM_SET_MAX);
+	else if (!err)
+		mem_unnamed__print(&reader->symbols.unnamed, stderr);
 	err = err ?: reader->read_err;
 
 	mem_symbols__exit(&reader->symbols);

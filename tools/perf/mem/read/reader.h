@@ -16,6 +16,7 @@
 /* What to read, and what a report needs of it. */
 struct mem_input {
 	struct mem_options mem;
+	bool has_symfs;		/* even "/", which perf takes for none */
 	bool need_paddr;	/* fail, naming --phys-data, if no event records it */
 	bool all_samples;	/* also deliver samples that have no data address */
 };

@@ -9,10 +9,12 @@
 #include "util/dso.h"
 #include "util/map.h"
 #include "util/maps.h"
+#include "util/namespaces.h"
 #include "util/session.h"
 #include "util/srcline.h"
 #include "util/symbol.h"
 #include "util/thread.h"
+#include "mem/resolve/debug-files.h"
 #include "mem/resolve/symbols.h"
 
 #define MAX_SEGMENTS	16
@@ -21,7 +23,7 @@
 struct mem_binary {
 	struct mem_binary *next;
 	struct map *map;	/* NULL if it has none */
-	bool has_debug_info;	/* in the file itself */
+	enum mem_unnamed_cause untold;	/* why, until that has been noted */
 	int nr_segments;
 	struct segment {
 		u64 vaddr, offset, file_size, size;
@@ -38,12 +40,8 @@ static struct machine *host(struct mem_symbols *symbols)
 static void read_elf(struct mem_binary *binary, int fd)
 {
 	Elf *elf = elf_begin(fd, PERF_ELF_C_READ_MMAP, NULL);
-	GElf_Ehdr ehdr;
 	GElf_Phdr phdr;
-	GElf_Shdr shdr;
 
-	binary->has_debug_info = gelf_getehdr(elf, &ehdr) &&
-				 elf_section_by_name(elf, &ehdr, &shdr, ".debug_info", NULL);
 	for (int i = 0; binary->nr_segments < MAX_SEGMENTS && gelf_getphdr(elf, i, &phdr); i++) {
 		if (phdr.p_type == PT_LOAD)
 			binary->segments[binary->nr_segments++] = (struct segment){
@@ -58,31 +56,76 @@ static void read_elf(struct mem_binary *binary __maybe_unused, int fd __maybe_un
 }
 #endif
 
-static void load(struct mem_binary *binary, struct machine *machine,
+/* perf's own look-up, for code that has no file. */
+static struct map *fileless_map(struct mem_symbols *symbols, const struct mem_mapping *mapping,
+				char *name)
+{
+	s32 pid = mapping->process->pid;
+	struct thread *thread = machine__findnew_thread(host(symbols), pid, pid);
+	struct map *map = NULL;
+
+	if (thread)
+		map = map__new(host(symbols), mapping->start, mapping->end - mapping->start, 0,
+			       NULL, PROT_EXEC, 0, NULL, name, thread);
+	thread__put(thread);
+	return map;
+}
+
+/* These two set the map, and return why there are no names if that fails to load. */
+static enum mem_unnamed_cause open_vdso(struct mem_symbols *symbols, struct mem_binary *binary,
+					const struct mem_mapping *mapping)
+{
+	binary->map = fileless_map(symbols, mapping, mapping->object->path);
+	if (binary->map && !dso__has_build_id(map__dso(binary->map)) &&
+	    !mem_builds__is_this_kernel(&symbols->builds))
+		map__zput(binary->map);
+	return MEM_UNNAMED_NOT_FOUND;
+}
+
+/* The machine would hand out one dso for all builds that had the path. */
+static enum mem_unnamed_cause open_file(struct mem_symbols *symbols, struct mem_binary *binary,
+					const struct mem_mapping *mapping)
+{
+	struct dso *dso = dso__new(mapping->object->path);
+	enum mem_unnamed_cause cause, if_missing;
+
+	if (!dso)
+		return MEM_NAMED;
+
+	/* Its namespaces tell where the files of a running container are. */
+	if (!symbols->builds.trusted)
+		dso__set_nsinfo(dso, nsinfo__new(mapping->process->pid));
+
+	cause = mem_builds__identify(&symbols->builds, mapping->object, dso, &if_missing);
+	binary->map = cause ? NULL : map__new2(mapping->start, dso);
+	if (binary->map) {
+		map__set_end(binary->map, mapping->end);
+		map__set_pgoff(binary->map, mapping->pgoff);
+	}
+	dso__put(dso);
+	return cause ?: if_missing;
+}
+
+static void load(struct mem_symbols *symbols, struct mem_binary *binary,
 		 const struct mem_mapping *mapping)
 {
-	struct mem_object *object = mapping->object;
-	struct dso_id id = { object->major, object->minor, object->inode, object->generation };
-	struct thread *thread;
+	enum mem_unnamed_cause cause;
 	struct dso *dso;
 	int fd;
 
-	/* Its namespaces tell where a container's files are. */
-	thread = machine__findnew_thread(machine, mapping->process->pid, mapping->process->pid);
-	if (!thread)
-		return;
-	binary->map = map__new(machine, mapping->start, mapping->end - mapping->start,
-			       mapping->pgoff, &id, mapping->prot, 0, &object->build_id,
-			       object->path, thread);
-	thread__put(thread);
+	if (mapping->object->kind == MEM_OBJECT_SPECIAL)
+		cause = open_vdso(symbols, binary, mapping);
+	else
+		cause = open_file(symbols, binary, mapping);
 
 	if (!binary->map || map__load(binary->map)) {
 		map__zput(binary->map);
+		binary->untold = cause;
 		return;
 	}
 
 	dso = map__dso(binary->map);
-	fd = dso__data_get_fd(dso, machine);
+	fd = dso__data_get_fd(dso, host(symbols));
 	if (fd >= 0) {
 		read_elf(binary, fd);
 		dso__data_put_fd(dso);
@@ -92,41 +135,83 @@ static void load(struct mem_binary *binary, struct machine *machine,
 static struct mem_binary *binary_of(struct mem_symbols *symbols, const struct mem_mapping *mapping)
 {
 	struct mem_object *object = mapping->object;
+	struct mem_binary *binary = object->binary;
 
 	if (object->kind != MEM_OBJECT_FILE && object->kind != MEM_OBJECT_POSIX &&
 	    strcmp(object->path, "[vdso]"))
 		return NULL;
 
-	if (!object->binary) {
-		object->binary = zalloc(sizeof(*object->binary));
-		if (!object->binary)
+	if (!binary) {
+		binary = zalloc(sizeof(*binary));
+		if (!binary)
 			return NULL;
-		object->binary->next = symbols->binaries;
-		symbols->binaries = object->binary;
-		load(object->binary, host(symbols), mapping);
+		object->binary = binary;
+		binary->next = symbols->binaries;
+		symbols->binaries = binary;
+		load(symbols, binary, mapping);
 	}
-	return object->binary->map ? object->binary : NULL;
+	/* Nobody expects names in a file of data. */
+	if (binary->untold && (mapping->prot & PROT_EXEC)) {
+		mem_unnamed__add(&symbols->unnamed, binary->untold, object->path);
+		binary->untold = MEM_NAMED;
+	}
+	return binary->map ? binary : NULL;
 }
 
-struct debug_file {
-	u64 dso;
-	struct debuginfo *info;
+/* What a process's /tmp/perf-PID.map says of the code that it generated. */
+struct jit_map {
+	s64 pid;
+	struct map *map;	/* NULL if there is none */
 };
+
+static bool is_generated(const struct mem_mapping *code)
+{
+	enum mem_object_kind kind = code->object->kind;
+
+	return (code->prot & PROT_EXEC) && (kind == MEM_OBJECT_ANON ||
+					    kind == MEM_OBJECT_SHARED_ANON ||
+					    kind == MEM_OBJECT_MEMFD);
+}
+
+static struct symbol *generated_symbol(struct mem_symbols *symbols, const struct mem_mapping *code,
+				       u64 ip)
+{
+	u32 known = symbols->jit_maps.nr;
+	struct jit_map *jit = mem_set__findnew(&symbols->jit_maps, &(s64){ code->process->pid });
+	char anon[] = "//anon", what[64];
+
+	if (IS_ERR(jit))
+		return NULL;
+
+	if (symbols->jit_maps.nr > known) {
+		jit->map = fileless_map(symbols, code, anon);
+		if (!jit->map || map__load(jit->map)) {
+			map__zput(jit->map);
+			sprintf(what, "the generated code of pid %d", code->process->pid);
+			mem_unnamed__add(&symbols->unnamed, MEM_UNNAMED_NO_JIT_MAP, what);
+		}
+	}
+	return jit->map ? map__find_symbol(jit->map, ip) : NULL;
+}
 
 void mem_symbols__init(struct mem_symbols *symbols, struct perf_session *session)
 {
-	*symbols = (struct mem_symbols){ .session = session };
-	mem_set__init(&symbols->debug_files, sizeof(struct debug_file), sizeof(u64));
+	*symbols = (struct mem_symbols){ .session = session, .builds.session = session };
+	mem_debug_files__init(&symbols->debug_files);
+	mem_set__init(&symbols->jit_maps, sizeof(struct jit_map), sizeof(s64));
 }
 
 void mem_symbols__exit(struct mem_symbols *symbols)
 {
-	struct debug_file *files = symbols->debug_files.entries;
+	struct jit_map *jits = symbols->jit_maps.entries;
 
 	heap_sites__exit(&symbols->heap_sites);
-	for (u32 i = 0; i < symbols->debug_files.nr; i++)
-		debuginfo__delete(files[i].info);
-	mem_set__exit(&symbols->debug_files);
+	for (u32 i = 0; i < symbols->jit_maps.nr; i++)
+		map__put(jits[i].map);
+	mem_set__exit(&symbols->jit_maps);
+	mem_debug_files__exit(&symbols->debug_files);
+	mem_builds__exit(&symbols->builds);
+	mem_unnamed__exit(&symbols->unnamed);
 
 	for (struct mem_binary *binary = symbols->binaries, *next; binary; binary = next) {
 		next = binary->next;
@@ -138,15 +223,7 @@ void mem_symbols__exit(struct mem_symbols *symbols)
 
 struct debuginfo *mem_symbols__debug_info(struct mem_symbols *symbols, struct dso *dso)
 {
-	u32 nr = symbols->debug_files.nr;
-	struct debug_file *file = mem_set__findnew(&symbols->debug_files, &(u64){ (uintptr_t)dso });
-
-	if (IS_ERR(file))
-		return NULL;
-	/* The symbols came from a file with the recorded build id. */
-	if (symbols->debug_files.nr > nr)
-		file->info = debuginfo__new(dso__symsrc_filename(dso) ?: dso__long_name(dso));
-	return file->info;
+	return mem_debug_files__get(&symbols->debug_files, dso);
 }
 
 /* A place in a binary. The map is borrowed from the binary or from mem_symbols. */
@@ -161,13 +238,32 @@ static bool is_near_image(struct map *kernel, u64 vaddr)
 	return !map__start(kernel) || vaddr - map__start(kernel) < SZ_256M;
 }
 
+/* With no build id to go by, perf would take the symbols of any kernel that runs here. */
+static void check_kernel(struct mem_symbols *symbols, struct map *kernel)
+{
+	symbols->kernel_checked = true;
+	if (!dso__has_build_id(map__dso(kernel)) && !symbol_conf.vmlinux_name &&
+	    !symbol_conf.kallsyms_name && !*symbol_conf.symfs &&
+	    !mem_builds__is_this_kernel(&symbols->builds)) {
+		symbols->kernel_refused = true;
+		mem_unnamed__add(&symbols->unnamed, MEM_UNNAMED_OTHER_KERNEL, "the kernel");
+	}
+}
+
 static struct symbol *kernel_symbol(struct mem_symbols *symbols, u64 vaddr, struct place *place)
 {
 	struct map *kernel = machine__kernel_map(host(symbols));
 
-	/* Loading may split the kernel's map, and stretches it over the data. */
-	if (!kernel || (is_near_image(kernel, vaddr) && map__load(kernel)))
+	if (kernel && !symbols->kernel_checked)
+		check_kernel(symbols, kernel);
+	if (!kernel || symbols->kernel_refused)
 		return NULL;
+
+	/* Loading may split the kernel's map, and stretches it over the data. */
+	if (is_near_image(kernel, vaddr) && map__load(kernel)) {
+		mem_unnamed__add(&symbols->unnamed, MEM_UNNAMED_NO_KERNEL_SYMBOLS, "the kernel");
+		return NULL;
+	}
 
 	place->map = maps__find(machine__kernel_maps(host(symbols)), vaddr);
 	map__put(symbols->kernel_map);
@@ -268,7 +364,8 @@ const char *mem_symbols__variable(struct mem_symbols *symbols, struct mem_mappin
 const char *mem_symbols__function(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip)
 {
 	struct place place;
-	struct symbol *symbol = mapped_symbol(symbols, code, ip, &place);
+	struct symbol *symbol = is_generated(code) ? generated_symbol(symbols, code, ip) :
+						     mapped_symbol(symbols, code, ip, &place);
 
 	return symbol ? symbol->name : NULL;
 }
@@ -288,7 +385,7 @@ bool mem_symbols__has_debug_info(struct mem_symbols *symbols, struct mem_mapping
 {
 	struct mem_binary *binary = binary_of(symbols, code);
 
-	return binary && binary->has_debug_info;
+	return binary && mem_symbols__debug_info(symbols, map__dso(binary->map));
 }
 
 #ifdef HAVE_DWARF_SUPPORT
@@ -348,14 +445,13 @@ const char *mem_symbols__srcline(struct mem_symbols *symbols, struct mem_mapping
 	srcline = srcline__tree_find(dso__srclines(dso), place.addr);
 	if (!srcline) {
 		u64 addr = map__rip_2objdump(place.map, place.addr);
-		struct debuginfo *debug = NULL;
+		bool kernel = code->object->kind == MEM_OBJECT_KERNEL;
+		struct debuginfo *debug = kernel ? NULL : mem_symbols__debug_info(symbols, dso);
 
-		if (binary_of(symbols, code))
-			debug = mem_symbols__debug_info(symbols, dso);
-		/* addr2line is far slower, but knows the kernel and more places to look. */
+		/* addr2line is far slower, but knows how the kernel and its modules are placed. */
 		if (debug)
 			srcline = dwarf_srcline(debug, addr);
-		else
+		else if (kernel)
 			srcline = get_srcline(dso, addr, NULL, /*show_sym=*/false,
 					      /*show_addr=*/false, place.addr);
 		if (!srcline)

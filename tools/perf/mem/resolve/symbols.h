@@ -6,6 +6,7 @@
 #include "util/base/set.h"
 #include "util/mem/heap/read/site.h"
 #include "mem/model/access.h"
+#include "mem/resolve/builds.h"
 
 struct dso;
 struct symbol;
@@ -13,8 +14,11 @@ struct symbol;
 struct mem_symbols {
 	struct perf_session *session;
 	struct mem_binary *binaries;	/* a list of all that were loaded */
-	struct mem_set debug_files;
 	struct heap_sites heap_sites;
+	struct mem_set debug_files, jit_maps;
+	struct mem_builds builds;
+	struct mem_unnamed unnamed;	/* of the code that was asked about */
+	bool kernel_checked, kernel_refused;
 	struct map *kernel_map;		/* a reference to that of the latest look-up */
 };
 
@@ -33,7 +37,7 @@ bool mem_symbols__is_static(struct mem_symbols *symbols, u64 vaddr);
 /* The function at @ip in perf's own terms. The map is borrowed. */
 struct symbol *mem_symbols__locate(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip,
 				   struct map **map, u64 *addr);
-/* Whether the file itself has it, as after "cc -g". */
+/* In the file itself, or in a separate one. */
 bool mem_symbols__has_debug_info(struct mem_symbols *symbols, struct mem_mapping *code);
 /* Opened once, since that may decompress all of it. NULL if @dso has none. */
 struct debuginfo *mem_symbols__debug_info(struct mem_symbols *symbols, struct dso *dso);

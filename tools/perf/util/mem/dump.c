@@ -247,12 +247,22 @@ static int process_mapping_change(const struct perf_tool *tool, union perf_event
 	return perf_event__process(tool, event, sample, machine);
 }
 
+/* Only instructions are looked up, and perf would copy every mapping at each fork. */
+static int process_mmap(const struct perf_tool *tool, union perf_event *event,
+			struct perf_sample *sample, struct machine *machine)
+{
+	if (sample->cpumode == PERF_RECORD_MISC_USER &&
+	    (event->header.misc & PERF_RECORD_MISC_MMAP_DATA))
+		return 0;
+	return process_mapping_change(tool, event, sample, machine);
+}
+
 static void init_tool(struct perf_tool *tool)
 {
 	mem_tool__init(tool);
 	tool->sample		= process_sample;
-	tool->mmap		= process_mapping_change;
-	tool->mmap2		= process_mapping_change;
+	tool->mmap		= process_mmap;
+	tool->mmap2		= process_mmap;
 	tool->comm		= process_mapping_change;
 	tool->fork		= process_mapping_change;
 	tool->ksymbol		= process_mapping_change;

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <limits.h>
+#include <unistd.h>
+#include "util/debuginfo.h"
+#include "util/dso.h"
+#include "util/namespaces.h"
+#include "util/path.h"
+#include "util/symbol.h"
+#include "mem/resolve/debug-files.h"
+
+struct debug_file {
+	u64 dso;
+	struct debuginfo *info;
+};
+
+void mem_debug_files__init(struct mem_set *files)
+{
+	mem_set__init(files, sizeof(struct debug_file), sizeof(u64));
+}
+
+void mem_debug_files__exit(struct mem_set *files)
+{
+	for (u32 i = 0; i < files->nr; i++)
+		debuginfo__delete(((struct debug_file *)mem_set__entry(files, i))->info);
+	mem_set__exit(files);
+}
+
+#ifdef HAVE_LIBELF_SUPPORT
+static bool has_dwarf(const char *path)
+{
+	int fd = open(path, O_RDONLY);
+	Elf *elf = elf_begin(fd, PERF_ELF_C_READ_MMAP, NULL);
+	GElf_Ehdr ehdr;
+	GElf_Shdr shdr;
+	bool found = gelf_getehdr(elf, &ehdr) &&
+		     (elf_section_by_name(elf, &ehdr, &shdr, ".debug_info", NULL) ||
+		      elf_section_by_name(elf, &ehdr, &shdr, ".zdebug_info", NULL));
+
+	elf_end(elf);
+	if (fd >= 0)
+		close(fd);
+	return found;
+}
+#else
+static bool has_dwarf(const char *path __maybe_unused)
+{
+	return false;
+}
+#endif
+
+static struct debuginfo *try_path(struct dso *dso, const char *path)
+{
+	struct build_id bid;
+
+	if (!path || !is_regular_file(path) || !has_dwarf(path))
+		return NULL;
+	if (dso__has_build_id(dso) &&
+	    (filename__read_build_id(path, &bid) <= 0 || !dso__build_id_equal(dso, &bid)))
+		return NULL;
+	return debuginfo__new(path);
+}
+
+static struct debuginfo *search(struct dso *dso)
+{
+	static const enum dso_binary_type places[] = {
+		DSO_BINARY_TYPE__SYSTEM_PATH_DSO,
+		DSO_BINARY_TYPE__BUILD_ID_CACHE,
+		DSO_BINARY_TYPE__BUILD_ID_CACHE_DEBUGINFO,
+		DSO_BINARY_TYPE__BUILDID_DEBUGINFO,
+		DSO_BINARY_TYPE__DEBUGLINK,
+		DSO_BINARY_TYPE__FEDORA_DEBUGINFO,
+		DSO_BINARY_TYPE__UBUNTU_DEBUGINFO,
+		DSO_BINARY_TYPE__MIXEDUP_UBUNTU_DEBUGINFO,
+		DSO_BINARY_TYPE__OPENEMBEDDED_DEBUGINFO,
+	};
+	struct debuginfo *info = try_path(dso, dso__symsrc_filename(dso));
+	char path[PATH_MAX], root[] = "";
+
+	for (size_t i = 0; !info && i < ARRAY_SIZE(places); i++) {
+		if (!dso__read_binary_type_filename(dso, places[i], root, path, sizeof(path)))
+			info = try_path(dso, path);
+	}
+	return info;
+}
+
+struct debuginfo *mem_debug_files__get(struct mem_set *files, struct dso *dso)
+{
+	u32 known = files->nr;
+	struct debug_file *file = mem_set__findnew(files, &(u64){ (uintptr_t)dso });
+	struct nsinfo *container = dso__nsinfo(dso);
+	struct nscookie cookie;
+
+	if (IS_ERR(file))
+		return NULL;
+	if (files->nr == known)
+		return file->info;
+
+	nsinfo__mountns_enter(container, &cookie);
+	file->info = search(dso);
+	nsinfo__mountns_exit(&cookie);
+
+	/* Outside a container, only the build id shows that it is the same binary. */
+	if (!file->info && container && nsinfo__need_setns(container) && dso__has_build_id(dso))
+		file->info = search(dso);
+	return file->info;
+}

@@ -39,7 +39,9 @@ test_export()
 		"weight2": null, "weight3": null, "data_src": "0x1252800044", "op": "store",
 		"level": "CXL hit", "snoop": "HitM", "tlb": "L2 miss", "locked": 1,
 		"blocked": null, "cgroup": null, "transaction": null,
-		"callchain": "0x400010 0x400200", "mapping_label": "/dev/shm/pool" }')" "$(json . export | head -n 1 | jq -cS .)"
+		"callchain": "0x400010 0x400200", "mapping_label": "/dev/shm/pool",
+		"alloc_site": null, "alloc_function": null, "alloc_srcline": null, "alloc_id": null,
+		"alloc_size": null, "alloc_offset": null }')" "$(json . export | head -n 1 | jq -cS .)"
 	equal "every sample has a row, and address 0 is unknown" \
 		'["0x100000040",null] [null,"unresolved"] [null,"bogus"] [null,"not_recorded"]' \
 		"$(json '[.paddr, .paddr_unknown]' export | paste -sd' ')"
@@ -95,6 +97,25 @@ test_symbols()
 		sample ip=$((base + main + 4)) addr=$((base + seed + 2))"
 	matches "code and data have their names" '^main seed[.0-9]* 2$' \
 		"$(json '"\(.symbol) \(.variable) \(.variable_offset)"' export)"
+}
+
+test_heap()
+{
+	cat >table.c <<-END
+		#include <stdlib.h>
+		int main(void)
+		{
+			char *table = malloc(1 << 20);
+
+			table[0x23456] = 1;
+		}
+	END
+	gcc -g -o table table.c
+	perf mem record -q --heap -e faults -U -N --no-bpf-event -o perf.data ./table 2>errors
+	equal "with --heap, a row names its block" "main (table.c:4)|main|table.c:4|1048576|144470" \
+		"$(csv "select alloc_site, alloc_function, alloc_srcline, alloc_size, alloc_offset
+			from t where alloc_id != ''" export)"
+	matches "in the last columns" ",callchain,mapping_label,alloc_site," "$(head -n 1 table.csv)"
 }
 
 test_real_recording()
@@ -287,6 +308,7 @@ test_output()
 test_export
 test_formulas
 test_symbols
+test_heap
 test_real_recording
 test_heatmap
 test_warnings

@@ -16,6 +16,7 @@
 #include "util/util.h"
 #include "mem/report/export/export.h"
 #include "mem/read/reader.h"
+#include "mem/resolve/heap-sites.h"
 #include "util/base/set.h"
 
 #define COLUMN(name)	(&export->row[MEM_COLUMN_##name])
@@ -194,6 +195,30 @@ static int fill_callchain(struct mem_export *export, const struct ip_callchain *
 	return 0;
 }
 
+static int fill_heap(struct mem_export *export, const struct mem_access *access)
+{
+	const struct mem_heap_object *object = access->heap;
+	const struct heap_origin *origin;
+
+	if (!object) {
+		for (int i = MEM_COLUMN_ALLOC_SITE; i <= MEM_COLUMN_ALLOC_OFFSET; i++)
+			set_text(&export->row[i], NULL);
+		return 0;
+	}
+
+	origin = mem_heap__origin(&export->reader->symbols, object);
+	if (!origin)
+		return -ENOMEM;
+
+	set_text(COLUMN(ALLOC_SITE), origin->site->name);
+	set_text(COLUMN(ALLOC_FUNCTION), origin->site->function);
+	set_text(COLUMN(ALLOC_SRCLINE), origin->site->srcline);
+	set_uint(COLUMN(ALLOC_ID), true, object->id);
+	set_uint(COLUMN(ALLOC_SIZE), true, object->size);
+	set_uint(COLUMN(ALLOC_OFFSET), true, access->vaddr - object->start);
+	return 0;
+}
+
 int mem_export__fill(struct mem_export *export, const struct mem_access *access)
 {
 	struct perf_env *env = &export->reader->session->header.env;
@@ -206,7 +231,8 @@ int mem_export__fill(struct mem_export *export, const struct mem_access *access)
 	fill_code(export, access);
 	fill_virtual(export, access);
 	fill_physical(export, access, layout);
-	return fill_source(export, access) ?: fill_callchain(export, access->sample->callchain);
+	return fill_source(export, access) ?: fill_heap(export, access) ?:
+	       fill_callchain(export, access->sample->callchain);
 }
 
 void mem_export__exit(struct mem_export *export)

@@ -49,6 +49,12 @@ static const char * const column_names[MEM_COLUMN_MAX] = {
 	[MEM_COLUMN_TRANSACTION] = "transaction",
 	[MEM_COLUMN_CALLCHAIN] = "callchain",
 	[MEM_COLUMN_MAPPING_LABEL] = "mapping_label",
+	[MEM_COLUMN_ALLOC_SITE] = "alloc_site",
+	[MEM_COLUMN_ALLOC_FUNCTION] = "alloc_function",
+	[MEM_COLUMN_ALLOC_SRCLINE] = "alloc_srcline",
+	[MEM_COLUMN_ALLOC_ID] = "alloc_id",
+	[MEM_COLUMN_ALLOC_SIZE] = "alloc_size",
+	[MEM_COLUMN_ALLOC_OFFSET] = "alloc_offset",
 };
 
 static void write_csv_header(FILE *out)

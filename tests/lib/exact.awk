@@ -33,7 +33,7 @@ $1 == "access" {
 		right++
 		framed += $NF != "0"
 		seen[loop]++
-	} else if (wrong++ < 5) {
+	} else if (!told[loop]++) {
 		print "wrong", name[loop] ":", $0
 	}
 }

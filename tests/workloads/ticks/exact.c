@@ -5,6 +5,7 @@
  *	loop START END SKIP NAME	no other sample may have its IP in there
  *	access IP ADDRESS OP PHYSICAL
  */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,17 @@ static void linger(void)
 {
 	fflush(stdout);
 	usleep(200000);
+}
+
+/* Compaction moves even locked pages, but not those that a pipe refers to. */
+static void pin(void *start, size_t size)
+{
+	struct iovec pages = { start, size };
+	int ends[2];
+
+	if (pipe(ends) || fcntl(ends[1], F_SETPIPE_SZ, 2 * AREA_BYTES) < 0 ||
+	    vmsplice(ends[1], &pages, 1, 0) != (ssize_t)size)
+		die("vmsplice");
 }
 
 static void print_access(const void *ip, const void *addr, unsigned long op)
@@ -77,7 +89,7 @@ void run_forms(long ms, long unused)
 		form->can_run = can_run(form);
 	for (int i = 0; i < NR_AREAS; i++) {
 		memset(areas[i], 0, AREA_BYTES);
-		mlock(areas[i], AREA_BYTES);
+		pin(areas[i], AREA_BYTES);
 	}
 #ifdef __x86_64__
 	syscall(SYS_arch_prctl, ARCH_SET_GS, data_area);
@@ -132,10 +144,11 @@ static size_t generate(void *to, unsigned int offset)
  */
 void run_generated(long ms, long rounds)
 {
-	char *data = map(NULL, AREA_BYTES, PROT_READ | PROT_WRITE, MAP_POPULATE | MAP_LOCKED);
+	char *data = map(NULL, AREA_BYTES, PROT_READ | PROT_WRITE, MAP_POPULATE);
 	void *code = map(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, 0);
 	void (*loop)(char *base, long times) = code;
 
+	pin(data, AREA_BYTES);
 	print_loop(code, code + generate(code, 0) - 1, "-", "generated code");
 	for (long i = 0; i < rounds; i++) {
 		generate(code, i * 8);
@@ -167,6 +180,7 @@ static void replace_page(long *page, int way)
 	    (pipe(ends) || write(ends[1], "", 1) != 1 || read(ends[0], page, 1) != 1))
 		die("pipe");
 	*page = 1;
+	pin(page, getpagesize());
 }
 
 /* Uses another word of one page after each new frame. It prints only "ADDRESS PHYSICAL". */

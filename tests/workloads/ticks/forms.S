@@ -20,12 +20,11 @@
 .macro mislead
 	lea	0x700(%r8), %rax
 	.nops	24, 1
-	pause
 .endm
 
 form "a loop's head, reached by a jump and from above"
 repeat
-	mov	$3, %ecx
+	mov	$20, %ecx
 	access_above
 1:	mislead
 	dec	%ecx
@@ -60,7 +59,7 @@ form "a case that is reached through a table and from above"
 	movslq	(%rdx), %rsi
 	add	%rsi, %rdx
 repeat
-	mov	$3, %ecx
+	mov	$20, %ecx
 	access_above
 1:	mislead
 	dec	%ecx

@@ -12,7 +12,8 @@ RECORDINGS=${RECORDINGS:+$(realpath -m "$RECORDINGS")}
 export BUILD PERF_CONFIG=/dev/null PERF_PAGER=cat LC_ALL=C
 
 scratch=$(mktemp -d)
-export PERF_BUILDID_DIR=$scratch/.debug
+# perf keeps its cache of binaries under HOME. rustup has to find its own folder still.
+export RUSTUP_HOME=${RUSTUP_HOME:-$HOME/.rustup} HOME=$scratch
 cd "$scratch" || exit
 tests_run=0 tests_failed=0
 

@@ -24,11 +24,12 @@
 
 form "a loop's head, reached by a jump and from above"
 repeat
-	mov	$20, %ecx
 	access_above
 1:	mislead
-	dec	%ecx
-	jnz	1b
+	/* Ticks land on the target of a branch that the CPU did not foresee. */
+	imul	$0x41c64e6d, %ecx, %ecx
+	add	$12345, %ecx
+	js	1b
 end
 
 form "a load just above a string instruction that changes its register"

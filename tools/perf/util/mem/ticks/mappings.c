@@ -12,14 +12,16 @@
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 #include <linux/string.h>
-#include <linux/zalloc.h>
+#include <linux/time64.h>
 #include <sys/ioctl.h>
 #include "util/mem/ticks/mappings.h"
 #include "util/time-utils.h"
 #include "util/util.h"
 
-/* Reading smaps walks all page tables, so it gets one part in this many of the time. */
-#define SMAPS_REST	100
+/* Reading smaps walks all page tables. So it then rests for this many times as long, */
+#define REST		100
+/* or this many if it has no answer. */
+#define SHORT_REST	10
 
 int tick_proc__open(pid_t tid, const char *name)
 {
@@ -132,9 +134,17 @@ static int search_maps(pid_t tid, u64 addr, struct tick_mapping *mapping, char *
 	return err;
 }
 
+static u64 cpu_time(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
 static void read_smaps(struct tick_mappings *m, pid_t tid)
 {
-	u64 started = rdclock(), ended;
+	u64 started = cpu_time();
 	FILE *file = open_text(tid, "smaps");
 	struct tick_mapping mapping;
 	char *line = NULL;
@@ -157,8 +167,8 @@ static void read_smaps(struct tick_mappings *m, pid_t tid)
 	free(line);
 	fclose(file);
 
-	ended = rdclock();
-	m->smaps_expire = ended + SMAPS_REST * (ended - started);
+	m->smaps_cost = cpu_time() - started;
+	m->smaps_time = rdclock();
 }
 
 static int compare_with_mapping(const void *key, const void *item)
@@ -169,10 +179,18 @@ static int compare_with_mapping(const void *key, const void *item)
 	return addr < mapping->start ? -1 : addr >= mapping->end;
 }
 
+static const struct tick_mapping *search_smaps(const struct tick_mappings *m, u64 addr)
+{
+	if (!m->nr_smaps)
+		return NULL;
+	return bsearch(&addr, m->smaps, m->nr_smaps, sizeof(*m->smaps), compare_with_mapping);
+}
+
 int tick_mappings__find(struct tick_mappings *mappings, pid_t tid, u64 addr,
 			struct tick_mapping *mapping, char *name)
 {
-	const struct tick_mapping *found = NULL;
+	const struct tick_mapping *found;
+	u64 rest;
 
 	if (!mappings->old_kernel) {
 		int err = query(mappings, addr, mapping, name);
@@ -184,11 +202,12 @@ int tick_mappings__find(struct tick_mappings *mappings, pid_t tid, u64 addr,
 	if (name)
 		return search_maps(tid, addr, mapping, name);
 
-	if (rdclock() >= mappings->smaps_expire)
+	found = search_smaps(mappings, addr);
+	rest = found && found->resident ? REST : SHORT_REST;
+	if (rdclock() - mappings->smaps_time >= rest * mappings->smaps_cost) {
 		read_smaps(mappings, tid);
-	if (mappings->nr_smaps)
-		found = bsearch(&addr, mappings->smaps, mappings->nr_smaps, sizeof(*found),
-				compare_with_mapping);
+		found = search_smaps(mappings, addr);
+	}
 	if (!found)
 		return -ENOENT;
 	*mapping = *found;

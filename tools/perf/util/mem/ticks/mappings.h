@@ -20,7 +20,7 @@ struct tick_mappings {
 	bool old_kernel;	/* it can't be asked about one address */
 	struct tick_mapping *smaps;
 	size_t nr_smaps, max_smaps;
-	u64 smaps_expire;
+	u64 smaps_time, smaps_cost;
 };
 
 /* These take any live thread of the process. The first two return a negative errno value. */

@@ -6,6 +6,7 @@
  * surely ran from the pick to the tick's IP, or will from the IP to the pick,
  * and the instructions in between leave the address's registers known.
  */
+#include <errno.h>
 #include <string.h>
 #include <linux/bits.h>
 #include <linux/kernel.h>
@@ -139,7 +140,9 @@ static int add_segment_base(struct tick_thread *thread, const struct memsample_a
 
 	if (missing == BIT_ULL(MEMSAMPLE_REG_FS_BASE) && tick_thread__add_tls_base(thread, regs))
 		return 0;
-	return missing ? TICK_SKIP_SEGMENT : 0;
+	if (!missing)
+		return 0;
+	return thread->process->mem == -EACCES ? TICK_SKIP_FORBIDDEN : TICK_SKIP_SEGMENT;
 }
 
 static int resolve(struct tick_thread *thread, const struct memsample_arch *arch,

@@ -234,8 +234,7 @@ test_names()
 		sample tid=4000001
 		sample tid=4000002
 	EOF
-	matches "a long path keeps its end" '\.\..*/end\+0x0$' "$(perf mem share)"
-	lacks "within 100 columns" '.{101}' "$(perf mem share)"
+	matches "a pipe gets a long path whole" " /${long}end\+0x0\$" "$(perf mem share)"
 }
 
 to_full_disk()
@@ -314,7 +313,10 @@ close_terminal()
 test_browser()
 {
 	"$mkdata" perf.data <<-EOF
-		$workload
+		${workload%%sample *}
+		$(for _ in {1..10}; do
+			printf 'sample pid=%s\n' "1 data_src=store" "2 repeat=2" "3 repeat=3"
+		done)
 		sample pid=1 addr=0x10040 phys=0x5040 repeat=50 step=64
 		sample pid=2 addr=0x10040 phys=0x5040 repeat=50 step=64
 	EOF

@@ -112,7 +112,8 @@ test_rows()
 			.stores, .ip])')"
 	equal "the pairs" '[[[1,2],8,1,1],[[2,3],2,1,0]]' \
 		"$(json '.pairs | map([.pids, .samples, .lines, .written])')"
-	equal "the CSV" $'0x5040,false,8,5,3,1,20.00,2,1 2,/dev/shm/ring,posix,0x40,,\r' \
+	equal "the CSV" \
+		$'0x5040,false,8,5,3,1,20.00,2,1 2,/dev/shm/ring,posix,0x40,,,,93.33,1,0,/dev/shm/ring,\r' \
 		"$(perf mem share --csv | sed -n 2p)"
 
 	table=$(perf mem share)
@@ -128,7 +129,7 @@ test_rows()
 	table=$(perf mem share)
 	equal "the table has the top rows" 20 "$(grep -c ' true ' <<<"$table")"
 	equal "each with a short list that has both threads" "20 20" \
-		"$(grep -c 'and 9 more' <<<"$table") $(grep -cE '\+0x0 +p2' <<<"$table")"
+		"$(grep -c 'and 10 more offsets' <<<"$table") $(grep -cE '\+0x0 +p2' <<<"$table")"
 	equal "--all has all" 544 "$(perf mem share --all | grep -c '^ *+0x')"
 	equal "so have JSON and CSV" "32 33" "$(json '.lines | length') $(perf mem share --csv | wc -l)"
 }

@@ -131,8 +131,10 @@ static void reap(void)
 		errx(1, "a child ended with status %#x", status);
 }
 
+/* With one turn each, the line would only be handed on. */
 static void count(int me, struct page *page)
 {
+	take_turn(me, me ? consume : produce, page);
 	take_turn(me, me ? consume : produce, page);
 }
 

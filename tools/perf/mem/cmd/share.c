@@ -1,22 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* perf mem share: the memory that two or more threads touch. */
+#include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/log2.h>
-#include "util/env.h"
-#include "util/session.h"
 #include "mem/cmd/commands.h"
 #include "mem/cmd/steps.h"
-#include "mem/resolve/members.h"
-#include "mem/report/share/row.h"
+#include "mem/report/share/print.h"
 
-#define USUAL_LINE_SIZE	64
-#define MIN_LINE_SIZE	8
-
-static bool is_line_size(unsigned long size)
-{
-	return is_power_of_2(size) && size >= MIN_LINE_SIZE && size <= SHARE_PAGE_SIZE;
-}
+/* No error of perf's has this status. */
+#define STATUS_OVER_LIMIT	2
 
 /* OPT_UINTEGER would take 0 for the default, and cut a number to 32 bits. */
 static int parse_line_size(const struct option *opt, const char *text, int unset)
@@ -26,9 +19,9 @@ static int parse_line_size(const struct option *opt, const char *text, int unset
 
 	if (!unset) {
 		size = strtoul(text, &end, 10);
-		if (*end || !is_line_size(size)) {
+		if (*end || !share__is_line_size(size)) {
 			pr_err("--line-size is a power of 2 from %d to %llu, not '%s'.\n",
-			       MIN_LINE_SIZE, SHARE_PAGE_SIZE, text);
+			       SHARE_MIN_LINE_SIZE, SHARE_PAGE_SIZE, text);
 			return -1;
 		}
 	}
@@ -36,70 +29,161 @@ static int parse_line_size(const struct option *opt, const char *text, int unset
 	return 0;
 }
 
-/* That of the machine that made the recording. */
-static unsigned int recorded_line_size(const struct perf_session *session)
+static int parse_percent(const struct option *opt, const char *text, int unset)
 {
-	const struct perf_env *env = &session->header.env;
+	double percent = NAN;
+	char *end;
 
-	for (int i = 0; env->caches && i < env->caches_cnt; i++) {
-		const struct cpu_cache_level *cache = &env->caches[i];
-
-		if (cache->level == 1 && strcmp(cache->type, "Instruction") &&
-		    is_line_size(cache->line_size))
-			return cache->line_size;
+	if (!unset) {
+		percent = strtod(text, &end);
+		if (end == text || end[*end == '%'] || !(percent >= 0 && percent <= 100)) {
+			pr_err("--max-false is a percentage from 0 to 100, not '%s'.\n", text);
+			return -1;
+		}
 	}
-	return USUAL_LINE_SIZE;
+	*(double *)opt->value = percent;
+	return 0;
 }
 
-static int print(const struct share *share, const struct mem_view_opts *opts)
+static unsigned int verdict_bit(const char *text, size_t len)
 {
-	struct share_row row;
-	int err = share_row__init(&row, share);
+	for (int i = 0; i <= SHARE_VERDICT_MAX; i++) {
+		const char *name = i < SHARE_VERDICT_MAX ? share_verdict__name(i) : "unproven";
 
-	if (!err && !opts->json && !opts->csv) {
-		err = share__show(&row, opts);
-	} else if (!err) {
-		share__print_notes(share, stderr);
-		if (opts->json)
-			share__json(&row);
-		else
-			share__csv(&row);
+		if (strlen(name) == len && !strncmp(name, text, len))
+			return BIT(i);
 	}
+	return 0;
+}
+
+static int parse_verdicts(const struct option *opt, const char *text, int unset)
+{
+	unsigned int *verdicts = opt->value;
+
+	if (unset) {
+		*verdicts = 0;
+		return 0;
+	}
+
+	do {
+		int len = strcspn(text, ",");
+
+		if (!verdict_bit(text, len)) {
+			pr_err("'%.*s' is none of false, mixed, true, read-only, unknown, handoff and unproven.\n",
+			       len, text);
+			return -1;
+		}
+		*verdicts |= verdict_bit(text, len);
+		text += len;
+	} while (*text++);
+	return 0;
+}
+
+static int analyse(struct share *share, struct share_row *row, struct mem_cmd *cmd)
+{
+	return share__start(share, cmd->reader) ?: mem_cmd__read(cmd, share__add, share) ?:
+	       share__analyse(share) ?: share_row__init(row, share);
+}
+
+/* @share has only the options. */
+static int read_baseline(struct share share, struct mem_cmd *cmd,
+			 struct share_comparison *comparison)
+{
+	struct share_row row = {};
+	struct mem_cmd before;
+	int err;
+
+	if (mem_cmd__open_baseline(cmd, &before))
+		return -EINVAL;
+
+	err = analyse(&share, &row, &before) ?:
+	      share_comparison__add(comparison, &row, SHARE_BEFORE);
 	share_row__exit(&row);
-	return err;
+	share__exit(&share);
+	return mem_reader__close(before.reader, err);
 }
 
-static int report(struct share *share, struct mem_cmd *cmd)
+static int print(struct share_row *row, const struct share_comparison *comparison,
+		 const struct mem_view_opts *opts)
 {
-	int err = share__start(share) ?: mem_cmd__read(cmd, share__add, share) ?:
-		  share__finish(share);
+	if (!opts->json && !opts->csv)
+		return share__show(row, comparison, opts);
 
-	if (err)
-		return err;
-	if (!share->line_size)
-		share->line_size = recorded_line_size(share->reader->session);
+	share__print_notes(row->share, stderr);
+	if (opts->json)
+		share__json(row, comparison);
+	else if (comparison)
+		share_comparison__csv(comparison);
+	else
+		share__csv(row);
+	return 0;
+}
 
-	return share__identify(share) ?: share__sift_firsts(share) ?: share__find_lines(share) ?:
-	       share__find_pairs(share) ?: share__rank_lines(share) ?: print(share, &cmd->view);
+/* A gate that passed for want of evidence would be worse than none. */
+static int check_limit(const struct share *share, double limit)
+{
+	if (isnan(limit))
+		return 0;
+
+	fflush(stdout);
+	if (!share->is_timed) {
+		pr_err("--max-false needs samples that stand for time: record with -e ticks or -e memsample.\n");
+		return -EINVAL;
+	}
+	if (!share->has_stores && share->nr_lines) {
+		pr_err("--max-false needs stores, and none was sampled.\n");
+		return -EINVAL;
+	}
+	if (share->false_percent <= limit)
+		return 0;
+
+	pr_err("False sharing takes %.2f%% of the time, which is more than %g%%.\n",
+	       share->false_percent, limit);
+	return STATUS_OVER_LIMIT;
+}
+
+static int report(struct share *share, struct mem_cmd *cmd, double limit)
+{
+	struct share_comparison comparison;
+	struct share_row row = {};
+	int err = 0;
+
+	share_comparison__init(&comparison, cmd->baseline);
+	if (cmd->baseline)
+		err = read_baseline(*share, cmd, &comparison);
+	err = err ?: analyse(share, &row, cmd);
+	if (!err && cmd->baseline)
+		err = share_comparison__add(&comparison, &row, SHARE_NOW) ?:
+		      share_comparison__finish(&comparison);
+	err = err ?: print(&row, cmd->baseline ? &comparison : NULL, &cmd->view) ?:
+	      check_limit(share, limit);
+
+	share_comparison__exit(&comparison);
+	share_row__exit(&row);
+	share__exit(share);
+	return err;
 }
 
 int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 {
 	static const char * const usage[] = { "perf mem share [<options>]", NULL };
-	struct mem_cmd cmd = { .input.mem = *common, .has_tables = true };
-	struct share share = {};
-	bool pages = false, types = true, types_given = false;
-	struct mem_members members;
+	struct mem_cmd cmd = { .input.mem = *common, .has_tables = true, .has_baseline = true };
+	struct share share = { .names_members = true };
+	double limit = NAN;
+	bool pages = false;
 	const struct option options[] = {
 		OPT_BOOLEAN(0, "page", &pages, "one row for each 4K page, not each cache line"),
 		OPT_CALLBACK(0, "line-size", &share.line_size, "n",
 			     "bytes in a cache line (default: as recorded, or 64)",
 			     parse_line_size),
-		OPT_BOOLEAN_SET('T', "type-profile", &types, &types_given,
-				"name members also from separate debug files"),
+		OPT_CALLBACK(0, "verdict", &share.verdicts, "verdict[,verdict...]",
+			     "only show lines with these verdicts", parse_verdicts),
+		OPT_CALLBACK(0, "max-false", &limit, "percent",
+			     "fail if false sharing takes more of the time", parse_percent),
+		OPT_BOOLEAN('T', "type-profile", &share.names_members,
+			    "name members from debug information (default)"),
 		OPT_END()
 	};
-	int err;
 
 	mem_cmd__parse(&cmd, argc, argv, options, usage);
 	if (pages && share.line_size)
@@ -107,25 +191,7 @@ int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 	if (pages)
 		share.line_size = SHARE_PAGE_SIZE;
 
-	if (mem_members__init(&members, /*everywhere=*/types_given))
-		return -1;
-	share.types = types ? &members : NULL;
-
 	if (mem_cmd__open(&cmd))
 		return -1;
-	share.reader = cmd.reader;
-	share.totals = &share.reader->totals;
-	err = report(&share, &cmd);
-
-	mem_members__exit(&members);
-	mem_set__exit(&share.stays);
-	mem_set__exit(&share.touches);
-	mem_set__exit(&share.firsts);
-	mem_array__free(share.fates);
-	mem_array__free(share.members);
-	mem_array__free(share.lines);
-	free(share.backlog);
-	free(share.in_lines);
-	free(share.pairs);
-	return mem_reader__close(share.reader, err);
+	return mem_reader__close(cmd.reader, report(&share, &cmd, limit));
 }

@@ -7,6 +7,8 @@
 #include <linux/err.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
+#include <linux/zalloc.h>
+#include "util/env.h"
 #include "util/evsel.h"
 #include "util/mem/layout.h"
 #include "util/session.h"
@@ -19,12 +21,14 @@
 #define DELAY		16
 #define BACKLOG		(2 * DELAY)
 
+#define USUAL_LINE_SIZE	64
+
 struct pending {
 	struct share_stay_key stay;
 	struct share_access access;
-	u64 clock;
+	struct share_visit by;
 	u32 hash;		/* of the key that is looked up next */
-	u32 task, process, nr_forks;
+	u32 process, nr_forks;
 	bool makes_own, in_doubt;
 };
 
@@ -92,13 +96,13 @@ static bool follow_ownership(struct share_stay *stay, const struct pending *pend
 {
 	if (stay->written_in == pending->nr_forks + 1) {
 		if (pending->makes_own && !stay->was_clean)
-			stay->dirtied = pending->clock;
+			stay->dirtied = pending->by.clock;
 		return true;
 	}
 
 	if (pending->makes_own) {
 		stay->written_in = pending->nr_forks + 1;
-		stay->dirtied = min(stay->dirtied, pending->clock);
+		stay->dirtied = min(stay->dirtied, pending->by.clock);
 	} else {
 		stay->was_clean = true;
 		stay->dirtied = ULLONG_MAX;
@@ -133,19 +137,20 @@ static int place_oldest(struct share *share)
 	struct share_access *access;
 	struct share_stay *stay;
 	bool own = false, repeat;
+	int err;
 
 	stay = mem_set__findnew_hashed(&share->stays, &pending->stay, pending->hash);
 	if (IS_ERR(stay))
 		return PTR_ERR(stay);
 
 	if (share->stays.nr > nr) {
-		stay->first = pending->clock;
+		stay->first = pending->by.clock;
 		stay->dirtied = ULLONG_MAX;
 		stay->mapping = pending->access.mapping;
-		stay->task = pending->task;
+		stay->task = pending->by.task;
 	}
-	stay->last = max(stay->last, pending->clock);
-	stay->met |= stay->task != pending->task;
+	stay->last = max(stay->last, pending->by.clock);
+	stay->met |= stay->task != pending->by.task;
 	stay->confirmed |= !pending->in_doubt;
 
 	if (pending->stay.space == SHARE_SPACE_PRIVATE) {
@@ -154,7 +159,7 @@ static int place_oldest(struct share *share)
 		stay->processes |= 1U << pending->process % 32;
 		stay->was_clean = true;
 		/* A frame that was merely handed on doesn't come back to its first user. */
-		if (pending->in_doubt && stay->key.frame && stay->task == pending->task)
+		if (pending->in_doubt && stay->key.frame && stay->task == pending->by.task)
 			stay->confirmed |= !is_power_of_2(stay->processes);
 	}
 
@@ -167,7 +172,8 @@ static int place_oldest(struct share *share)
 	*access = pending->access;
 	access->key.stay = stay - share__stay(share, 0);
 	access->key.own = own;
-	return repeat ? queue_repeat(share, access) : 0;
+	err = share__count_turn(share, &access->key, &pending->by);
+	return repeat && !err ? queue_repeat(share, access) : err;
 }
 
 static void hash_stay(struct pending *pending)
@@ -175,11 +181,33 @@ static void hash_stay(struct pending *pending)
 	pending->hash = mem_hash_key(&pending->stay, sizeof(pending->stay));
 }
 
+static unsigned int recorded_line_size(const struct perf_env *env)
+{
+	for (int i = 0; env->caches && i < env->caches_cnt; i++) {
+		const struct cpu_cache_level *cache = &env->caches[i];
+
+		if (cache->level == 1 && strcmp(cache->type, "Instruction") &&
+		    share__is_line_size(cache->line_size))
+			return cache->line_size;
+	}
+	return USUAL_LINE_SIZE;
+}
+
+/* A pipe tells of its machine only as it is read. */
+static void learn_machine(struct share *share)
+{
+	const struct perf_env *env = &share->reader->session->header.env;
+
+	share->line_size = share->line_size ?: recorded_line_size(env);
+	share->has_one_cpu = env->nr_cpus_online == 1;
+}
+
 int share__finish(struct share *share)
 {
 	struct share_backlog *backlog = share->backlog;
 	int err = 0;
 
+	learn_machine(share);
 	/* The last access has no later one to hash it. */
 	hash_stay(&backlog->pending[(backlog->queued - 1) % BACKLOG]);
 	while (!err && backlog->placed < backlog->queued)
@@ -189,7 +217,7 @@ int share__finish(struct share *share)
 
 	mem_set__seal(&share->stays);
 	mem_set__seal(&share->touches);
-	return err;
+	return err ?: share__finish_turns(share);
 }
 
 /* Hashes the previous key: loading one whose members were just stored would stall. */
@@ -204,7 +232,37 @@ static void prefetch_stays(struct share *share)
 				backlog->pending[(backlog->queued - DELAY) % BACKLOG].hash);
 }
 
-static int enqueue(struct share *share, const struct mem_access *access)
+static struct mem_mapping *code_at(void *reader, const struct mem_access *access, u64 ip)
+{
+	struct mem_access caller = *access;
+
+	caller.ip = ip;
+	return mem_reader__code(reader, &caller);
+}
+
+static int set_actor(struct share *share, struct share_touch_key *key,
+		     const struct mem_access *access)
+{
+	u32 chain = mem_names__chain(share->names, access, code_at, share->reader);
+	struct share_actor wanted, *actor;
+
+	if (!access->heap && !chain)
+		return 0;
+
+	memset(&wanted, 0, sizeof(wanted));
+	wanted.heap = access->heap;
+	wanted.thread = access->thread->id;
+	wanted.chain = chain;
+	actor = mem_set__findnew(&share->actors, &wanted);
+	if (IS_ERR(actor))
+		return PTR_ERR(actor);
+
+	key->who = actor - (struct share_actor *)share->actors.entries;
+	key->is_actor = true;
+	return 0;
+}
+
+static int enqueue(struct share *share, const struct mem_access *access, float cost)
 {
 	struct share_backlog *backlog = share->backlog;
 	struct pending *pending = &backlog->pending[backlog->queued++ % BACKLOG];
@@ -213,24 +271,32 @@ static int enqueue(struct share *share, const struct mem_access *access)
 	/* Arm has no HITM, and tells of a hit in a peer's cache instead. */
 	bool hitm = (access->data_src.mem_snoop & PERF_MEM_SNOOP_HITM) |
 		    (access->data_src.mem_snoopx & PERF_MEM_SNOOPX_PEER);
+	int err;
 
 	set_stay_key(&pending->stay, access);
-	pending->clock = access->clock;
-	pending->task = thread->task;
+	pending->by.clock = access->clock;
+	pending->by.task = thread->task;
+	pending->by.in_bursts = access->source == MEM_SOURCE_TICKS;
 	pending->process = thread->process->id;
 	pending->nr_forks = thread->process->nr_forks;
 	pending->makes_own = makes_own(access);
 	pending->in_doubt = access->mapping_in_doubt;
 	pending->access = (struct share_access){
 		.key.vaddr	= round_down(access->vaddr, SHARE_PAGE_SIZE) + offset,
-		.key.thread	= thread->id,
+		.key.who	= thread->id,
 		.ip		= access->ip,
 		.mapping	= access->mapping->id,
 		.code		= mem_reader__code(share->reader, access)->id,
-		.weight		= access->weight,
+		.weight		= min_t(u64, access->weight, UINT_MAX),
 		.op		= access->op,
 		.hitm		= hitm,
+		.exact		= mem_access__has_exact_ip(access),
+		.order		= min_t(u64, backlog->queued, UINT_MAX),
+		.cost		= cost,
 	};
+	err = set_actor(share, &pending->access.key, access);
+	if (err)
+		return err;
 	prefetch_stays(share);
 
 	share->has_loads |= access->op == MEM_OP_LOAD;
@@ -241,7 +307,7 @@ static int enqueue(struct share *share, const struct mem_access *access)
 }
 
 /* There are physical addresses after all, so the fallback is not needed. */
-static void go_physical(struct share *share)
+static int go_physical(struct share *share)
 {
 	struct share_backlog *backlog = share->backlog;
 
@@ -253,15 +319,25 @@ static void go_physical(struct share *share)
 	memset(backlog, 0, sizeof(*backlog));
 	backlog->layout = perf_env__mem_layout(&share->reader->session->header.env);
 	share->physical = true;
+
+	mem_set__exit(&share->tallies);
+	zfree(&share->seats);
+	return share__start_turns(share);
 }
 
 int share__add(const struct mem_access *access, void *priv)
 {
 	struct share *share = priv;
 	struct share_backlog *backlog = share->backlog;
+	float cost;
+	int err = share__charge(share, access, &cost);
 
-	if (access->paddr && !share->physical)
-		go_physical(share);
+	if (!share->line_size)
+		learn_machine(share);
+	if (!err && access->paddr && !share->physical)
+		err = go_physical(share);
+	if (err)
+		return err;
 
 	if (!share->physical) {
 		backlog->virtual[access->no_paddr]++;
@@ -272,15 +348,19 @@ int share__add(const struct mem_access *access, void *priv)
 		share->totals->excluded[MEM_REASON_ZERO_PAGE]++;
 		return 0;
 	}
-	return enqueue(share, access);
+	return enqueue(share, access, cost);
 }
 
-int share__start(struct share *share)
+int share__start(struct share *share, struct mem_reader *reader)
 {
+	share->reader = reader;
+	share->totals = &reader->totals;
+	mem_set__init(&share->actors, sizeof(struct share_actor), sizeof(struct share_actor));
 	mem_set__init(&share->stays, sizeof(struct share_stay), sizeof(struct share_stay_key));
 	mem_set__init(&share->touches, sizeof(struct share_touch), sizeof(struct share_touch_key));
 	mem_set__init(&share->firsts, sizeof(struct share_access), sizeof(struct share_touch_key));
 
 	share->backlog = calloc(1, sizeof(*share->backlog));
-	return share->backlog ? 0 : -ENOMEM;
+	share->names = mem_names__new(&reader->symbols);
+	return share->backlog && share->names ? share__start_turns(share) : -ENOMEM;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Gathers touches into lines, and judges those. */
+/* Gathers touches into lines. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,61 +19,9 @@ struct finder {
 	enum round round;
 };
 
-/* Up to two of a set of threads, which is enough to tell whether it has "another". */
-struct some_threads {
-	u32 nr, one;
-};
-
-static void add_thread(struct some_threads *set, u32 task)
-{
-	if (!set->nr)
-		*set = (struct some_threads){ 1, task };
-	else if (set->one != task)
-		set->nr = 2;
-}
-
-static bool has_other(const struct some_threads *set, u32 task)
-{
-	return set->nr > 1 || (set->nr && set->one != task);
-}
-
 static u32 task_of(const struct share *share, const struct share_touch *touch)
 {
 	return share_touch__thread(touch, share)->task;
-}
-
-static enum share_verdict judge(const struct share *share, struct share_touch **touches, u32 nr)
-{
-	enum share_verdict verdict = SHARE_READ_ONLY;
-	struct some_threads writers = {};
-	bool unknown = false;
-
-	for (u32 i = 0; i < nr; i++) {
-		if (touches[i]->stores)
-			add_thread(&writers, task_of(share, touches[i]));
-		unknown |= touches[i]->samples > touches[i]->loads + touches[i]->stores;
-	}
-	if (!writers.nr)
-		return unknown ? SHARE_UNKNOWN : SHARE_READ_ONLY;
-
-	for (u32 first = 0, past; first < nr; first = past) {
-		unsigned int offset = share_touch__offset(touches[first], share);
-		struct some_threads here = {};
-
-		for (past = first; past < nr && share_touch__offset(touches[past], share) == offset;
-		     past++) {
-			if (touches[past]->stores)
-				add_thread(&here, task_of(share, touches[past]));
-		}
-		/* If no other thread writes here, another writer must write elsewhere. */
-		for (u32 i = first; i < past; i++) {
-			if (has_other(&here, task_of(share, touches[i])))
-				verdict |= SHARE_TRUE;
-			else if (has_other(&writers, task_of(share, touches[i])))
-				verdict |= SHARE_FALSE;
-		}
-	}
-	return verdict;
 }
 
 static u32 group_in_round(const struct share_fate *fate, const struct share_touch *touch,
@@ -121,12 +69,16 @@ static enum share_doubt doubt_of_page(const struct share *share, u32 page, bool 
 	return SHARE_PROVEN;
 }
 
-static int by_offset(const void *left, const void *right)
+static int by_offset(const void *left, const void *right, void *share)
 {
 	const struct share_touch *a = *(void * const *)left, *b = *(void * const *)right;
 
 	return mem_compare(a->key.vaddr % SHARE_PAGE_SIZE, b->key.vaddr % SHARE_PAGE_SIZE) ?:
-	       mem_compare(a->key.thread, b->key.thread) ?:
+	       mem_compare(share__actor(share, &a->key).thread,
+			   share__actor(share, &b->key).thread) ?:
+	       mem_compare(a->key.is_actor, b->key.is_actor) ?:
+	       mem_compare(a->key.who, b->key.who) ?:
+	       mem_compare(a->skipped, b->skipped) ?:
 	       mem_compare(a->key.vaddr, b->key.vaddr) ?:
 	       mem_compare(a->key.stay, b->key.stay) ?:
 	       mem_compare(b->is_first, a->is_first) ?:
@@ -138,17 +90,19 @@ static void add_line(struct share *share, void **members, u32 nr, enum share_dou
 	struct share_touch **touches = share->members + share->nr_members;
 	struct share_line line = { .first = share->nr_members, .nr = nr, .doubt = doubt };
 	u8 table = doubt ? SHARE_IN_UNPROVEN : SHARE_IN_PROVEN;
+	double cost = 0;
 	u32 latest = 0;
 
 	memcpy(touches, members, nr * sizeof(*touches));
-	qsort(touches, nr, sizeof(*touches), by_offset);
+	qsort_r(touches, nr, sizeof(*touches), by_offset, share);
 	for (u32 i = 0; i < nr; i++) {
 		touches[i]->in_line = true;
-		share->in_lines[touches[i]->key.thread] |= table;
-		line.samples += touches[i]->samples;
+		share->in_lines[share_touch__thread(touches[i], share)->id] |= table;
+		line.samples += touches[i]->skipped ? 0 : touches[i]->samples;
+		cost += touches[i]->cost;
 		latest = max(latest, touches[i]->key.stay);
 	}
-	line.verdict = judge(share, touches, nr);
+	line.cost = cost;
 	if (share->physical)
 		line.paddr = (share__stay(share, latest)->key.frame << SHARE_PAGE_SHIFT) +
 			     touches[0]->key.vaddr % SHARE_PAGE_SIZE -
@@ -156,6 +110,7 @@ static void add_line(struct share *share, void **members, u32 nr, enum share_dou
 
 	share->lines[share->nr_lines++] = line;
 	share->nr_members += nr;
+	share->max_members = max_t(size_t, share->max_members, nr);
 	share->nr_proven += !doubt;
 }
 
@@ -219,48 +174,4 @@ int share__find_lines(struct share *share)
 
 	share__count_left_out(share);
 	return 0;
-}
-
-const char *share_verdict__name(enum share_verdict verdict)
-{
-	static const char * const names[SHARE_VERDICT_MAX] = {
-		[SHARE_READ_ONLY]	= "read-only",
-		[SHARE_TRUE]		= "true",
-		[SHARE_FALSE]		= "false",
-		[SHARE_MIXED]		= "mixed",
-		[SHARE_UNKNOWN]		= "unknown",
-	};
-
-	return names[verdict];
-}
-
-static const struct {
-	const char *name, *text;
-} doubts[SHARE_DOUBT_MAX] = {
-	[SHARE_DOUBT_MERGED] = {
-		"merged", "unrelated private pages read in one frame: KSM, or the zero page" },
-	[SHARE_DOUBT_NOT_CONCURRENT] = {
-		"in_turn", "one page until written, but never held at once: may be two copies" },
-	[SHARE_DOUBT_MOVED] = {
-		"moved", "one address, but no two threads in one frame: migrated, or replaced" },
-	[SHARE_DOUBT_ALIASED] = {
-		"aliased", "different objects in one frame at the same time" },
-	[SHARE_DOUBT_NO_MAPPING] = {
-		"unmapped", "one frame, but no mapping was recorded to confirm it" },
-	[SHARE_DOUBT_NO_FLAGS] = {
-		"no_flags", "a written file, but the recording lacks MAP_SHARED or MAP_PRIVATE" },
-	[SHARE_DOUBT_KERNEL] = {
-		"kernel", "allocated kernel memory, which is freed and reused without a record" },
-	[SHARE_DOUBT_LOST] = {
-		"lost", "records were lost, and with them perhaps a change of the mapping" },
-};
-
-const char *share_doubt__name(enum share_doubt doubt)
-{
-	return doubts[doubt].name;
-}
-
-const char *share_doubt__text(enum share_doubt doubt)
-{
-	return doubts[doubt].text;
 }

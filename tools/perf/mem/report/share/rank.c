@@ -1,59 +1,139 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Puts the lines in order: the proven first, then the written, by samples and by address. */
+/* Puts lines and findings in order: the proven first, then by verdict, cost and address. */
 #include <errno.h>
+#include <string.h>
 #include <linux/kernel.h>
 #include "util/base/radix.h"
 #include "mem/report/share/share.h"
 
-#define SAMPLES_BITS	62
+struct ranking {
+	const struct share *share;
+	struct mem_item *order, *spare;
+	size_t nr;
+};
 
-static u64 address_key(const struct share_line *line)
+/* The bits of a float that is not negative sort as the number does. */
+static u64 merit(const struct share_line *line, float cost)
 {
-	return line->paddr;
+	u64 class = !line->doubt << 2 | share_verdict__is_contended(line->verdict) << 1 |
+		    (line->verdict != SHARE_HANDOFF);
+	u32 bits;
+
+	memcpy(&bits, &cost, sizeof(bits));
+	return ~(class << 32 | bits);
 }
 
-static u64 merit_key(const struct share_line *line)
+static u64 address_key(const struct share *share, u32 line)
 {
-	u64 class = !line->doubt << 1 | share_verdict__is_written(line->verdict);
-
-	return ~(class << SAMPLES_BITS | line->samples);
+	return share->lines[line].paddr;
 }
 
-/* Stable. @order is followed by as much room again. */
-static void sort_by(const struct share *share, struct mem_item *order,
-		    u64 (*key_of)(const struct share_line *line))
+static u64 line_key(const struct share *share, u32 line)
 {
-	struct mem_item *spare = order + share->nr_lines;
-
-	for (size_t i = 0; i < share->nr_lines; i++)
-		order[i].key = key_of(&share->lines[order[i].index]);
-	mem_radix__sort(order, spare, share->nr_lines);
-
-	for (size_t i = 0; i < share->nr_lines; i++)
-		spare[i].key = key_of(&share->lines[spare[i].index]) >> 32;
-	mem_radix__sort(spare, order, share->nr_lines);
+	return merit(&share->lines[line], share->lines[line].cost);
 }
 
-int share__rank_lines(struct share *share)
+static u64 top_line_key(const struct share *share, u32 finding)
 {
-	struct mem_item *order = mem_array__new(share->nr_lines, 2 * sizeof(*order));
+	return share->findings[finding].line;
+}
+
+static u64 finding_key(const struct share *share, u32 finding)
+{
+	return merit(&share->lines[share->findings[finding].line], share->findings[finding].cost);
+}
+
+/* Stable. */
+static void sort_by(struct ranking *r, u64 (*key_of)(const struct share *share, u32 index))
+{
+	for (size_t i = 0; i < r->nr; i++)
+		r->order[i].key = key_of(r->share, r->order[i].index);
+	mem_radix__sort(r->order, r->spare, r->nr);
+
+	for (size_t i = 0; i < r->nr; i++)
+		r->spare[i].key = key_of(r->share, r->spare[i].index) >> 32;
+	mem_radix__sort(r->spare, r->order, r->nr);
+}
+
+static bool is_wanted(const struct share *share, const struct share_line *line)
+{
+	return !share->verdicts ||
+	       share->verdicts & (line->doubt ? SHARE_WANT_UNPROVEN : BIT(line->verdict));
+}
+
+void share__filter_lines(struct share *share)
+{
+	size_t kept = 0;
+
+	share->nr_proven = 0;
+	for (size_t i = 0; i < share->nr_lines; i++) {
+		const struct share_line *line = &share->lines[i];
+
+		if (is_wanted(share, line)) {
+			share->nr_proven += !line->doubt;
+			share->lines[kept++] = *line;
+		} else {
+			share->totals->excluded[MEM_REASON_FILTERED] += line->samples;
+		}
+	}
+	share->nr_lines = kept;
+}
+
+static int rank_lines(struct share *share, struct ranking *r)
+{
 	struct share_line *ranked = mem_array__new(share->nr_lines, sizeof(*ranked));
 
-	if (!order || !ranked) {
-		mem_array__free(order);
-		mem_array__free(ranked);
+	if (!ranked)
 		return -ENOMEM;
-	}
 
-	for (size_t i = 0; i < share->nr_lines; i++)
-		order[i].index = i;
-	sort_by(share, order, address_key);
-	sort_by(share, order, merit_key);
-	for (size_t i = 0; i < share->nr_lines; i++)
-		ranked[i] = share->lines[order[i].index];
+	for (r->nr = 0; r->nr < share->nr_lines; r->nr++)
+		r->order[r->nr].index = r->nr;
+	sort_by(r, address_key);
+	sort_by(r, line_key);
+	for (size_t i = 0; i < r->nr; i++)
+		ranked[i] = share->lines[r->order[i].index];
 
-	mem_array__free(order);
 	mem_array__free(share->lines);
 	share->lines = ranked;
 	return 0;
+}
+
+static void rank_findings(struct share *share, struct ranking *r)
+{
+	share__sum_findings(share);
+	r->nr = 0;
+	for (size_t i = 0; i < share->nr_findings; i++) {
+		if (share->findings[i].nr_lines)
+			r->order[r->nr++].index = i;
+	}
+	sort_by(r, top_line_key);
+	sort_by(r, finding_key);
+
+	for (size_t i = 0; i < r->nr; i++) {
+		struct share_line *line = share->lines + share->findings[r->order[i].index].line;
+
+		for (; line; line = share__next(share, line))
+			line->finding = i;
+	}
+	share->nr_findings = r->nr;
+	share__sum_findings(share);
+}
+
+int share__rank(struct share *share)
+{
+	struct ranking r = {
+		.share	= share,
+		.order	= mem_array__new(share->nr_lines, 2 * sizeof(*r.order)),
+	};
+	int err;
+
+	if (!r.order)
+		return -ENOMEM;
+
+	r.spare = r.order + share->nr_lines;
+	err = rank_lines(share, &r);
+	if (!err)
+		rank_findings(share, &r);
+	mem_array__free(r.order);
+	return err;
 }

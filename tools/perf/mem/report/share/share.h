@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * perf mem share works in four steps. The types below define the words.
+ * perf mem share works in steps. The types below define the words.
  *
  *   collect.c	while the file is read, sums accesses up into stays and touches;
  *   identify.c	decides which stays are the same memory;
  *   touches.c	leaves out the accesses that can't be in a shared line;
- *   lines.c	gathers the remaining touches into cache lines, and judges each.
+ *   lines.c	gathers the remaining touches into cache lines;
+ *   judge.c	gives each line a verdict;
+ *   findings.c	joins the lines of an array into one finding, which rank.c orders.
  *
  * A page is a piece of a file or of an address space, and a frame is the
  * physical memory that holds it. Identity is decided for whole pages, since any
@@ -16,7 +18,9 @@
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <linux/log2.h>
 #include "mem/read/reader.h"
+#include "mem/resolve/names/names.h"
 
 /* The smallest page of any machine. A larger one counts as several. */
 #define SHARE_PAGE_SHIFT	12
@@ -60,19 +64,30 @@ struct share_stay {
 struct share_touch_key {
 	u64 vaddr;
 	u32 stay;
-	u32 thread : 31;
+	u32 who : 30;			/* a thread, or an actor */
+	u32 is_actor : 1;
 	u32 own : 1;			/* private, and written since the last fork() */
+} __packed __aligned(4);
+
+/* An actor is a thread with a heap block or a call chain. Most recordings have neither. */
+struct share_actor {
+	const struct mem_heap_object *heap __aligned(8);
+	u32 thread, chain;
 };
 
 /* One sample, cut down to what a touch needs. */
 struct share_access {
 	struct share_touch_key key;
 	u64 ip;
-	u32 mapping, code;
-	u64 weight : 61;
-	u64 op : 2;
-	u64 hitm : 1;
-};
+	u32 mapping : 30;
+	u32 op : 2;
+	u32 code : 30;
+	u32 hitm : 1;
+	u32 exact : 1;
+	u32 weight;
+	u32 order;			/* its place among all accesses */
+	float cost;			/* see cost.c */
+} __packed __aligned(4);
 
 /*
  * A touch sums up the accesses of one thread to one address of a stay. The first
@@ -82,10 +97,31 @@ struct share_touch {
 	struct share_touch_key key;
 	u64 ip;				/* of a store if there is one; else the commonest */
 	u64 weight;
+	double cost;
 	u32 mapping, code;
 	u32 samples, loads, stores, hitm, weighted;
+	u32 first, last;		/* by share_access::order */
 	u16 votes;			/* for the ip */
-	bool is_first, in_line;
+	u8 skipped;			/* if not 0, it began so many bytes before its line */
+	u8 exact : 1;
+	u8 is_first : 1;
+	u8 in_line : 1;
+	u8 in_lock : 1;
+	u8 is_victim : 1;		/* of false sharing */
+};
+
+/* How a line or an address went from thread to thread, by pairs of successive samples. */
+struct share_turns {
+	u32 changes;			/* the pairs of two threads */
+	u32 close;			/* the pairs that were close in time */
+	u32 close_changes;		/* those that were both */
+	u32 rallies;			/* and followed another such pair */
+};
+
+struct share_visit {
+	u64 clock;
+	u32 task;
+	bool in_bursts;
 };
 
 enum share_verdict {
@@ -94,8 +130,11 @@ enum share_verdict {
 	SHARE_FALSE	= 2,
 	SHARE_MIXED	= SHARE_TRUE | SHARE_FALSE,
 	SHARE_UNKNOWN,
+	SHARE_HANDOFF,
 	SHARE_VERDICT_MAX,
 };
+
+#define SHARE_WANT_UNPROVEN	BIT(SHARE_VERDICT_MAX)
 
 /* A doubt is the reason why a line that looks shared is not proven to be. */
 enum share_doubt {
@@ -131,13 +170,27 @@ struct share_fate {
 
 struct share_counts {
 	u64 samples, loads, stores, hitm, weight, weighted;
+	double cost;
 };
+
+/* A verdict that would fall without fewer samples than this says so. */
+#define SHARE_FEW_SAMPLES	5
 
 struct share_line {
 	u64 paddr;		/* the latest; 0 without physical addresses */
-	u64 samples;
+	u64 samples;		/* that begin in it */
+	float cost;
 	u32 first, nr;		/* in share::members, by offset and thread */
+	u32 finding, next;	/* the finding's next line, or SHARE_NONE */
 	u8 verdict, doubt;
+	bool few_samples;
+};
+
+/* The lines of a finding have one verdict. */
+struct share_finding {
+	u64 samples;
+	double cost;
+	u32 line, nr_lines;	/* once ranked, the costliest line is the first */
 };
 
 #define SHARE_IN_PROVEN		BIT(0)
@@ -152,12 +205,21 @@ struct share_pair {
 struct share {
 	struct mem_reader *reader;
 	struct mem_totals *totals;
-	struct mem_members *types;	/* NULL if members are not to be named */
-	unsigned int line_size;
-	bool physical;
+	struct mem_names *names;
+	bool names_members;
+	unsigned int verdicts;		/* a bit for each that is wanted; 0 for all */
+	unsigned int line_size;		/* 0 until the first access, for that of the recording */
+	bool physical, has_one_cpu;
 	bool has_loads, has_stores, has_hitm, has_weights;
 
-	struct mem_set stays, touches;
+	bool is_timed;			/* costs are nanoseconds */
+	double cost, busiest_cost;	/* of all threads, and of one */
+	double *task_costs;
+	size_t max_tasks;
+	double false_percent;		/* of the time, whichever verdicts are wanted; or NAN */
+
+	struct mem_set stays, touches, actors, tallies;
+	struct share_seat *seats;
 	/* The first access to each part of a stay. Most are the only one, and need no touch. */
 	struct mem_set firsts;
 	struct share_backlog *backlog;
@@ -166,13 +228,22 @@ struct share {
 	struct share_line *lines;	/* once ranked, the proven ones first */
 	size_t nr_lines, nr_proven;
 	struct share_touch **members;
-	size_t nr_members;
+	size_t nr_members, max_members;	/* in all lines, and in one */
+	struct share_finding *findings;	/* likewise */
+	size_t nr_findings;
 	u8 *in_lines;			/* by thread: SHARE_IN_* */
 
 	struct share_pair *pairs;
 	size_t nr_pairs;
 	size_t nr_unpaired;		/* processes past SHARE_MAX_PAIRED */
 };
+
+#define SHARE_MIN_LINE_SIZE	8
+
+static inline bool share__is_line_size(unsigned long size)
+{
+	return is_power_of_2(size) && size >= SHARE_MIN_LINE_SIZE && size <= SHARE_PAGE_SIZE;
+}
 
 static inline struct share_stay *share__stay(const struct share *share, u32 index)
 {
@@ -184,10 +255,46 @@ static inline u32 share_touch_key__part(const struct share_touch_key *key)
 	return 1U << key->vaddr % SHARE_PAGE_SIZE / SHARE_PART_SIZE;
 }
 
+static inline struct share_line *share__next(const struct share *share,
+					     const struct share_line *line)
+{
+	return line->next == SHARE_NONE ? NULL : &share->lines[line->next];
+}
+
+/* An unproven line is a finding by itself. */
+static inline size_t share__nr_proven_findings(const struct share *share)
+{
+	return share->nr_findings - (share->nr_lines - share->nr_proven);
+}
+
+static inline struct share_actor share__actor(const struct share *share,
+					      const struct share_touch_key *key)
+{
+	if (key->is_actor)
+		return ((struct share_actor *)share->actors.entries)[key->who];
+	return (struct share_actor){ .thread = key->who };
+}
+
 static inline struct mem_thread *share_touch__thread(const struct share_touch *touch,
 						     const struct share *share)
 {
-	return mem_reader__thread(share->reader, touch->key.thread);
+	return mem_reader__thread(share->reader, share__actor(share, &touch->key).thread);
+}
+
+static inline struct mem_spot share_touch__spot(const struct share_touch *touch,
+						const struct share *share)
+{
+	struct share_actor actor = share__actor(share, &touch->key);
+
+	return (struct mem_spot){
+		.code		= mem_reader__mapping(share->reader, touch->code),
+		.ip		= touch->ip,
+		.exact		= touch->exact,
+		.chain		= actor.chain,
+		.mapping	= mem_reader__mapping(share->reader, touch->mapping),
+		.vaddr		= touch->key.vaddr - touch->skipped,
+		.heap		= actor.heap,
+	};
 }
 
 static inline unsigned int share_touch__offset(const struct share_touch *touch,
@@ -196,15 +303,42 @@ static inline unsigned int share_touch__offset(const struct share_touch *touch,
 	return touch->key.vaddr & (share->line_size - 1);
 }
 
-static inline bool share_verdict__is_written(enum share_verdict verdict)
+static inline bool share_verdict__is_contended(enum share_verdict verdict)
 {
-	return verdict & SHARE_MIXED;
+	return verdict >= SHARE_TRUE && verdict <= SHARE_MIXED;
 }
 
+static inline bool share_verdict__has_false(enum share_verdict verdict)
+{
+	return verdict == SHARE_FALSE || verdict == SHARE_MIXED;
+}
+
+/* share.c: all that follows the reading of the file. */
+int share__analyse(struct share *share);
+void share__exit(struct share *share);
+
 /* collect.c; share__add() is a mem_access_fn. */
-int share__start(struct share *share);
+int share__start(struct share *share, struct mem_reader *reader);
 int share__add(const struct mem_access *access, void *priv);
 int share__finish(struct share *share);
+
+/* turns.c */
+int share__start_turns(struct share *share);
+int share__count_turn(struct share *share, const struct share_touch_key *key,
+		      const struct share_visit *by);
+int share__finish_turns(struct share *share);
+/* Those of the address @vaddr of a stay, or of its line. */
+struct share_turns share__turns(const struct share *share, u32 stay, u64 vaddr, bool of_line);
+
+/* cost.c. What is a share of time is NAN unless the source's period is time. */
+struct share_parties;
+int share__charge(struct share *share, const struct mem_access *access, float *cost);
+double share__cost_percent(const struct share *share, double cost);
+double share__time_percent(const struct share *share, double cost);
+double share__false_percent(const struct share *share);
+/* The most that the run could get shorter, in percent. @parties are those of all its lines. */
+double share_finding__gain(const struct share_finding *finding, const struct share *share,
+			   const struct share_parties *parties);
 
 /* identify.c */
 int share__identify(struct share *share);
@@ -216,7 +350,20 @@ void share__count_left_out(struct share *share);
 
 /* lines.c */
 int share__find_lines(struct share *share);
+
+/* judge.c */
+int share__judge_lines(struct share *share);
+void share_line__hand_off(struct share_line *line, const struct share *share);
+
+/* findings.c */
+int share__find_findings(struct share *share);
+/* Fills share::findings in from the lines, and chains those in the order that they have. */
+void share__sum_findings(struct share *share);
+bool share_finding__has_few_samples(const struct share_finding *finding, const struct share *share);
+
+/* words.c */
 const char *share_verdict__name(enum share_verdict verdict);
+const char *share_verdict__text(enum share_verdict verdict);
 const char *share_doubt__name(enum share_doubt doubt);
 const char *share_doubt__text(enum share_doubt doubt);
 
@@ -225,6 +372,7 @@ const char *share_doubt__text(enum share_doubt doubt);
 int share__find_pairs(struct share *share);
 
 /* rank.c */
-int share__rank_lines(struct share *share);
+void share__filter_lines(struct share *share);
+int share__rank(struct share *share);
 
 #endif /* __PERF_MEM_SHARE_H */

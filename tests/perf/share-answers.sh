@@ -1,0 +1,305 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What perf mem share makes of lines that are shared: who fought, at what cost,
+# and what to change. On constructed recordings, real IBS, and this machine's CPU.
+
+# shellcheck source=tests/lib/tap.sh
+. "$(dirname "$0")/../lib/tap.sh"
+exec </dev/null
+
+# Four threads of one process, sampled every 2 ms between them.
+PROCESS="comm app pid=1 exec
+	mmap //anon pid=1 start=0x10000 len=1M
+	set pid=1 tick=2000000"
+TIMED="event memsample/accesses/ type=9 without=phys,weight"
+UNTIMED="event mem without=phys"
+
+record()
+{
+	"$BUILD/tests/mkdata" "${1:-perf.data}"
+}
+
+json()
+{
+	perf mem share --json "${@:2}" 2>errors </dev/null | jq -cr "$1"
+}
+
+# accesses TIMES ACCESS...: each is a tid, "r", "w" or "m" for HITM, an offset, and perhaps more keys.
+accesses()
+{
+	local access i
+	local -A op=([r]=load [w]=store [m]="load,hitm")
+
+	for ((i = 0; i < $1; i++)); do
+		for access in "${@:2}"; do
+			[[ $access =~ ^([0-9]+)([rwm])([0-9]+)(.*) ]]
+			echo "sample tid=${BASH_REMATCH[1]} data_src=${op[${BASH_REMATCH[2]}]}" \
+				"addr=$((${BASE:-0x10000} + BASH_REMATCH[3]))${BASH_REMATCH[4]}"
+		done
+	done
+}
+
+# judges NAME VERDICTS <RECORDS: a "?" follows a verdict that has few samples.
+judges()
+{
+	{ echo "${EVENT:-$UNTIMED}" && echo "$PROCESS" && cat; } | record
+	equal "$1" "$2" "$(json '[.lines[] | .verdict + if .few_samples then "?" else "" end] | join(" ")')"
+}
+
+test_handoff()
+{
+	local turn
+
+	judges "threads that alternate fight" false < <(accesses 20 2w0 3w8)
+	judges "one after the other they don't" handoff < <(accesses 20 2w0; accesses 20 3w8)
+	judges "a few samples can't tell" "false?" < <(accesses 2 2w0; accesses 2 3w8)
+	matches "which the table says" "rests on few samples" "$(perf mem share)"
+	judges "unless the threads never lived together" "handoff?" < <(
+		echo "fork tid=2 ppid=1"
+		accesses 1 2w0
+		printf '%s\n' "exit tid=2 ppid=1" "fork tid=3 ppid=1"
+		accesses 1 3w8)
+	judges "a fight is not hidden by a thread that comes later" false < <(
+		accesses 20 2w0 3w8; accesses 20 4w0)
+	judges "a job that goes there and back" handoff < <(
+		accesses 30 2w0; accesses 30 3r0 3w8; accesses 30 2r8)
+	judges "a flag that is written once, at the end" handoff < <(
+		accesses 100 2r0 3r0 4r0; accesses 1 5w0 2r0 3r0 4r0)
+	judges "but not a rare write in the middle" "true?" < <(
+		accesses 50 2r0 3r0; accesses 1 5w0; accesses 50 2r0 3r0)
+	judges "settings that are written at the start" handoff < <(
+		accesses 3 5w0; accesses 20 2r0 3r8)
+
+	judges "padded counters of jobs that move between threads" "handoff handoff" < <(
+		for turn in {0..9}; do
+			accesses 10 "$((2 + turn % 2))w0" "$((3 - turn % 2))w64"
+		done)
+	judges "neighbouring ones are false sharing all the same" false < <(
+		for turn in {0..9}; do
+			accesses 10 "$((2 + turn % 2))w0" "$((3 - turn % 2))w8"
+		done)
+	judges "unlike two counters that both threads update" true < <(
+		accesses 25 2w0 3w0 2w8 3w8 3w0 2w0 3w8 2w8)
+	judges "a short fight in a long life" true < <(
+		accesses 500 2w0; accesses 20 2w0 3w0; accesses 500 3w0)
+	judges "and fights of threads that come and go" true < <(
+		for turn in 2 4 6; do
+			accesses 3 "${turn}w0 repeat=20" "$((turn + 1))r0"
+		done)
+	judges "threads with their own counters only lack a second CPU" false < <(
+		accesses 2 "2w0 repeat=50" "3w8 repeat=50")
+	EVENT=$TIMED judges "unless their turns are phases" handoff < <(
+		accesses 2 "2w0 repeat=50 period=2000000" "3w8 repeat=50 period=2000000")
+	EVENT="$UNTIMED"$'\n'"cpus 1" judges "with one CPU, time slices are no handoff" true < <(
+		accesses 2 "2w0 repeat=50" "3w0 repeat=50")
+	judges "nor is what the hardware saw as a fight" true < <(
+		accesses 2 "2w0 repeat=50" "3m0 repeat=50")
+
+	judges "a buffer shows as a whole that it was handed over" \
+		"handoff? handoff? handoff? handoff? handoff? handoff?" < <(
+		accesses 1 "2w0 ip=0x1000 repeat=6 step=64" "3r0 ip=0x2000 repeat=6 step=64")
+	judges "a handoff comes last, whatever it costs" "false read-only handoff" < <(
+		accesses 99 2w0; accesses 99 3w0; accesses 20 2r64 3r64; accesses 5 2w128 3w136)
+}
+
+address()
+{
+	nm sizes | awk -v name="$1" '$3 == name { print "0x" $1 }'
+}
+
+test_sizes()
+{
+	local code store8 store4 load16 data line
+
+	gcc -O2 -g -no-pie -fcf-protection=none -o sizes "$ROOT/tests/workloads/share-sizes.c"
+	code="mmap $PWD/sizes start=0x400000 len=8K prot=rx"
+	store8=" exact ip=$(address store8)" store4=" exact ip=$(address store4)"
+	load16=" exact ip=$(address load16)"
+
+	judges "a copy of a whole structure overlaps its members" true < <(
+		echo "$code"; accesses 9 "2w8$store8" "3r0$load16")
+	equal "the accesses have their sizes" "[16,8]" "$(json '[.lines[0].accesses[].size]')"
+	judges "but not what follows it" false < <(echo "$code"; accesses 9 "2w16$store8" "3r0$load16")
+	judges "neighbours don't overlap" false < <(echo "$code"; accesses 9 "2w0$store4" "3w4$store4")
+	judges "a word and its half do" true < <(echo "$code"; accesses 9 "2w0$store8" "3w4$store4")
+	judges "a copy of two threads' counters is mixed" mixed < <(
+		echo "$code"; accesses 9 "2w0$store8" "3w8$store8" "4r0$load16")
+
+	for line in 64 128; do
+		judges "an access that crosses into line $line counts in both" "false true" < <(
+			echo "$code"
+			accesses 9 "2w$((line - 4))$store8" "3w$((line - 16))$store8" "3w$((line - 16))$store8" \
+				"4w$line$store4")
+		equal "and its samples once" "[27,9,36,true]" \
+			"$(json '[.lines[].samples, .samples, .lines[1].accesses[0].crosses]')"
+	done
+	judges "even if it is alone in the first" "false?" < <(
+		echo "$code"; accesses 1 "2w124$store8" "3w136$store8")
+
+	data="$code"$'\n'"$(readelf -lW sizes | awk -v file="$PWD/sizes" '$1 == "LOAD" && $7 == "RW" {
+		print "mmap", file, "start=" $3, "pgoff=" $2, "len=8K" }')"
+	BASE=$(address config)
+	judges "the fields of a mutex are one thing" true < <(echo "$data"; accesses 9 2w0 3w8 2w12)
+	equal "and one member" '[["config.mutex",true,2]]' \
+		"$(json '.lines[0].members | map([.variable, .lock, .writers])')"
+	judges "a setting beside it suffers" mixed < <(echo "$data"; accesses 9 2w0 3w8 4r40)
+	equal "and is to be moved" "align limit to 64 bytes, to part it from mutex" \
+		"$(json '.findings[0].advice')"
+	judges "however many write beside it" mixed < <(
+		echo "$data"; accesses 9 {2..30}w0 {2..30}w0 31r40)
+	matches "the table shows the victim" "config.limit: only read by 1 thread$" "$(perf mem share)"
+	matches "and sums the writers up" "config.mutex: written by 29 threads$" "$(perf mem share)"
+
+	BASE=$(address slots)
+	judges "an array has a row for each line in JSON" "false false false" < <(
+		echo "$data"
+		for line in 0 64 512; do
+			accesses 9 "2w$line$store8" "3w$((line + 24))$store8"
+		done)
+	equal "and is one finding" \
+		'[[[0,1,2],54,"align each struct slot to 64 bytes, to part hits from misses"]]' \
+		"$(json '.findings | map([.lines, .samples, .advice])')"
+	matches "in one row of the table" "^  false +54 +0 +54 +2 +1  3 lines: slots" "$(perf mem share)"
+	equal "which --all opens up" 6 "$(perf mem share --all | grep -c 'written by 1 thread')"
+	unset BASE
+}
+
+# Thread 2 and 3 have 40 ms each: a quarter in false sharing, and a tenth in true sharing.
+costly()
+{
+	echo "$TIMED"
+	echo "$PROCESS"
+	accesses 5 "2w0 period=2000000" "3w8 period=2000000"
+	accesses 40 "2w64 period=100000" "3w64 period=100000"
+	accesses 1 "2r4096 period=26000000" "3r8192 period=26000000"
+}
+
+test_cost()
+{
+	local limit
+
+	costly | record
+	equal "lines are ranked by time, not by samples" '[["false",10,25],["true",80,10]]' \
+		"$(json '.lines | map([.verdict, .samples, .time_percent + 0])')"
+	matches "the table has the time" '^  false +10 +0 +10 +25.0% ' "$(perf mem share)"
+	matches "and advice with its worth" \
+		'^ +Fix: align \+0x8 to 64 bytes, to part it from \+0x0\. Saves at most 25%\.$' \
+		"$(perf mem share)"
+	matches "the CSV has it after its old columns" ',0x0,,,25.00,25.00,0,0,\[anon\],' \
+		"$(perf mem share --csv 2>errors)"
+
+	check "the gate passes at the limit" perf mem share --max-false 25
+	perf mem share --max-false 24.9% --verdict true >table 2>errors
+	equal "and fails above it, whatever is shown" 2 $?
+	matches "saying why" "False sharing takes 25.00% .* more than 24.9%" "$(<errors)"
+	for limit in "" -1 101 nan 5x; do
+		refuses "a limit of '$limit'" "percentage" perf mem share --max-false "$limit"
+	done
+
+	equal "--verdict selects, and counts the rest" '[["true"],10]' \
+		"$(json '[[.lines[].verdict], .excluded.filtered]' --verdict true,handoff)"
+	equal "it adds up" 2 "$(json '.lines | length' --verdict true --verdict false)"
+	refuses "an unknown verdict" "'fals' is none of" perf mem share --verdict true,fals
+
+	EVENT=$TIMED judges "one thread may suffer more than the other" false < <(
+		accesses 10 "2w0 period=1000000" "3r8 period=9000000" "2r4096 period=9000000" \
+			"3r8192 period=1000000")
+	equal "and the run may gain what that one does" "[50,90]" \
+		"$(json '.findings[0] | [.time_percent + 0, .gain_percent + 0]')"
+
+	judges "hardware's lines are ranked by latency and period" "false true read-only" < <(
+		accesses 5 "2w0 weight=50 period=10" "3w8 weight=50 period=10"
+		accesses 9 "2w64 weight=100" "3w64 weight=100" 2r128 3r128)
+	equal "and have no time" "[null,null]" "$(json '[.lines[0].time_percent, .false_percent]')"
+	refuses "so the gate can't pass" "stand for time" perf mem share --max-false 100
+}
+
+test_baseline()
+{
+	local segment="mmap /dev/shm/a start=0x200000 dev=0:1 ino=1 shared
+		mmap /dev/shm/b start=0x300000 dev=0:1 ino=2 shared
+		mmap /dev/shm/c start=0x400000 dev=0:1 ino=3 shared
+		mmap /dev/shm/d start=0x500000 dev=0:1 ino=4 shared
+		set period=1000000"
+
+	record before.data <<-EOF
+		$TIMED
+		$PROCESS
+		$segment
+		$(BASE=0x200000 accesses 40 2w0 3w8)
+		$(BASE=0x300000 accesses 30 2w0 3w0)
+		$(BASE=0x400000 accesses 30 2w0 3w0 2w8 3w16 | head -n 60)
+	EOF
+	record <<-EOF
+		$TIMED
+		$PROCESS
+		${segment//start=0x/start=0x1}
+		$(BASE=0x1200000 accesses 40 2w0 3w64)
+		$(BASE=0x1300000 accesses 30 2w128 3w128)
+		$(BASE=0x1400000 accesses 20 2w0 3w0)
+		$(BASE=0x1500000 accesses 10 2w0 3w8)
+	EOF
+	equal "a baseline is matched by name" \
+		"gone /dev/shm/a, same /dev/shm/b, changed /dev/shm/c, new /dev/shm/d" \
+		"$(json '[.baseline.changes[] | "\(.change) \(.object)"] | join(", ")' --baseline before.data)"
+	matches "in the table" '^  gone +false +40.0% +- +- +/dev/shm/a$' \
+		"$(perf mem share --baseline before.data)"
+	matches "in CSV" '^changed,/dev/shm/c,,mixed,30.00,true,20.00' \
+		"$(perf mem share --baseline before.data --csv 2>errors)"
+	refuses "a missing one" "none.data" perf mem share --baseline none.data
+}
+
+test_ibs()
+{
+	have_recording ibs-zen4-ring.data "real IBS" || return 0
+
+	perf script -i ibs-zen4-ring.data --show-task-events -F tid,time --ns 2>errors |
+		sed -n 's/.* \([0-9.]*\): *PERF_RECORD_\(FORK\|EXIT\)([0-9]*:\([0-9]*\)).*/["\3", "\2", \1]/p' |
+		jq -s 'reduce .[] as $e ({}; .[$e[0]][$e[1]] = $e[2])' >lives.json
+	# shellcheck disable=SC2016 # the variables are jq's
+	equal "real IBS: threads that never lived together don't contend" '["handoff"]' \
+		"$(perf mem share -i ibs-zen4-ring.data --json 2>errors | jq -c --slurpfile lives lives.json '
+			[.lines[] | select(.stores > 0 and ([.tids[] | $lives[0][tostring] |
+				[.FORK // 0, .EXIT // infinite]] | sort |
+				[range(1; length) as $i | .[$i - 1][1] <= .[$i][0]] | all)) | .verdict] | unique')"
+}
+
+# Threads with their own counters are false sharing whether or not they had two CPUs.
+test_real_cpu()
+{
+	local source=$ROOT/tests/workloads/share-contention.cc table site hit
+
+	site=share-contention.cc:$(grep -n 'the vector' "$source" | cut -d: -f1)
+	hit=share-contention.cc:$(grep -n 'the hit' "$source" | cut -d: -f1)
+	if ! perf mem record -q -N -e ticks --heap -o packed.data -- \
+		"$BUILD/tests/share-contention" vector 2>errors; then
+		fail "a program is recorded on this machine" "$(<errors)"
+		return
+	fi
+
+	table=$(perf mem share -i packed.data --stdio 2>errors | head -n 24)
+	matches "the first screen names the allocation" "block of 48 bytes from .*\($site\)" "$table"
+	matches "one member" 'Stats(\[[01]\])?\.hits: written by 1 thread' "$table"
+	matches "the other" 'Stats(\[[12]\])?\.misses: written by 1 thread' "$table"
+	matches "the user's own line" " $hit\$" "$table"
+	matches "the share of time" ' false +[0-9]+ +0 +[0-9]+ +(9[0-9]|100)\.[0-9]% ' "$table"
+	matches "and the fix" 'Fix: align each Stats to 64 bytes, to part hits from misses' "$table"
+	refuses "the gate fails it" "more than 50%" perf mem share -i packed.data --max-false 50
+
+	perf mem record -q -N -e ticks --heap -o perf.data -- \
+		"$BUILD/tests/share-contention-fixed" vector
+	equal "the fix makes it go" "gone Stats.hits" \
+		"$(json '.baseline.changes[0] | "\(.change) \(.member)"' --baseline packed.data)"
+	check "and the gate pass" perf mem share --max-false 1
+
+	perf mem record -q -N -e ticks -o perf.data -- "$BUILD/tests/share-contention" handoff
+	equal "a job that is handed on is no contention" handoff \
+		"$(json '.lines[] | select(.symbol // "" | contains("job")) | .verdict')"
+}
+
+test_handoff
+test_sizes
+test_cost
+test_baseline
+test_ibs
+test_real_cpu

@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a sample stands for, and what curing a finding could gain. */
+#include <errno.h>
+#include <math.h>
+#include <linux/kernel.h>
+#include "util/evsel.h"
+#include "util/util.h"
+#include "mem/report/share/parties.h"
+
+/* In cycles, for a sample without a latency: most likely it hit the first-level cache. */
+#define LEAST_LATENCY	4
+/* No unit joins time and counts. Where a recording has both, time alone decides. */
+#define UNTIMED		(1.0f / (1ULL << 63))
+
+static bool is_timed(const struct mem_access *access)
+{
+	return access->source == MEM_SOURCE_MEMSAMPLE || access->source == MEM_SOURCE_TICKS ||
+	       evsel__is_clock(access->evsel);
+}
+
+int share__charge(struct share *share, const struct mem_access *access, float *cost)
+{
+	u32 task = access->thread->task;
+
+	*cost = access->period ?: 1;
+	if (is_timed(access))
+		share->is_timed = true;
+	else
+		*cost *= max_t(u64, access->weight, LEAST_LATENCY) * UNTIMED;
+
+	if (realloc_array_as_needed(share->task_costs, share->max_tasks, (size_t)task, NULL))
+		return -ENOMEM;
+	share->task_costs[task] += *cost;
+	share->busiest_cost = max(share->busiest_cost, share->task_costs[task]);
+	share->cost += *cost;
+	return 0;
+}
+
+double share__cost_percent(const struct share *share, double cost)
+{
+	return share->cost ? min(100 * cost / share->cost, 100.0) : 0;
+}
+
+double share__time_percent(const struct share *share, double cost)
+{
+	return share->is_timed ? share__cost_percent(share, cost) : NAN;
+}
+
+/*
+ * In a mixed line, the bytes that are truly shared go on missing the cache. The
+ * victims stop doing so, and each of their misses caused at most one more.
+ */
+static double false_cost(const struct share *share, const struct share_line *line)
+{
+	double victims = 0;
+
+	if (line->verdict != SHARE_MIXED)
+		return line->verdict == SHARE_FALSE ? line->cost : 0;
+
+	for (u32 i = line->first; i < line->first + line->nr; i++)
+		victims += share->members[i]->is_victim ? share->members[i]->cost : 0;
+	return min_t(double, 2 * victims, line->cost);
+}
+
+double share__false_percent(const struct share *share)
+{
+	double cost = 0;
+
+	for (size_t i = 0; i < share->nr_lines; i++)
+		cost += share->lines[i].doubt ? 0 : false_cost(share, &share->lines[i]);
+	return share__time_percent(share, cost);
+}
+
+/*
+ * A run may wait for just one of its threads, and it lasts at least as long as
+ * the busiest. So it can gain more than the finding's share of all CPU time.
+ */
+double share_finding__gain(const struct share_finding *finding, const struct share *share,
+			   const struct share_parties *parties)
+{
+	const struct share_line *line;
+	double curable = 0, most = 0;
+
+	if (!share->is_timed || !finding->cost)
+		return NAN;
+
+	for (line = share->lines + finding->line; line; line = share__next(share, line))
+		curable += false_cost(share, line);
+	for (u32 i = 0; i < parties->nr; i++)
+		most = max(most, parties->all[i].cost);
+
+	most = fmin(fmin(most, curable) / share->busiest_cost, 1);
+	return fmax(100 * most, share__cost_percent(share, curable));
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The report for people, and for programs. */
+#ifndef __PERF_MEM_SHARE_PRINT_H
+#define __PERF_MEM_SHARE_PRINT_H
+
+#include "mem/output/view.h"
+#include "mem/report/share/compare.h"
+#include "mem/report/share/row.h"
+
+/* The proven findings, or the unproven ones. */
+struct share_table {
+	struct share_row *row;
+	const struct share_finding *findings;
+	size_t nr_findings;
+	int comm_width, id_width;
+	char header[2 * MEM_VIEW_COLUMNS], use_header[2 * MEM_VIEW_COLUMNS];
+};
+
+static inline const char *share__unit(const struct share *share)
+{
+	return share->line_size == SHARE_PAGE_SIZE ? "page" : "line";
+}
+
+/* text.c. Here and below, @comparison may be NULL. */
+int share__show(struct share_row *row, const struct share_comparison *comparison,
+		const struct mem_view_opts *opts);
+/* Tells what a reader must know of how the lines were found. */
+void share__print_notes(const struct share *share, FILE *out);
+
+/* evidence.c: what a row opens into. */
+void share_table__fit_evidence(struct share_table *table, u8 in_lines);
+void share_table__print_evidence(void *table, size_t index, bool all, FILE *out);
+
+/* export.c */
+void share__json(struct share_row *row, const struct share_comparison *comparison);
+void share__csv(struct share_row *row);
+
+#endif /* __PERF_MEM_SHARE_PRINT_H */

@@ -381,13 +381,6 @@ struct symbol *mem_symbols__locate(struct mem_symbols *symbols, struct mem_mappi
 	return symbol;
 }
 
-bool mem_symbols__has_debug_info(struct mem_symbols *symbols, struct mem_mapping *code)
-{
-	struct mem_binary *binary = binary_of(symbols, code);
-
-	return binary && mem_symbols__debug_info(symbols, map__dso(binary->map));
-}
-
 #ifdef HAVE_DWARF_SUPPORT
 /* clang leaves its units out of .debug_aranges. */
 static bool find_unit(Dwarf *dwarf, u64 addr, Dwarf_Die *unit)

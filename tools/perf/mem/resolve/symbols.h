@@ -37,8 +37,6 @@ bool mem_symbols__is_static(struct mem_symbols *symbols, u64 vaddr);
 /* The function at @ip in perf's own terms. The map is borrowed. */
 struct symbol *mem_symbols__locate(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip,
 				   struct map **map, u64 *addr);
-/* In the file itself, or in a separate one. */
-bool mem_symbols__has_debug_info(struct mem_symbols *symbols, struct mem_mapping *code);
 /* Opened once, since that may decompress all of it. NULL if @dso has none. */
 struct debuginfo *mem_symbols__debug_info(struct mem_symbols *symbols, struct dso *dso);
 

@@ -3,12 +3,15 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <linux/kernel.h>
 #include "util/base/set.h"
 #include "util/debug.h"
 #include "util/debuginfo.h"
 #include "util/dso.h"
+#include "util/event.h"
 #include "util/header.h"
+#include "util/machine.h"
 #include "util/map.h"
 #include "util/maps.h"
 #include "util/mem-info.h"
@@ -18,6 +21,7 @@
 #include "util/sample.h"
 #include "util/sort.h"
 #include "util/thread.h"
+#include "util/util.h"
 
 #define NO_OBJECT	"[no object]"
 
@@ -27,12 +31,20 @@ struct debug_file {
 	struct debuginfo *info;
 };
 
+/* Code that took the place of other code, as after a dlclose(). */
+struct replacement {
+	u64 start, end, time;
+	s32 pid;
+};
+
 /* A sort key has nowhere else to keep its state. */
 static struct {
 	bool in_use;
 	struct heap_store store;
 	struct heap_sites sites;
 	struct mem_set debug_files;
+	struct replacement *replacements;
+	size_t nr_replacements, max_replacements;
 } heap;
 
 static const char *name_of(struct hist_entry *he)
@@ -85,6 +97,7 @@ void alloc_site__exit(void)
 		dso__put(files[i].dso);
 	}
 	mem_set__exit(&heap.debug_files);
+	free(heap.replacements);
 	memset(&heap, 0, sizeof(heap));
 }
 
@@ -106,6 +119,49 @@ int alloc_site__process_event_update(const struct perf_tool *tool, union perf_ev
 	       heap.in_use ? heap_store__process(&heap.store, event) : 0;
 }
 
+static int is_replaced(struct map *map, void *priv)
+{
+	const struct perf_record_mmap2 *new = priv;
+
+	return (map__prot(map) & PROT_EXEC) && map__start(map) < new->start + new->len &&
+	       new->start < map__end(map) && strcmp(dso__long_name(map__dso(map)), new->filename);
+}
+
+int alloc_site__process_mmap2(const struct perf_tool *tool, union perf_event *event,
+			      struct perf_sample *sample, struct machine *machine)
+{
+	struct perf_record_mmap2 *new = &event->mmap2;
+	struct thread *thread = NULL;
+	bool replaces;
+
+	if (heap.in_use && (new->prot & PROT_EXEC))
+		thread = machine__find_thread(machine, new->pid, new->tid);
+	replaces = thread && maps__for_each_map(thread__maps(thread), is_replaced, new);
+	thread__put(thread);
+
+	if (replaces) {
+		if (realloc_array_as_needed(heap.replacements, heap.max_replacements,
+					    heap.nr_replacements, NULL))
+			return -ENOMEM;
+		heap.replacements[heap.nr_replacements++] = (struct replacement){
+			new->start, new->start + new->len, sample->time, new->pid
+		};
+	}
+	return perf_event__process_mmap2(tool, event, sample, machine);
+}
+
+/* The code that was at @ip at @time, if it is still there. */
+static struct map *find_code(struct thread *thread, u64 ip, u64 time)
+{
+	for (size_t i = heap.nr_replacements; i-- && heap.replacements[i].time > time; ) {
+		const struct replacement *later = &heap.replacements[i];
+
+		if (later->pid == thread__pid(thread) && later->start <= ip && ip < later->end)
+			return NULL;
+	}
+	return maps__find(thread__maps(thread), ip);
+}
+
 /* Also keeps the dso, whose name the sites go by. */
 static struct debuginfo *debug_info_of(struct map *map, bool wanted)
 {
@@ -125,8 +181,9 @@ static struct debuginfo *debug_info_of(struct map *map, bool wanted)
 	return file->info;
 }
 
-static const struct heap_site *site_of(struct thread *thread, const struct stored_stack *stack)
+static const struct heap_site *site_of(struct thread *thread, const struct stored_object *object)
 {
+	const struct stored_stack *stack = object->stack;
 	struct heap_frame frames[HEAP_FORMAT_MAX_FRAMES] = {};
 	unsigned int nr = stack ? stack->nr : 0;
 	struct heap_origin origin;
@@ -135,7 +192,7 @@ static const struct heap_site *site_of(struct thread *thread, const struct store
 	for (unsigned int i = 0; i < nr; i++) {
 		struct heap_frame *frame = &frames[i];
 
-		frame->map = maps__find(thread__maps(thread), stack->ips[i] - 1);
+		frame->map = find_code(thread, stack->ips[i] - 1, object->born);
 		if (!frame->map)
 			continue;
 		frame->path = dso__long_name(map__dso(frame->map));
@@ -161,7 +218,7 @@ int alloc_site__resolve(struct mem_info *mi, struct thread *thread,
 	if (!object)
 		return 0;
 
-	object->priv = object->priv ?: (void *)site_of(thread, object->stack);
+	object->priv = object->priv ?: (void *)site_of(thread, object);
 	*mem_info__alloc_site(mi) = object->priv;
 	return object->priv ? 0 : -ENOMEM;
 }

@@ -4,6 +4,7 @@
 #define __PERF_HEAP_SORT_H
 
 struct evlist;
+struct machine;
 struct mem_info;
 struct perf_sample;
 struct perf_session;
@@ -13,7 +14,9 @@ union perf_event;
 
 /* After setup_sorting(), and before the records are processed. */
 int alloc_site__init(struct perf_session *session);
-/* In place of perf_event__process_event_update(). */
+/* These two take the place of perf_event__process_*(), and call them. */
+int alloc_site__process_mmap2(const struct perf_tool *tool, union perf_event *event,
+			      struct perf_sample *sample, struct machine *machine);
 int alloc_site__process_event_update(const struct perf_tool *tool, union perf_event *event,
 				     struct evlist **evlist);
 int alloc_site__resolve(struct mem_info *mi, struct thread *thread,

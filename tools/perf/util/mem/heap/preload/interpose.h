@@ -20,22 +20,10 @@ struct allocator {
 	int (*dlclose)(void *handle);
 };
 
-/* One of C++'s. None has more than three arguments, and all are in registers. */
-struct operator {
-	const char *symbol;
-	union {
-		void *next;
-		void *(*next_new)(size_t size, size_t second, size_t third);
-		void (*next_delete)(void *block, size_t second, size_t third);
-	};
-};
-
 #pragma GCC visibility push(hidden)
 
 extern struct allocator next;
 extern bool library_is_set_up;
-/* The linker makes these, around the section of that name. */
-extern struct operator __start_operators[], __stop_operators[];
 
 bool set_up_library(void);
 void operators__resolve(void);

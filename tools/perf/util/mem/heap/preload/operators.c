@@ -3,20 +3,18 @@
 #include <stdlib.h>
 #include "interpose.h"
 
+/* One of C++'s. None has more than three arguments, and all are in registers. */
+struct operator {
+	const char *symbol;
+	union {
+		void *next;
+		void *(*next_new)(size_t size, size_t second, size_t third);
+		void (*next_delete)(void *block, size_t second, size_t third);
+	};
+};
+
 /* As those of jemalloc and tcmalloc do. libstdc++'s call malloc() and free(). */
 static bool bypass_malloc;
-
-void operators__resolve(void)
-{
-	void *plain_new = dlsym(RTLD_NEXT, "_Znwm");
-
-	if (!plain_new)
-		return;
-
-	for (struct operator *op = __start_operators; op < __stop_operators; op++)
-		op->next = dlsym(RTLD_NEXT, op->symbol);
-	bypass_malloc = file_of(plain_new) == file_of(next.malloc);
-}
 
 /* The operator that the code at @caller would use without us. */
 static struct operator own_operator(const struct operator *op, const void *caller)
@@ -73,10 +71,8 @@ static void any_delete(const struct operator *op, void *block, size_t second, si
 	op->next_delete(block, second, third);
 }
 
-#define LISTED	__attribute__((__section__("operators"), __used__)) __aligned(8)
-
 #define DEFINE_NEW(id, aligned, mangled...)					\
-static struct operator next_##id LISTED = { .symbol = mangled };		\
+static struct operator next_##id = { .symbol = mangled };			\
 void *our_##id(size_t size, size_t second, size_t third) asm(mangled);		\
 void *our_##id(size_t size, size_t second, size_t third)			\
 {										\
@@ -84,7 +80,7 @@ void *our_##id(size_t size, size_t second, size_t third)			\
 }
 
 #define DEFINE_DELETE(id, mangled...)						\
-static struct operator next_##id LISTED = { .symbol = mangled };		\
+static struct operator next_##id = { .symbol = mangled };			\
 void our_##id(void *block, size_t second, size_t third) asm(mangled);		\
 void our_##id(void *block, size_t second, size_t third)				\
 {										\
@@ -114,3 +110,25 @@ DEFINE_DELETE(delete_array_nothrow, "_ZdaPvRKSt9nothrow_t")
 DEFINE_DELETE(delete_array_aligned, "_ZdaPvSt11align_val_t")
 DEFINE_DELETE(delete_array_sized_aligned, "_ZdaPvmSt11align_val_t")
 DEFINE_DELETE(delete_array_aligned_nothrow, "_ZdaPvSt11align_val_tRKSt9nothrow_t")
+
+#pragma GCC visibility pop
+
+void operators__resolve(void)
+{
+	struct operator *all[] = {
+		&next_new, &next_new_nothrow, &next_new_aligned, &next_new_aligned_nothrow,
+		&next_new_array, &next_new_array_nothrow, &next_new_array_aligned,
+		&next_new_array_aligned_nothrow, &next_delete, &next_delete_sized,
+		&next_delete_nothrow, &next_delete_aligned, &next_delete_sized_aligned,
+		&next_delete_aligned_nothrow, &next_delete_array, &next_delete_array_sized,
+		&next_delete_array_nothrow, &next_delete_array_aligned,
+		&next_delete_array_sized_aligned, &next_delete_array_aligned_nothrow, NULL
+	};
+
+	if (!dlsym(RTLD_NEXT, next_new.symbol))
+		return;
+
+	for (struct operator **op = all; *op; op++)
+		(*op)->next = dlsym(RTLD_NEXT, (*op)->symbol);
+	bypass_malloc = file_of(next_new.next) == file_of(next.malloc);
+}

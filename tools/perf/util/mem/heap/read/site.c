@@ -13,7 +13,7 @@
 #include "util/mem/heap/format.h"
 #include "util/mem/heap/read/site.h"
 #include "util/mem/heap/read/site-dwarf.h"
-#include "util/string2.h"
+#include "util/mem/own-code.h"
 #include "util/symbol.h"
 
 /* From the least to the most telling as a site. */
@@ -39,15 +39,6 @@ struct call_key {
 	u64 offset;
 };
 
-static bool matches_any(const char *name, const char * const *globs)
-{
-	for (; name && *globs; globs++) {
-		if (strglobmatch(name, *globs))
-			return true;
-	}
-	return false;
-}
-
 static const char *file_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');
@@ -62,36 +53,22 @@ bool heap_file__is_ours(const char *path)
 
 bool heap_file__is_runtime(const char *path)
 {
-	static const char * const names[] = {
-		"libc.so*", "libc-2.*", "ld-*.so*", "libstdc++.so*", "libc++.so*", "libc++abi.so*",
-		"libgcc_s.so*", "libjemalloc.so*", "libtcmalloc*.so*", "libmimalloc*.so*",
-		"libasan.so*", NULL,
-	};
-
-	return heap_file__is_ours(path) || matches_any(file_name(path), names);
+	return heap_file__is_ours(path) || !own_code__is_binary(path);
 }
 
 static enum step_kind kind_of(const char *function, const struct heap_scope *scope)
 {
-	static const char * const library_files[] = {
-		"/usr/include/*", "*/include/c++/*", "*/lib/gcc/*", "/rustc/*",
-		"*/library/alloc/src/*", NULL,
-	};
-	static const char * const library_functions[] = {
-		"std::*", "__gnu_cxx::*", "alloc::*", "core::*", "__rust_*", "__rdl_*", "_start",
-		NULL,
-	};
 	static const char * const wrappers[] = {
-		"*malloc", "*malloc0", "*calloc", "*realloc", "*zalloc", "*_alloc", "*memalign",
-		"*strdup", "*strndup", "*memdup", "allocate", "*::allocate", "*operator new*",
-		NULL,
+		"*malloc", "*malloc0", "*calloc", "*realloc", "*zalloc", "*memalign", "*strdup",
+		"*strndup", "*memdup", "allocate", "*::allocate", "*operator new*", NULL,
 	};
-	bool has_lines = scope->file;
 
-	if (matches_any(scope->file, library_files) ||
-	    (!has_lines && matches_any(function, library_functions)))
+	if (scope->file ? !own_code__is_source(scope->file) :
+			  function && !own_code__is_function(function))
 		return STEP_LIBRARY;
-	return scope->is_generic || matches_any(function, wrappers) ? STEP_WRAPPER : STEP_USER;
+	if (scope->is_generic || (function && !own_code__matches_none(function, wrappers)))
+		return STEP_WRAPPER;
+	return STEP_USER;
 }
 
 /* "void Pool<int>::grow(int) const" becomes "Pool<int>::grow". */

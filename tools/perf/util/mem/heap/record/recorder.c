@@ -15,14 +15,12 @@
 #include <api/fs/fs.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
-#include "util/arm-spe-decoder/arm-spe-decoder.h"
-#include "util/arm-spe-decoder/arm-spe-framing.h"
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/mem/heap/record/library.h"
 #include "util/mem/heap/record/recorder.h"
-#include "util/mem/heap/record/tracker.h"
+#include "util/mem/heap/record/spe.h"
 #include "util/mutex.h"
 #include "util/record.h"
 #include "util/sample.h"
@@ -366,43 +364,6 @@ int heap_recorder__records_written(struct heap_recorder *recorder)
 }
 
 #ifdef HAVE_AUXTRACE_SUPPORT
-static int next_spe_buffer(struct arm_spe_buffer *buffer, void *priv)
-{
-	struct arm_spe_buffer *whole = priv;
-
-	*buffer = *whole;
-	whole->len = 0;
-	return 0;
-}
-
-/* SPE tells no process, so an access counts for each that has a block there. */
-static void see_spe(struct heap_tracker *tracker, const void *data, size_t size)
-{
-	struct arm_spe_buffer whole = { .buf = data, .len = size };
-	struct arm_spe_damage damage = {};
-	struct arm_spe_params params = {
-		.get_trace	= next_spe_buffer,
-		.data		= &whole,
-		.damage		= &damage,
-	};
-	struct arm_spe_decoder *decoder = arm_spe_decoder_new(&params);
-	int got;
-
-	if (!decoder) {
-		tracker->writer.err = -ENOMEM;
-		return;
-	}
-
-	while ((got = arm_spe_decode(decoder))) {
-		const struct arm_spe_record *record = &decoder->record;
-		u64 time = tsc_to_perf_time(record->timestamp, &tracker->rings.counter);
-
-		if (got > 0 && (s64)record->virt_addr > 0 && record->timestamp)
-			heap_tracker__sample(tracker, HEAP_ANY_PID, record->virt_addr, time);
-	}
-	arm_spe_decoder_free(decoder);
-}
-
 int heap_recorder__see_trace(struct heap_recorder *recorder, const void *data1, size_t size1,
 			     const void *data2, size_t size2)
 {
@@ -412,8 +373,8 @@ int heap_recorder__see_trace(struct heap_recorder *recorder, const void *data1, 
 	mutex_lock(&recorder->lock);
 	heap_tracker__catch_up(&recorder->tracker);
 	/* The driver pads the end of its buffer, so no record wraps around. */
-	see_spe(&recorder->tracker, data1, size1);
-	see_spe(&recorder->tracker, data2, size2);
+	heap_tracker__spe(&recorder->tracker, data1, size1);
+	heap_tracker__spe(&recorder->tracker, data2, size2);
 	mutex_unlock(&recorder->lock);
 	return write_objects(recorder);
 }

@@ -30,7 +30,22 @@ $(BUILD)/tests/heap-objects: tests/perf/heap/objects.c
 $(BUILD)/tests/heap-cost: tests/bench/heap-cost.c
 	@$(HEAP_CC) -fno-builtin -fno-optimize-sibling-calls -o $@ $<
 
-heap-programs: $(HEAP_PROGRAMS)
+HEAP_MODELLED := $(addprefix $(TREE)/tools/perf/util/,hashmap.c strbuf.c tsc.c util.c \
+	$(addprefix arm-spe-decoder/arm-spe-,decoder.c framing.c pkt-decoder.c) \
+	$(addprefix mem/heap/,read/store.c $(addprefix record/,blocks.c rings.c spe.c tracker.c writer.c)))
+
+$(filter-out $(FUZZED_PARSERS),$(HEAP_MODELLED)): | tree ;
+
+# The linker drops the functions that would need the rest of perf.
+$(BUILD)/tests/heap-model: tests/perf/heap/model.c $(FUZZ_RANDOM) $(HEAP_MODELLED) | $(BUILD)/tests/
+	@gcc -g -Wall -Werror -fno-strict-aliasing -D_GNU_SOURCE -ffunction-sections -fdata-sections \
+		-Wl,--gc-sections $(SANITIZE) -iquote tests/perf/fuzz \
+		$(addprefix -I$(TREE)/tools/,perf/util/include include include/uapi \
+			arch/$(HOST_ARCH:x86_64=x86)/include perf/util perf lib lib/perf/include) \
+		-o $@ $(filter %.c,$^) $(addprefix $(TREE)/tools/lib/,rbtree.c zalloc.c)
+
+heap-programs: $(HEAP_PROGRAMS) $(BUILD)/tests/heap-model
+fuzz-programs: $(BUILD)/tests/heap-model
 test-programs: heap-programs
 
 bench-heap: perf $(BUILD)/tests/heap-cost ## time an allocation and its free under --heap

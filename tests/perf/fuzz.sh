@@ -116,6 +116,10 @@ for parser in layout spe; do
 	check "the $parser parser, in process" \
 		"$BUILD/tests/fuzz-parsers" $parser "$first_seed" $((runs * 1000))
 done
+for input in records rings; do
+	check "the parser of heap $input, in process" \
+		"$BUILD/tests/heap-model" $input "$first_seed" $((runs * 5))
+done
 check "zstd unpacks all that it packed" "$BUILD/tests/fuzz-parsers" zstd "$first_seed" "$runs"
 for kind in values files traces options; do
 	problems='' accepted=0

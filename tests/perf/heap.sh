@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # perf record --heap, on programs that say which block each of their page faults is in.
 
-# shellcheck source=tests/lib/tap.sh
-. "$(dirname "$0")/../lib/tap.sh"
+# shellcheck source=tests/lib/heap.sh
+. "$(dirname "$0")/../lib/heap.sh"
 
 C=$BUILD/tests/heap-workload CXX=$BUILD/tests/heap-workload-c++
 JEMALLOC=libjemalloc.so.2 TCMALLOC=libtcmalloc_minimal.so.4
@@ -112,6 +112,9 @@ record -- "$C" churn
 equal "200,000 blocks come and go around a touched one" "" "$(wrong_sites)"
 check "and the file does not grow with them" test "$(count_objects 0 | cut -d' ' -f1)" -lt 100
 
+perf mem record -q --heap -e ticks -F 2000 -N -o perf.data -- "$C" take_turns
+agree "ticks: two sites that take turns at one address are told apart" "$TURNS" "$(turns)"
+
 # Ways to write the file
 record -z -- "$C" reuse
 equal "compressed" "" "$(wrong_sites; wrong_objects)"
@@ -136,6 +139,27 @@ record --switch-output=signal -o switched/data -- "$C" switch_file
 check "an object is written again to the next file of --switch-output" test "$(
 	for file in switched/data.*; do "$BUILD/tests/heap-objects" <"$file"; done |
 		grep -c " $big ")" = 2
+
+# samples PERF FORMAT: those of a file, of a pipe or with -z
+samples()
+{
+	if [ "$2" = pipe ]; then "$1" script -F tid,ip,addr -i - < <(cat pipe); else
+		"$1" script -F tid,ip,addr -i "$2"; fi | awk '{ print $1, $2, $3 }'
+}
+
+record -o file -- "$C" children
+record -z -o compressed -- "$C" children
+perf mem record -q --heap -e faults -U -N --no-bpf-event -o - -- "$C" children 2>log >pipe
+for stock in "$BUILD/stock/bin/perf" /usr/bin/perf; do
+	for format in file compressed pipe; do
+		if [ -x "$stock" ]; then
+			agree "$("$stock" --version) finds the same samples: $format" \
+				"$(samples perf $format)" "$(samples "$stock" $format)"
+		else
+			skip "unpatched perf finds the same samples: $format" "no $stock"
+		fi
+	done
+done
 
 # A perf that is stopped, or killed
 record --per-thread -m 4M -- "$C" stalled

@@ -17,6 +17,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -209,6 +210,45 @@ static void churn(void)
 	touch(kept);
 }
 
+static NOINLINE void spin_a(long *block)
+{
+	for (int i = 0; i < 2000; i++)
+		__atomic_add_fetch(block + 1, 1, __ATOMIC_RELAXED);
+}
+
+static NOINLINE void spin_b(long *block)
+{
+	for (int i = 0; i < 2000; i++)
+		__atomic_sub_fetch(block + 2, 1, __ATOMIC_RELAXED);
+}
+
+static NOINLINE void use_a(void)
+{
+	long *block = malloc(32);
+
+	spin_a(block);
+	free(block);
+}
+
+static NOINLINE void use_b(void)
+{
+	long *block = malloc(32);
+
+	spin_b(block);
+	free(block);
+}
+
+/* For sources that sample by time: blocks from two sites take turns, some microseconds each. */
+static void take_turns(void)
+{
+	while (clock() < CLOCKS_PER_SEC / 2) {
+		for (int i = 0; i < 100; i++) {
+			use_a();
+			use_b();
+		}
+	}
+}
+
 /* More than the rings of one CPU hold. */
 #define FLOOD	1500000
 
@@ -305,6 +345,7 @@ int main(int argc, char **argv)
 		SCENARIO(family), SCENARIO(reuse), SCENARIO(resize), SCENARIO(threads),
 		SCENARIO(children), SCENARIO(churn), SCENARIO(stalled), SCENARIO(orphaned),
 		SCENARIO(layout), SCENARIO(plugin), SCENARIO(switch_file), SCENARIO(slow_reuse),
+		SCENARIO(take_turns),
 	};
 
 	page = getpagesize();

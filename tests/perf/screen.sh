@@ -29,6 +29,11 @@ stop()
 	terminal kill-server 2>/dev/null
 }
 
+press()
+{
+	terminal send-keys "$@"
+}
+
 # await REGEX: sets $screen to the terminal's lines, joined by "|", once they match
 await()
 {
@@ -67,7 +72,7 @@ build_program()
 		int main(void) {}
 	END
 	gcc -g -fPIE -pie -o program program.c
-	code="mmap $PWD/program start=1G len=64K prot=rx ino=1"
+	code="mmap $PWD/program start=1G len=64K prot=rx"
 	long_ip=$(((1 << 30) + 0x$(nm program | awk '/a_function/ { print $1 }')))
 	rust_ip=$(((1 << 30) + 0x$(nm program | awk '/_RNv/ { print $1 }')))
 }
@@ -90,10 +95,68 @@ record_sharing()
 	done
 }
 
+# test_browser COLUMNS
+test_browser()
+{
+	local row='[^|]*\|'
+
+	start "$1" "perf mem share"
+	sees "$1: the browser lists the rows" "\+ 0x5000 +false$row\+ 0x5040$row\+ 0x5080.*q: exit"
+	press Enter
+	sees "$1: the scroll bar leaves a line number whole" "- 0x5000.*c:12345 *[^ |0-9]\|"
+	if (($1 < 100)); then
+		sees "$1: a name is cut to fit" "a_[a-z_]*\.\."
+		press '>' '>' '>' '>' '>' '>'
+		sees "$1: and scrolling shows more of it" "room_for program.c:12345"
+		press '<' '<' '<' '<' '<' '<'
+	else
+		sees "$1: names are whole" "$pool.*$long program.c:12345"
+	fi
+
+	press C / PUSH Enter
+	sees "$1: a search opens the row that has the text" "\+ 0x5000$row- 0x5040"
+	press / room_for Space program Enter
+	sees "$1: also where the screen would cut it" "\+ 0x5000$row- 0x5040.*- 0x5080"
+	press n n
+	sees "$1: the next search goes round" "- 0x5000"
+	press / nowhere Enter
+	sees "$1: a search may fail" "Not found: nowhere"
+
+	press r
+	sees "$1: the order is reversed" "reversed.*\+ 0x5080$row\+ 0x5040$row\+ 0x5000"
+	press s
+	sees "$1: a menu has the columns to sort by" "own order$row${row}Samples"
+	press Down Down Enter
+	sees "$1: it sorts by one" "by Samples\|[^|]*Object\|.*\+ 0x5080$row\+ 0x5000$row\+ 0x5040"
+	press v
+	sees "$1: a key explains the verdicts" "Legend.*\| *false +[a-zA-Z].*\| *read-only +[a-zA-Z].*q: back"
+	press q
+	sees "$1: and leads back to the same rows" "by Samples.*\+ 0x5080.*q: exit"
+	terminal resize-window -x 180 -y 40
+	press Enter
+	sees "$1: the browser follows the terminal's size" "- 0x5080.*$long program"
+	press q
+	sees "$1: q ends it" "status 0"
+}
+
 test_names()
 {
-	matches "a Rust name is demangled" "<ring::Ring<u8>>::push" "$(perf report --stdio -s sym)"
+	local text
+
+	text=$(perf mem share)
+	matches "a pipe gets whole names" "$long program.c:12345$" "$text"
+	matches "and whole paths" "$pool" "$text"
+	equal "wide characters keep the columns in line" 1 \
+		"$(grep -o '^ *+0x.* 0x800000' <<<"$text" | while IFS= read -r line; do
+			wc -L <<<"$line"
+		done | sort -u | wc -l)"
+	matches "a Rust name is demangled" "<ring::Ring<u8>>::push" "$text"
+	matches "in perf report too" "<ring::Ring<u8>>::push" "$(perf report --stdio -s sym)"
 	matches "unless that is not wanted" "_RNvMs_" "$(perf report --stdio -s sym --no-demangle)"
+
+	text=$(printed 100 "perf mem share --stdio" | grep -v '^#')
+	only "a terminal gets names cut to its width" "\.\. .*c:12345$" ".{101}" "$text"
+	matches "and a wide one whole names" "$long" "$(printed 200 "perf mem share --stdio")"
 }
 
 # record_source EVENT LOAD STORE
@@ -167,6 +230,8 @@ test_options()
 
 build_program
 record_sharing | record
+test_browser 80
+test_browser 200
 test_names
 test_report
 stop

@@ -89,6 +89,15 @@ static void write_line(struct ui_browser *b, char mark, const char *text)
 	ui_browser__write_nstring(b, ">", spare + 1);
 }
 
+static void write_header(struct ui_browser *b, int row, const char *text)
+{
+	ui_browser__gotorc_title(b, row, 0);
+	ui_browser__set_color(b, HE_COLORSET_ROOT);
+	write_line(b, ' ', text);
+	/* A menu leaves its scroll bar here. */
+	SLsmg_erase_eol();
+}
+
 static void write_entry(struct table_browser *tb, size_t index)
 {
 	struct mem_position at = mem_outline__locate(&tb->outline, index);
@@ -131,13 +140,9 @@ static unsigned int refresh(struct ui_browser *b)
 	unsigned int row;
 
 	fit_screen(tb);
-	ui_browser__gotorc_title(b, 0, 0);
-	ui_browser__set_color(b, HE_COLORSET_ROOT);
-	write_line(b, ' ', table->header);
-	if (table->details_header) {
-		ui_browser__gotorc_title(b, 1, 0);
-		write_line(b, ' ', table->details_header);
-	}
+	write_header(b, 0, table->header);
+	if (table->details_header)
+		write_header(b, 1, table->details_header);
 
 	for (row = 0; row < b->rows && b->top_idx + row < b->nr_entries; row++) {
 		ui_browser__gotorc(b, row, 0);

@@ -111,7 +111,59 @@ test_remapped()
 	equal "nor one in a recording without data mappings" null "$(rows .mapping)"
 }
 
+# The label of the memory that each function of the workload touched.
+labels()
+{
+	rows 'select(.symbol // "" | startswith("touch_")) | .symbol[6:] + "=" + .mapping_label' |
+		sort -u | xargs
+}
+
+test_labels()
+{
+	local all="arena=[malloc arena] bss=[.bss of mem-uses] moved=[remapped] plain=[anon]"
+	local record=(perf mem record -q -e faults --phys-addr -o perf.data) go
+
+	all+=" stack=[thread stack]"
+	gcc -O1 -pthread "$ROOT/tests/workloads/mem-uses.c" -o mem-uses
+	if ! "${record[@]}" --all-user ./mem-uses 2>errors; then
+		skip "the labels of a real program" "can't record here"
+		return
+	fi
+	equal "a real program's memory has labels" "$all" "$(labels)"
+	equal "and keeps its old name" "[anon]" \
+		"$(rows 'select(.symbol // "" | startswith("touch_")) | .mapping' | sort -u)"
+
+	mkfifo go ready
+	./mem-uses wait <go >ready &
+	exec {go}>go
+	read -r _ <ready
+	# perf starts its command once it is recording.
+	{
+		"${record[@]}" --all-user --pid $! -- sh -c "echo >go; exec sleep 600"
+	} 2>errors
+	exec {go}>&-
+	wait
+	# Its only stack has no neighbour that would show the guard.
+	equal "so has that of one which was running already" "${all% stack=*}" \
+		"$(labels | sed 's/ stack=.*//')"
+}
+
+test_older_memory()
+{
+	"$mkdata" perf.data <<-EOF
+		mmap //anon start=0x10000000 len=8M time=0
+		mmap //anon start=0x10801000 len=8M time=0
+		mmap [anon:cache] start=0x11002000 len=8M time=0
+		mmap //anon start=0x20000000 len=4M time=0
+		$(printf 'sample time=1000 addr=%s\n' 0x10000000 0x10801000 0x11002000 0x20000000)
+	EOF
+	equal "an older stack is told by the hole of its guard" \
+		"[anon] [thread stack] [anon:cache] [anon]" "$(rows .mapping_label | xargs)"
+}
+
 test_overlaps
 test_neighbours
 test_forks
 test_remapped
+test_labels
+test_older_memory

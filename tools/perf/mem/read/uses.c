@@ -40,10 +40,15 @@ static bool is_in_use(const struct mem_mapping *mapping)
 }
 
 /* The JVM and Go also open up an aligned reserve, but in rounder steps. */
+static bool has_arena_shape(const struct mem_mapping *mapping)
+{
+	return !(mapping->start % ARENA_SIZE) && mapping->end % SZ_64K &&
+	       mapping->end - mapping->start < ARENA_SIZE;
+}
+
 static bool is_arena(const struct mem_mapping *used, const struct mem_mapping *reserve)
 {
-	return is_in_use(used) && is_reserve(reserve) &&
-	       !(used->start % ARENA_SIZE) && used->end % SZ_64K &&
+	return has_arena_shape(used) && is_reserve(reserve) &&
 	       reserve->end >= used->start + ARENA_SIZE &&
 	       reserve->end - reserve->start <= 2 * ARENA_SIZE;
 }
@@ -79,27 +84,35 @@ static int name_bss(struct mem_mapping *mapping, struct mem_object *binary)
 	return 0;
 }
 
+/* perf leaves out of /proc what can't be read, so a guard or a reserve is a hole. */
+static enum mem_use use_in_proc(const struct mem_mapping *mapping,
+				const struct mem_mapping *previous)
+{
+	u64 hole = previous ? mapping->start - previous->end : 0;
+
+	if (mapping->end - mapping->start == USUAL_STACK && hole && hole <= MAX_GUARD_SIZE)
+		return MEM_USE_THREAD_STACK;
+	return has_arena_shape(mapping) ? MEM_USE_MALLOC_ARENA : MEM_USE_OTHER;
+}
+
 int mem_use__new_mapping(struct mem_thread *thread, struct mem_mapping *new,
 			 const struct mem_mapping *old)
 {
 	struct mem_mapping *previous = thread->latest;
-	bool from_proc = !new->time;
 
 	thread->latest = new;
-	if (from_proc && previous && previous->end == new->start && is_arena(previous, new))
-		mem_use__set(previous, MEM_USE_MALLOC_ARENA);
 	if (!is_in_use(new))
 		return 0;
 
 	if (previous && is_bss(new, previous))
 		return name_bss(new, previous->object);
 
-	if (old && is_arena(new, old))
+	if (!new->time)
+		mem_use__set(new, use_in_proc(new, previous));
+	else if (old && is_arena(new, old))
 		mem_use__set(new, MEM_USE_MALLOC_ARENA);
 	else if (old && is_reserve(old) && has_guard(new))
 		thread->guarded = new;
-	else if (from_proc && new->end - new->start == USUAL_STACK && has_guard(new))
-		mem_use__set(new, MEM_USE_THREAD_STACK);
 	return 0;
 }
 

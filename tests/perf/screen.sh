@@ -7,20 +7,21 @@
 export LC_ALL=C.UTF-8
 unset LINES COLUMNS
 
-terminals=0
+terminals=0 socket=$scratch/none
 long=a_function_with_a_name_that_is_much_longer_than_a_narrow_terminal_has_room_for
 pool=/dev/shm/a_pool_with_a_name_that_is_also_much_longer_than_there_is_room_for
 
 terminal()
 {
-	tmux -u -S "$scratch/tmux-$terminals" -f /dev/null "$@"
+	tmux -u -S "$socket" -f /dev/null "$@"
 }
 
 # start COLUMNS COMMAND: ends the terminal before it, if there is one
 start()
 {
 	stop
-	terminals=$((terminals + 1))
+	# A server that is ending may still hold its socket, and subshells count on their own.
+	socket=$scratch/tmux-$BASHPID-$((++terminals))
 	terminal new-session -d -x "$1" -y 40 "PATH=${PATH@Q}; $2; echo status \$?; sleep 600"
 }
 
@@ -59,6 +60,7 @@ printed()
 	start "$@"
 	await 'status [0-9]'
 	terminal capture-pane -pJ -S - | sed 's/ *$//; /^status 0$/d; /^$/d'
+	stop
 }
 
 # A program, and the addresses in it of $long, which is on line 12345, and of a Rust function.

@@ -15,6 +15,12 @@ $(BUILD)/tests/:
 $(BUILD)/tests/heap-workload: tests/workloads/heap-workload.c
 	@$(HEAP_CC) -fno-builtin -Wno-use-after-free -o $@ $<
 
+$(BUILD)/tests/heap-workload-arm64: tests/workloads/heap-workload.c | $(BUILD)/tests/
+	@$(call cross,arm64)gcc -O2 -g -Wall -Werror -pthread -fno-builtin -Wno-use-after-free -o $@ $<
+
+# The tests of each architecture build that target.
+selftests: $(BUILD)/tests/heap-workload$(if $(filter arm64,$(ARCH)),-arm64)
+
 $(BUILD)/tests/heap-workload-c++: tests/workloads/heap-workload.cc
 	@$(HEAP_CXX) -o $@ $<
 

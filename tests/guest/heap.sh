@@ -5,5 +5,8 @@
 # shellcheck source=tests/lib/heap.sh
 . "$(dirname "$0")/../lib/heap.sh"
 
-check "it records" perf mem record --heap -e memsample -N -B -o perf.data -- "$1" take_turns
+workload=$BUILD/tests/heap-workload
+[ "$(uname -m)" = x86_64 ] || workload+=-arm64
+
+check "it records" perf mem record --heap -e memsample -N -B -o perf.data -- "$workload" take_turns
 agree "two sites that take turns at one address are told apart" "$TURNS" "$(turns)"

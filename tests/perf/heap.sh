@@ -103,6 +103,22 @@ perf mem pages --json >pages.json 2>log
 check "the reader names as many samples as were touched, or more" \
 	jq -e ".heap_samples | .named >= $(wc -l <truth) and .doubted == 0" pages.json
 
+record --phys-data -- "$C" reuse
+if [ "$(id -u)" = 0 ]; then
+	perf mem export --json 2>log >rows.json
+	agree "the reader gives each touch its size, offset and line" \
+		"$(while read -r _ address start size _ line; do
+			((!size)) || echo "$address $size $((address - start)) heap-workload.c:$line"
+		done <truth | sort)" \
+		"$(jq -r 'select(.symbol == "touch_page" and .alloc_site) |
+			"\(.vaddr) \(.alloc_size) \(.alloc_offset) \(.alloc_srcline)"' rows.json | sort)"
+	equal "and an identity of its own" 101 \
+		"$(jq 'select(.symbol == "touch_page") | .alloc_id | values' rows.json | sort -u | wc -l)"
+	lacks "the library's own accesses are left out" libperf-heap "$(jq .dso rows.json)"
+else
+	skip "the reader gives each touch its size, offset and line" "export needs physical addresses"
+fi
+
 strip -g -o no-lines "$C"
 record -- ./no-lines family
 only "without lines, a site is the function that called the wrapper" \
@@ -203,6 +219,7 @@ record -- ./own-malloc
 matches "so is a program with its own malloc" 'own-malloc: malloc\(\) is built into' "$(<log)"
 
 sleep 60 &
+disown
 check "with --pid, it records" record --pid $! -- sleep 0.1
 kill $!
 matches "and says that it does so without objects" 'already running. Recording without heap' "$(<log)"

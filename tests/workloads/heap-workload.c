@@ -144,7 +144,7 @@ static void resize(void)
 {
 	struct block block = touch(BLOCK(malloc(big), big));
 
-	while (block.size < 64 << 20) {
+	while (block.size < 4 << 20) {
 		block.size *= 4;
 		block.start = realloc(block.start, block.size);
 		touch(block);
@@ -241,7 +241,10 @@ static NOINLINE void use_b(void)
 /* For sources that sample by time: blocks from two sites take turns, some microseconds each. */
 static void take_turns(void)
 {
-	while (clock() < CLOCKS_PER_SEC / 2) {
+	clock_t end = clock() + CLOCKS_PER_SEC / 2;
+
+	/* In an emulator on a busy machine, the time may pass with next to no work done. */
+	for (int round = 0; round < 50 || clock() < end; round++) {
 		for (int i = 0; i < 100; i++) {
 			use_a();
 			use_b();

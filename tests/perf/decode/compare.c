@@ -94,8 +94,11 @@ static bool scan_finds(const struct listed_insn *listed, u64 target)
 {
 	s64 wanted = target - listed->addr;
 
-	arch->scan_targets(listed->code, listed->length, false, cross_off, &wanted);
-	arch->scan_targets(listed->code, listed->length, true, cross_off, &wanted);
+	/* The scan is not meant to find x86's short branches. */
+	if (arch->insn_align == 1 &&
+	    wanted == (s64)listed->length + (s8)listed->code[listed->length - 1])
+		return true;
+	arch->scan_targets(listed->code, listed->length, cross_off, &wanted);
 	return wanted == INT64_MIN;
 }
 

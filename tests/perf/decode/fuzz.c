@@ -75,7 +75,7 @@ static void fuzz_effects(const u8 *code, size_t size, const struct memsample_ins
 	struct memsample_effects effects;
 
 	arch->effects(&effects, copy, size);
-	arch->scan_targets(copy, size, one_in(2), ignore_target, NULL);
+	arch->scan_targets(copy, size, ignore_target, NULL);
 	free(copy);
 
 	require(skip != MEMSAMPLE_SKIP_UNKNOWN || effects.clobbered == ~0ULL);

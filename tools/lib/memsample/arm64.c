@@ -16,12 +16,9 @@ static void read_regs(struct memsample_regs *to, const u64 *values, u64 mask __m
 	memcpy(to->reg, values, SAMPLED_REGS * sizeof(*values));
 }
 
-static void scan_targets(const u8 *code, size_t size, bool near,
-			 void (*found)(s64 offset, void *priv), void *priv)
+static void scan_targets(const u8 *code, size_t size, void (*found)(s64 offset, void *priv),
+			 void *priv)
 {
-	if (near)
-		return;
-
 	for (size_t at = 0; at + INSN_BYTES <= size; at += INSN_BYTES) {
 		u32 word = get_unaligned_le32(code + at);
 		struct memsample_insn insn = {};

@@ -48,8 +48,7 @@ struct memsample_effects {
  * @scan_targets: calls found() with each offset from the code's start, inside
  *	it or not, that a direct branch, a call, a lea or an adr in it could
  *	name. It needs no instruction boundaries, so on x86 it finds too many.
- *	With "near" it finds only x86's branches of one-byte reach, and without
- *	it only the others.
+ *	It leaves out x86's branches of one-byte reach, which any byte may seem.
  */
 struct memsample_arch {
 	const char *name;
@@ -67,7 +66,7 @@ struct memsample_arch {
 				       unsigned int turn, struct memsample_access *access);
 	void (*pick_ran)(struct memsample_picker *picker, u64 pick);
 	void (*pick_missed)(struct memsample_picker *picker, u64 pick);
-	void (*scan_targets)(const u8 *code, size_t size, bool near,
+	void (*scan_targets)(const u8 *code, size_t size,
 			     void (*found)(s64 offset, void *priv), void *priv);
 };
 

@@ -91,17 +91,6 @@ static void read_regs(struct memsample_regs *to, const u64 *values, u64 mask)
 		to->reg[i] = sampled[by_encoding[i]];
 }
 
-static void scan_near(const u8 *code, size_t size, void (*found)(s64 offset, void *priv),
-		      void *priv)
-{
-	for (size_t end = 2; end <= size; end++) {
-		switch (code[end - 2]) {
-		case 0x70 ... 0x7f: case 0xe0 ... 0xe3: case 0xeb:
-			found((s64)end + (s8)code[end - 1], priv);
-		}
-	}
-}
-
 /* Whether a four-byte offset from the next instruction comes after these two bytes. */
 static bool precedes_offset(u8 first, u8 second)
 {
@@ -112,8 +101,8 @@ static bool precedes_offset(u8 first, u8 second)
 	       ((first == 0xc7) & (second == 0xf8));				/* xbegin */
 }
 
-static void scan_far(const u8 *code, size_t size, void (*found)(s64 offset, void *priv),
-		     void *priv)
+static void scan_targets(const u8 *code, size_t size, void (*found)(s64 offset, void *priv),
+			 void *priv)
 {
 	u8 previous = 0;
 
@@ -124,15 +113,6 @@ static void scan_far(const u8 *code, size_t size, void (*found)(s64 offset, void
 			found((s64)end + (s32)get_unaligned_le32(code + end - 4), priv);
 		previous = byte;
 	}
-}
-
-static void scan_targets(const u8 *code, size_t size, bool near,
-			 void (*found)(s64 offset, void *priv), void *priv)
-{
-	if (near)
-		scan_near(code, size, found, priv);
-	else
-		scan_far(code, size, found, priv);
 }
 
 const struct memsample_arch memsample_x86 = {

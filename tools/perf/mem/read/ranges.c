@@ -26,7 +26,8 @@ bool mem_mapping__same_backing(const struct mem_mapping *a, const struct mem_map
 	       a->start - a->pgoff == b->start - b->pgoff;
 }
 
-bool mem_mapping__is_like(const struct mem_mapping *a, const struct mem_mapping *b)
+/* Whether the kernel would merge them, if they were neighbours. */
+static bool mem_mapping__is_like(const struct mem_mapping *a, const struct mem_mapping *b)
 {
 	return a->prot == b->prot && mem_mapping__same_backing(a, b);
 }

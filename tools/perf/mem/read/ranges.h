@@ -15,8 +15,6 @@ struct mem_range {
 	struct mem_range_node *child;	/* private */
 };
 
-/* Whether the kernel would merge them, if they were neighbours. */
-bool mem_mapping__is_like(const struct mem_mapping *a, const struct mem_mapping *b);
 bool mem_mapping__same_backing(const struct mem_mapping *a, const struct mem_mapping *b);
 
 /* An empty tree is NULL. */

@@ -57,27 +57,39 @@ int mem_choice__add_events(struct mem_choice *choice, const char *events)
 	return append(&choice->events, ",", events);
 }
 
-static const char *operation_event(char *event, const char *source, int operation)
+static const char *lacks(enum mem_source source, const struct mem_choice *choice)
 {
-	scnprintf(event, EVENT_LEN, "%s/%s/", source, operation_names[operation]);
-	return event;
+	return mem_sources[source]->lacks ? mem_sources[source]->lacks(choice) : NULL;
 }
 
-int mem_choice__add_operation(struct mem_choice *choice)
+static int add_events(struct mem_choice *choice, const struct mem_source_ops *source)
 {
 	char event[EVENT_LEN];
 
-	operation_event(event, mem_source__name(choice->source), choice->operation);
-	return mem_choice__add_events(choice, event);
+	if (source->add_events)
+		return source->add_events(choice);
+
+	scnprintf(event, sizeof(event), "%s/%s/", source->name, operation_names[choice->operation]);
+	return mem_choice__add_events(choice, source->events ?: event);
 }
 
-void mem_choice__list_operations(const char *source)
+/* Scripts take the word "available" to mean that accesses can be sampled. */
+static void list_events(enum mem_source source)
 {
+	const struct mem_source_ops *ops = mem_sources[source];
 	char event[EVENT_LEN];
 
-	fprintf(stderr, "%-20s: available\n", source);
-	for (int op = MEM_OPERATION_LOAD; op <= MEM_OPERATION_ANY; op++)
-		fprintf(stderr, "%-20s: available\n", operation_event(event, source, op));
+	if (ops->list_events) {
+		ops->list_events();
+	} else if (ops->events) {
+		fprintf(stderr, "%-20s: first touches only\n", ops->name);
+	} else if (ops->sees && !lacks(source, &(struct mem_choice){ .named = true })) {
+		fprintf(stderr, "%-20s: available\n", ops->name);
+		for (int op = MEM_OPERATION_LOAD; op <= MEM_OPERATION_ANY; op++) {
+			scnprintf(event, sizeof(event), "%s/%s/", ops->name, operation_names[op]);
+			fprintf(stderr, "%-20s: available\n", event);
+		}
+	}
 }
 
 int mem_choice__parse_events(struct evlist *evlist, const char *list)
@@ -101,7 +113,7 @@ static bool is_event_list(const char *str)
 static enum mem_source source_named(const char *name)
 {
 	for (int source = 0; source < MEM_SOURCE_MAX; source++) {
-		if (mem_sources[source]->add_events && !strcmp(name, mem_source__name(source)))
+		if (mem_sources[source]->sees && !strcmp(name, mem_source__name(source)))
 			return source;
 	}
 	return MEM_SOURCE_OTHER;
@@ -117,10 +129,8 @@ int mem_choice__parse_event(const struct option *opt, const char *str, int unset
 		return 0;
 
 	if (!strcmp(str, "list")) {
-		for (source = 0; source < MEM_SOURCE_MAX; source++) {
-			if (mem_sources[source]->list)
-				mem_sources[source]->list();
-		}
+		for (source = 0; source < MEM_SOURCE_MAX; source++)
+			list_events(source);
 		exit(0);
 	}
 
@@ -166,14 +176,12 @@ int mem_choice__make(struct mem_choice *choice)
 {
 	for (; choice->source < MEM_SOURCE_OTHER; choice->source++) {
 		const struct mem_source_ops *source = mem_sources[choice->source];
-		const char *why;
+		const char *why = lacks(choice->source, choice);
 
-		if (!source->add_events)
+		if (!source->sees)
 			continue;
-
-		why = source->lacks(choice);
 		if (!why)
-			return source->add_events(choice);
+			return add_events(choice, source);
 		if (choice->named) {
 			pr_err("failed: can't sample with %s: %s\n", source->name, why);
 			return -EOPNOTSUPP;
@@ -190,7 +198,7 @@ int mem_choice__make(struct mem_choice *choice)
 /* Returns 1 if the source won't do, after noting why. */
 static int object(struct mem_choice *choice, bool probe)
 {
-	const char *why = mem_sources[choice->source]->lacks(choice);
+	const char *why = lacks(choice->source, choice);
 	char refusal[128], error[STRERR_BUFSIZE];
 	int err;
 

@@ -47,10 +47,7 @@ int mem_choice__probe(const struct mem_choice *choice);
 void mem_choice__announce(const struct mem_choice *choice, struct evlist *evlist);
 void mem_choice__exit(struct mem_choice *choice);
 
-/* For the sources. The last two are for those with loads/, stores/ and accesses/. */
 int mem_choice__add_events(struct mem_choice *choice, const char *events);
-int mem_choice__add_operation(struct mem_choice *choice);
-void mem_choice__list_operations(const char *source);
 
 /* "loads", "stores" or "accesses"; and back, or 0. */
 const char *mem_operation__name(int operation);

@@ -141,5 +141,5 @@ const struct mem_source_ops mem_source_hardware = {
 	.sees		= "memory accesses, in hardware",
 	.lacks		= hardware_lacks,
 	.add_events	= hardware_add_events,
-	.list		= hardware_list,
+	.list_events	= hardware_list,
 };

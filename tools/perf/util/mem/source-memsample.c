@@ -35,12 +35,6 @@ static const char *memsample_lacks(const struct mem_choice *choice)
 	return choice->named || has_breakpoints() ? NULL : "memsample's breakpoints don't fire";
 }
 
-static void memsample_list(void)
-{
-	if (perf_pmus__find(PMU_NAME))
-		mem_choice__list_operations(PMU_NAME);
-}
-
 /* A sample costs a debug trap, which is slow in a guest. */
 static void memsample_default_rate(struct evsel *evsel, bool chosen __maybe_unused)
 {
@@ -125,8 +119,6 @@ const struct mem_source_ops mem_source_memsample = {
 	.sees		= "user-mode accesses, in software",
 	.no_cache_info	= true,
 	.lacks		= memsample_lacks,
-	.add_events	= mem_choice__add_operation,
-	.list		= memsample_list,
 	.default_rate	= memsample_default_rate,
 	.open_strerror	= memsample_strerror,
 	.start		= memsample_start,

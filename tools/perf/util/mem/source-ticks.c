@@ -90,12 +90,6 @@ static const char *ticks_lacks(const struct mem_choice *choice)
 	return mem_ticks__unsupported();
 }
 
-static void ticks_list(void)
-{
-	if (!mem_ticks__unsupported())
-		mem_choice__list_operations(NAME);
-}
-
 static void ticks_default_rate(struct evsel *evsel, bool chosen __maybe_unused)
 {
 	evsel->core.attr.freq = 1;
@@ -176,8 +170,6 @@ const struct mem_source_ops mem_source_ticks = {
 	.sees		= "user-mode accesses, from timer ticks",
 	.no_cache_info	= true,
 	.lacks		= ticks_lacks,
-	.add_events	= mem_choice__add_operation,
-	.list		= ticks_list,
 	.default_rate	= ticks_default_rate,
 	.start		= ticks_start,
 	.finish		= ticks_finish,

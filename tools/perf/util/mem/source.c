@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of sources, and which of them an event belongs to. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -9,7 +8,6 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/mem/arm-spe-events.h"
-#include "util/mem/choice.h"
 #include "util/mem/sample.h"
 #include "util/mem/source.h"
 #include "util/pmu.h"
@@ -29,23 +27,6 @@ static bool faults_has(struct evsel *evsel, const char *pmu __maybe_unused)
 	return evsel__is_fault(evsel);
 }
 
-static const char *faults_lacks(const struct mem_choice *choice __maybe_unused)
-{
-	return NULL;
-}
-
-/* Unlike page-faults, these fire once the page is there. */
-static int faults_add_events(struct mem_choice *choice)
-{
-	return mem_choice__add_events(choice, "minor-faults,major-faults");
-}
-
-/* Scripts take the word "available" to mean that accesses can be sampled. */
-static void faults_list(void)
-{
-	fprintf(stderr, "%-20s: first touches only\n", mem_source__name(MEM_SOURCE_FAULT));
-}
-
 /* A page faults once: a fault that is skipped is a page not seen. */
 static void faults_default_rate(struct evsel *evsel, bool chosen)
 {
@@ -60,9 +41,8 @@ static const struct mem_source_ops faults = {
 	.has		= faults_has,
 	.sees		= "first touches, not accesses",
 	.no_cache_info	= true,
-	.lacks		= faults_lacks,
-	.add_events	= faults_add_events,
-	.list		= faults_list,
+	/* Unlike page-faults, these fire once the page is there. */
+	.events		= "minor-faults,major-faults",
 	.default_rate	= faults_default_rate,
 };
 

@@ -35,13 +35,13 @@ struct mem_source_ops {
 	/* The rest is for the sources that a recorder may choose. */
 	const char *sees;
 	bool no_cache_info;
-	/* Returns why it can't make @choice, or NULL. */
-	const char *(*lacks)(const struct mem_choice *choice);
-	/* Puts its events into @choice. */
+	/* Its events are NAME/loads/, NAME/stores/ and NAME/accesses/, or else as these say. */
+	const char *events;
 	int (*add_events)(struct mem_choice *choice);
-	/* Prints its lines of "-e list". */
-	void (*list)(void);
+	void (*list_events)(void);
 
+	/* Optional: returns why it can't make @choice, or NULL. */
+	const char *(*lacks)(const struct mem_choice *choice);
 	/* Optional: sets the rate, where the user gave none. */
 	void (*default_rate)(struct evsel *evsel, bool chosen);
 	/* Optional: as evsel__open_strerror(), but returns 0 if it can't tell. */

@@ -58,7 +58,7 @@ static bool scan_chunk(struct tick_flow *flow, size_t size, bool is_code)
 	bool read = chunk && tick_binary__read(flow->binary, chunk, flow->scanning, size);
 
 	if (read && is_code)
-		flow->arch->scan_targets((u8 *)chunk, size, false, add_target, flow);
+		flow->arch->scan_targets((u8 *)chunk, size, add_target, flow);
 	for (size_t i = 0; read && i < size / sizeof(*chunk); i++)
 		add_entry(flow, chunk[i]);
 	free(chunk);

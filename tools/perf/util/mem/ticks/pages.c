@@ -96,9 +96,6 @@ void tick_access__find_page(struct tick_access *access, struct tick_process *pro
 	struct tick_mapping mapping = {};
 	u64 entry;
 
-	/* The top byte may be a tag: arm64's, or that of x86's address masking. */
-	access->addr = access->place.access.addr & GENMASK_ULL(55, 0);
-
 	if (!process->is_open || !read_word(process->pagemap, access->addr / page_size, &entry)) {
 		access->page = TICK_PAGE_EXITED;
 		return;

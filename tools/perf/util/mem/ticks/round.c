@@ -8,6 +8,7 @@
  * 4. Read the watches again, and take back what changed before the look ended.
  */
 #include <errno.h>
+#include <linux/bits.h>
 #include <linux/time64.h>
 #include <perf/mmap.h>
 #include "util/event.h"
@@ -196,6 +197,9 @@ static int look(struct mem_ticks *ticks, struct tick_access *access,
 
 	if (access->skip || !access->ticks)
 		return err;
+
+	/* The top byte may be a tag: arm64's, or that of x86's address masking. */
+	access->addr = access->place.access.addr & GENMASK_ULL(55, 0);
 	if (delay > LATE_NS)
 		access->page = TICK_PAGE_LATE;
 	else

@@ -55,7 +55,7 @@ static void fill(struct perf_sample *sample, const struct tick_access *access)
 
 	sample->id = access->id;
 	sample->ip = access->place.pick.ip;
-	sample->addr = access->place.access.addr;
+	sample->addr = access->addr;
 	sample->period = access->ticks * event->period;
 	/* As with hardware, a read-modify-write is just a store to an event for stores. */
 	sample->data_src = data_source(access->place.access.op & (event->want | MEMSAMPLE_LOCK));

@@ -9,7 +9,8 @@ TICKS_SOURCES := $(wildcard tests/workloads/ticks/*.[chS] $(SELFTESTS)/memsample
 $(BUILD)/tests/%/ticks-workload: $(TICKS_SOURCES)
 	@mkdir -p $(@D)
 	@$(call cross,$*)gcc -O2 -g -fno-omit-frame-pointer -no-pie -pthread -Wall -Werror \
-		-D_GNU_SOURCE -I$(SELFTESTS) -o $@ $(filter tests/%.c tests/%.S,$^)
+		-D_GNU_SOURCE -I$(SELFTESTS) $(if $(filter arm64,$*),-mno-outline-atomics) \
+		-o $@ $(filter tests/%.c tests/%.S,$^)
 
 TICKS_WORKLOAD := $(BUILD)/tests/$(HOST_ARCH)/ticks-workload
 test-programs: $(TICKS_WORKLOAD)

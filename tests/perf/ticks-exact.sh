@@ -69,4 +69,9 @@ sizes()
 
 sizes "page sizes"
 grep -q 2M out || skip "the size of a huge page" "this machine gives none"
-sizes "page sizes without the ioctls of Linux 6.7 and 6.11" ./workload deny ioctl
+name="page sizes without the ioctls of Linux 6.7 and 6.11"
+if ./workload deny ioctl true 2>/dev/null; then
+	sizes "$name" ./workload deny ioctl
+else
+	skip "$name" "needs seccomp"
+fi

@@ -4,7 +4,7 @@
  *
  * Programs with false sharing, from harmless to severe. Each has a fixed amount
  * of work. -DFIXED makes the change that perf mem share advises, and no other.
- * Without an argument it lists them.
+ * It prints the seconds that it took, or without an argument the programs.
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -15,6 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -219,9 +220,20 @@ static void *second_thread(void *program)
 	return NULL;
 }
 
-static int run_in_processes(const struct program *program)
+static void run_in_threads(const struct program *program)
 {
-	int status = 0;
+	pthread_t thread;
+
+	allocate_blocks();
+	if (pthread_create(&thread, NULL, second_thread, (void *)program))
+		errx(1, "pthread_create");
+	run_on_own_cpu(program, 0);
+	pthread_join(thread, NULL);
+}
+
+static void run_in_processes(const struct program *program)
+{
+	int status;
 	pid_t child;
 
 	traffic = mmap(NULL, sizeof(*traffic), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
@@ -230,13 +242,24 @@ static int run_in_processes(const struct program *program)
 	if (child < 0)
 		err(1, "the second process");
 	run_on_own_cpu(program, !child);
-	return child && (wait(&status) < 0 || status);
+	if (!child)
+		_exit(0);
+	if (wait(&status) < 0 || status)
+		errx(1, "the second process failed");
+}
+
+static double now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec + time.tv_nsec * 1e-9;
 }
 
 int main(int argc, char **argv)
 {
 	const struct program *program = programs;
-	pthread_t thread;
+	double start = now();
 
 	for (; program->name && (argc < 2 || strcmp(argv[1], program->name)); program++) {
 		if (argc < 2)
@@ -246,12 +269,11 @@ int main(int argc, char **argv)
 		return 0;
 	if (!program->name)
 		errx(2, "no program %s", argv[1]);
-	if (program->run == two_processes)
-		return run_in_processes(program);
 
-	allocate_blocks();
-	if (pthread_create(&thread, NULL, second_thread, (void *)program))
-		errx(1, "pthread_create");
-	run_on_own_cpu(program, 0);
-	return pthread_join(thread, NULL);
+	if (program->run == two_processes)
+		run_in_processes(program);
+	else
+		run_in_threads(program);
+	printf("%.4f\n", now() - start);
+	return 0;
 }

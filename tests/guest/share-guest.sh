@@ -78,14 +78,13 @@ equal "with function and source line" "produce share-workload.c consume share-wo
 	"$(rows cases posix '.accesses[] | .function, (.source | sub(":[0-9]+$"; ""))')"
 equal "threads share a variable" "false global+0x7c0 1 2" \
 	"$(rows cases threads '.verdict, .symbol, (.pids, .tids | length)')"
-# perf's data type profiling knows no arm64 instructions.
-if [ "$(uname -m)" = x86_64 ]; then
-	equal "a segment's members are named" "struct page.produced struct page.consumed" \
-		"$(rows cases posix '.accesses[].variable')"
-	equal "and a variable's" "global.produced global.consumed" \
-		"$(rows cases threads '.accesses[].variable')"
-fi
-matches "--no-type-profile leaves the symbol" '= global\+0x7c8$' \
+equal "a segment's members are named" "struct page.produced struct page.consumed" \
+	"$(rows cases posix '.accesses[].variable')"
+equal "and a variable's" "global.produced global.consumed" \
+	"$(rows cases threads '.accesses[].variable')"
+equal "with their sizes, and a share of the time" "8 8 true" \
+	"$(rows cases threads '.accesses[].size, .time_percent > 0')"
+matches "--no-type-profile leaves the symbol" '= global\+0x7c8: written by 1 thread' \
 	"$(perf mem share -f -i cases.data --all --no-type-profile)"
 
 equal "a line that migrates is in two frames" 2 "$(frames cases migrate 2)"

@@ -207,6 +207,15 @@ test_cost()
 	equal "and the run may gain what that one does" "[50,90]" \
 		"$(json '.findings[0] | [.time_percent + 0, .gain_percent + 0]')"
 
+	EVENT=${TIMED/phys,/} judges "samples without a frame are in no line" false < <(
+		accesses 5 "2w0 phys=0x5000" "3w8 phys=0x5008" 2w0 3w8)
+	equal "but may be saved too" "[50,100]" \
+		"$(json '.findings[0] | [.time_percent + 0, .gain_percent + 0]')"
+
+	judges "a queue's head and tail are each read by the other side" mixed < <(
+		accesses 9 2w0 3r0 3w8 2r8)
+	matches "which the advice warns of" "may save nothing" "$(perf mem share)"
+
 	judges "hardware's lines are ranked by latency and period" "false true read-only" < <(
 		accesses 5 "2w0 weight=50 period=10" "3w8 weight=50 period=10"
 		accesses 9 "2w64 weight=100" "3w64 weight=100" 2r128 3r128)

@@ -320,6 +320,11 @@ static int go_physical(struct share *share)
 	backlog->layout = perf_env__mem_layout(&share->reader->session->header.env);
 	share->physical = true;
 
+	zfree(&share->task_costs);
+	share->max_tasks = 0;
+	share->placed_cost = 0;
+	share->busiest_cost = 0;
+
 	mem_set__exit(&share->tallies);
 	zfree(&share->seats);
 	return share__start_turns(share);
@@ -330,12 +335,13 @@ int share__add(const struct mem_access *access, void *priv)
 	struct share *share = priv;
 	struct share_backlog *backlog = share->backlog;
 	float cost;
-	int err = share__charge(share, access, &cost);
+	int err = 0;
 
 	if (!share->line_size)
 		learn_machine(share);
-	if (!err && access->paddr && !share->physical)
+	if (access->paddr && !share->physical)
 		err = go_physical(share);
+	err = err ?: share__charge(share, access, &cost);
 	if (err)
 		return err;
 

@@ -28,11 +28,15 @@ int share__charge(struct share *share, const struct mem_access *access, float *c
 	else
 		*cost *= max_t(u64, access->weight, LEAST_LATENCY) * UNTIMED;
 
+	share->cost += *cost;
+	if (share->physical && !access->paddr)
+		return 0;
+
 	if (realloc_array_as_needed(share->task_costs, share->max_tasks, (size_t)task, NULL))
 		return -ENOMEM;
 	share->task_costs[task] += *cost;
 	share->busiest_cost = max(share->busiest_cost, share->task_costs[task]);
-	share->cost += *cost;
+	share->placed_cost += *cost;
 	return 0;
 }
 
@@ -74,6 +78,7 @@ double share__false_percent(const struct share *share)
 /*
  * A run may wait for just one of its threads, and it lasts at least as long as
  * the busiest. So it can gain more than the finding's share of all CPU time.
+ * Samples whose frame is unknown are taken to be like the rest.
  */
 double share_finding__gain(const struct share_finding *finding, const struct share *share,
 			   const struct share_parties *parties)
@@ -90,5 +95,5 @@ double share_finding__gain(const struct share_finding *finding, const struct sha
 		most = max(most, parties->all[i].cost);
 
 	most = fmin(fmin(most, curable) / share->busiest_cost, 1);
-	return fmax(100 * most, share__cost_percent(share, curable));
+	return 100 * fmax(most, fmin(curable / share->placed_cost, 1));
 }

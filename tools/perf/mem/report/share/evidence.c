@@ -254,6 +254,16 @@ static void print_other_lines(const struct share_table *table, const struct shar
 	}
 }
 
+/* As with a queue's head: its reader would go on taking the line from its writer. */
+static bool has_shared_victim(const struct share_row *row)
+{
+	for (size_t i = 0; i < row->nr_fields; i++) {
+		if (row->fields[i].is_victim && row->fields[i].writer && row->fields[i].reader)
+			return row->line->verdict == SHARE_MIXED;
+	}
+	return false;
+}
+
 static void print_advice(const struct share_row *row, const struct share_finding *finding,
 			 const char *advice, FILE *out)
 {
@@ -282,6 +292,7 @@ void share_table__print_evidence(void *priv, size_t index, bool all, FILE *out)
 	const struct share *share = row->share;
 	char buffer[SHARE_NAME_SIZE];
 	const char *advice;
+	bool caution;
 
 	if (share->lines[finding->line].doubt && !all)
 		return;
@@ -289,6 +300,7 @@ void share_table__print_evidence(void *priv, size_t index, bool all, FILE *out)
 	share_row__sum(row, finding);
 	print_line(table, all, out);
 	advice = share_row__advice(row, buffer);
+	caution = advice && has_shared_victim(row);
 
 	if (all)
 		print_other_lines(table, finding, out);
@@ -298,6 +310,8 @@ void share_table__print_evidence(void *priv, size_t index, bool all, FILE *out)
 
 	if (share_finding__has_few_samples(finding, share))
 		fprintf(out, "  The verdict rests on few samples: record for longer.\n");
+	if (caution)
+		fprintf(out, "  What is written is also read by others, so a fix may save nothing.\n");
 	if (advice)
 		print_advice(row, finding, advice, out);
 }

@@ -213,8 +213,9 @@ struct share {
 	bool has_loads, has_stores, has_hitm, has_weights;
 
 	bool is_timed;			/* costs are nanoseconds */
-	double cost, busiest_cost;	/* of all threads, and of one */
-	double *task_costs;
+	double cost;
+	/* These are without the samples whose frame is unknown. */
+	double placed_cost, busiest_cost, *task_costs;
 	size_t max_tasks;
 	double false_percent;		/* of the time, whichever verdicts are wanted; or NAN */
 

@@ -28,8 +28,9 @@ workload=$BUILD/tests/share-workload
 check "the guest records" "$ROOT/scripts/vm" --numa --memory 768 --timeout 900 -- \
 	sh -e guest.sh "$workload"
 
+# The guest sees our files under other inode numbers, so --symfs has to vouch for them.
 for name in cases copies kernel sampled faults user; do
-	perf mem share -f -i $name.data --json >$name.json 2>$name.err
+	perf mem share --symfs / -f -i $name.data --json >$name.json 2>$name.err
 	fields=comm,pid,addr
 	[ $name = user ] || fields+=,phys_addr
 	perf script -f -i $name.data -F $fields >$name.raw 2>/dev/null
@@ -85,7 +86,7 @@ equal "and a variable's" "global.produced global.consumed" \
 equal "with their sizes, and a share of the time" "8 8 true" \
 	"$(rows cases threads '.accesses[].size, .time_percent > 0')"
 matches "--no-type-profile leaves the symbol" '= global\+0x7c8: written by 1 thread' \
-	"$(perf mem share -f -i cases.data --all --no-type-profile)"
+	"$(perf mem share --symfs / -f -i cases.data --all --no-type-profile)"
 
 equal "a line that migrates is in two frames" 2 "$(frames cases migrate 2)"
 equal "and in one row" "false 2" "$(rows cases migrate '.verdict, (.paddrs | length)')"

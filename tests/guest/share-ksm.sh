@@ -26,8 +26,8 @@ check "the guest records" "$ROOT/scripts/vm" --memory 768 -- \
 [ -z "$keep" ] || cp ./*.data "$keep"
 
 for run in $(seq "$runs"); do
-	equal "run $run: the merged line is unproven" merged "$(perf mem share -f -i "$run.data" --json |
-		jq -r '.lines[], .unproven[] |
+	equal "run $run: the merged line is unproven" merged "$(
+		perf mem share --symfs / -f -i "$run.data" --json | jq -r '.lines[], .unproven[] |
 			select(any(.accesses[]; .comm == "ksm" and .function == "peek" and
 				(.vaddr | endswith("7c0")))) | .doubt // .verdict')"
 done

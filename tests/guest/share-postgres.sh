@@ -67,7 +67,7 @@ check "backends meet at the same physical addresses" test 5 -le "$(
 	perf script -f -F comm,pid,phys_addr |
 		awk '$1 == "postgres" && $3 != "0" && !seen[$2, $3]++ && ++n[$3] == 3' | wc -l)"
 
-perf mem share -f --json >share.json
+perf mem share --symfs / -f --json >share.json
 backends='select(all(.accesses[]; .comm == "postgres") and (.pids | length) > 1)'
 equal "they write to lines of the shared segment" true \
 	"$(jq "[.lines[] | $backends | select(.kind == \"shared_anon\" and .stores > 0)] | length > 0" \

@@ -4,7 +4,8 @@
  *
  * Ways to share a cache line, and ways to seem to. Each case is a process of
  * that name. Its tasks take turns, and a turn lasts until the memsample PMU has
- * taken SAMPLES more samples; with 0, there are only the page faults.
+ * taken SAMPLES more samples, or on a stock kernel for so many milliseconds of
+ * CPU time; with 0, there are only the page faults.
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -16,6 +17,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 #include <linux/mempolicy.h>
 #include <linux/sched.h>
@@ -41,6 +43,7 @@ struct page {
 
 static struct page global;
 static long samples_per_turn;
+static int has_memsample;
 static sem_t *turns;
 
 static long must(long result, const char *what)
@@ -90,13 +93,23 @@ static KEEP void peek(struct page *page)
 		__asm__ __volatile__("" : : "r" (page->produced) : "memory");
 }
 
+static long progress(void)
+{
+	struct timespec time;
+
+	if (has_memsample)
+		return read_number(SAMPLES_FILE);
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+	return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+}
+
 static void spin(void (*access)(struct page *), struct page *page)
 {
-	long goal = samples_per_turn ? read_number(SAMPLES_FILE) + samples_per_turn : 0;
+	long goal = samples_per_turn ? progress() + samples_per_turn : 0;
 
 	do {
 		access(page);
-	} while (goal && read_number(SAMPLES_FILE) < goal);
+	} while (goal && progress() < goal);
 }
 
 static void wait_turn(int me)
@@ -363,6 +376,7 @@ int main(int argc, char **argv)
 	if (argc < 3)
 		errx(2, "usage: share-workload SAMPLES CASE...");
 	samples_per_turn = atol(argv[1]);
+	has_memsample = !access(SAMPLES_FILE, R_OK);
 
 	CPU_ZERO(&first);
 	CPU_SET(0, &first);

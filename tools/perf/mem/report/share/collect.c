@@ -137,7 +137,6 @@ static int place_oldest(struct share *share)
 	struct share_access *access;
 	struct share_stay *stay;
 	bool own = false, repeat;
-	int err;
 
 	stay = mem_set__findnew_hashed(&share->stays, &pending->stay, pending->hash);
 	if (IS_ERR(stay))
@@ -172,8 +171,9 @@ static int place_oldest(struct share *share)
 	*access = pending->access;
 	access->key.stay = stay - share__stay(share, 0);
 	access->key.own = own;
-	err = share__count_turn(share, &access->key, &pending->by);
-	return repeat && !err ? queue_repeat(share, access) : err;
+	if (!repeat)
+		return 0;
+	return share__count_turn(share, &access->key, &pending->by) ?: queue_repeat(share, access);
 }
 
 static void hash_stay(struct pending *pending)

@@ -14,7 +14,9 @@
 
 static bool is_timed(const struct mem_access *access)
 {
-	return access->source == MEM_SOURCE_MEMSAMPLE || access->source == MEM_SOURCE_TICKS ||
+	if (access->source == MEM_SOURCE_MEMSAMPLE || access->source == MEM_SOURCE_TICKS)
+		return true;
+	return access->evsel->core.attr.type == PERF_TYPE_SOFTWARE &&
 	       evsel__is_clock(access->evsel);
 }
 

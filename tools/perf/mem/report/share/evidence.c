@@ -311,7 +311,7 @@ void share_table__print_evidence(void *priv, size_t index, bool all, FILE *out)
 	if (share_finding__has_few_samples(finding, share))
 		fprintf(out, "  The verdict rests on few samples: record for longer.\n");
 	if (caution)
-		fprintf(out, "  What is written is also read by others, so a fix may save nothing.\n");
+		fprintf(out, "  Others also read what is written: a fix may save nothing.\n");
 	if (advice)
 		print_advice(row, finding, advice, out);
 }

@@ -43,7 +43,12 @@ struct recorder {
 	int count;
 	unsigned int starts;
 	bool ticking;
+	/* Any thread may drain a CPU's recorder. */
+	pthread_mutex_t lock;
 };
+
+static struct recorder *cpu_recorders;
+static int cpus;
 
 /* "still" keeps its frames and entries. "refaulted" is a second view that loses its entries. */
 static char *still, *refaulted, *disturbed;
@@ -51,7 +56,7 @@ static __u64 still_phys[STILL_PAGES];
 static size_t page;
 static pid_t our_pid;
 
-static atomic_long total, wrong, opens, checked[SOURCES];
+static atomic_long total, lost, wrong, opens, taken[SOURCES], checked[SOURCES];
 static atomic_bool finished;
 static __thread sigjmp_buf *escape;
 
@@ -113,6 +118,7 @@ static bool add_event(struct recorder *recorder, enum source source, pid_t pid, 
 
 static void start(struct recorder *recorder, pid_t pid, int cpu)
 {
+	pthread_mutex_lock(&recorder->lock);
 	for (int copy = 0; copy < FAULT_EVENT_COPIES; copy++) {
 		add_event(recorder, BEFORE_FAULT, pid, cpu);
 		add_event(recorder, AFTER_FAULT, pid, cpu);
@@ -120,25 +126,43 @@ static void start(struct recorder *recorder, pid_t pid, int cpu)
 	add_event(recorder, WATCHPOINT, pid, cpu);
 	recorder->ticking = !(recorder->starts++ % STARTS_PER_MEMSAMPLE) &&
 			    add_event(recorder, MEMSAMPLE, pid, cpu);
+	pthread_mutex_unlock(&recorder->lock);
 }
 
 static void drain(struct recorder *recorder)
 {
 	struct sample sample;
 
+	if (pthread_mutex_trylock(&recorder->lock))
+		return;
+
 	for (int i = 0; i < recorder->count; i++) {
 		while (sampler_next(&recorder->samplers[i], &sample)) {
 			total++;
+			taken[recorder->sources[i]]++;
 			check(recorder->sources[i], &sample);
 		}
 	}
+	pthread_mutex_unlock(&recorder->lock);
+}
+
+static void drain_cpus(void)
+{
+	for (int cpu = 0; cpu < cpus; cpu++)
+		drain(&cpu_recorders[cpu]);
 }
 
 static void stop(struct recorder *recorder)
 {
 	drain(recorder);
-	while (recorder->count)
-		sampler_close(&recorder->samplers[--recorder->count]);
+	pthread_mutex_lock(&recorder->lock);
+	while (recorder->count) {
+		struct sampler *sampler = &recorder->samplers[--recorder->count];
+
+		lost += sampler->lost;
+		sampler_close(sampler);
+	}
+	pthread_mutex_unlock(&recorder->lock);
 }
 
 static void escape_fault(int signal)
@@ -146,6 +170,13 @@ static void escape_fault(int signal)
 	if (!escape)
 		abort();
 	siglongjmp(*escape, 1);
+}
+
+/* Takes no global, so that every memsample sample of the loop can be checked. */
+static void load_still(const char *pages, size_t page_size, int loads)
+{
+	for (int i = 0; i < loads; i++)
+		load_byte(pages + (1 + i % (STILL_PAGES - 1)) * page_size + i % page_size);
 }
 
 static void touch_everything(int loads)
@@ -156,8 +187,7 @@ static void touch_everything(int loads)
 	for (int i = 0; i < STILL_PAGES; i++)
 		store_byte(refaulted + i * page + i, 1);
 	load_byte(still);
-	for (int i = 0; i < loads; i++)
-		load_byte(still + (1 + i % (STILL_PAGES - 1)) * page + i % page);
+	load_still(still, page, loads);
 
 	escape = &here;
 	if (!sigsetjmp(here, 1)) {
@@ -171,11 +201,14 @@ static void *work(void *unused)
 {
 	struct recorder *recorder = calloc(1, sizeof(*recorder));
 
+	pthread_mutex_init(&recorder->lock, NULL);
 	while (!finished) {
 		start(recorder, 0, -1);
 		for (int pass = 0; pass < PASSES_PER_OPEN; pass++) {
 			touch_everything(recorder->ticking ? 1000000 : 1000);
 			drain(recorder);
+			/* These rings would overflow during a slow disturbance. */
+			drain_cpus();
 		}
 		stop(recorder);
 	}
@@ -205,22 +238,24 @@ static void map_memory(void)
 }
 
 /* Runs each disturbance once under a fresh system-wide recording. */
-static void run_round(struct recorder *recorders, int cpus, long *effects)
+static void run_round(long *effects)
 {
 	for (int cpu = 0; cpu < cpus; cpu++)
-		start(&recorders[cpu], -1, cpu);
+		start(&cpu_recorders[cpu], -1, cpu);
 	for (size_t i = 0; i < disturbance_count; i++) {
 		effects[i] += disturbances[i].run(disturbed);
-		for (int cpu = 0; cpu < cpus; cpu++)
-			drain(&recorders[cpu]);
+		drain_cpus();
 	}
 	for (int cpu = 0; cpu < cpus; cpu++)
-		stop(&recorders[cpu]);
+		stop(&cpu_recorders[cpu]);
 }
 
 static void report(const long *effects, long rounds)
 {
-	ksft_print_msg("%ld samples from %ld events in %ld rounds\n", total, opens, rounds);
+	ksft_print_msg("%ld samples from %ld events in %ld rounds, and %ld lost\n",
+		       total, opens, rounds, lost);
+	for (enum source source = 0; source < SOURCES; source++)
+		ksft_print_msg("%ld of them from %s\n", taken[source], source_names[source]);
 	ksft_set_plan(disturbance_count + (SOURCES - AFTER_FAULT) + 1);
 	for (size_t i = 0; i < disturbance_count; i++)
 		ksft_test_result(effects[i], "%s took effect (%ld times)\n", disturbances[i].name,
@@ -235,8 +270,6 @@ static void report(const long *effects, long rounds)
 int main(int argc, char **argv)
 {
 	long wanted = argc > 1 ? atol(argv[1]) : 1000000, rounds = 0;
-	int cpus = sysconf(_SC_NPROCESSORS_CONF);
-	struct recorder *recorders = calloc(cpus, sizeof(*recorders));
 	long *effects = calloc(disturbance_count, sizeof(*effects));
 	pthread_t workers[WORKERS];
 
@@ -246,12 +279,17 @@ int main(int argc, char **argv)
 	map_memory();
 	signal(SIGSEGV, escape_fault);
 
+	cpus = sysconf(_SC_NPROCESSORS_CONF);
+	cpu_recorders = calloc(cpus, sizeof(*cpu_recorders));
+	for (int cpu = 0; cpu < cpus; cpu++)
+		pthread_mutex_init(&cpu_recorders[cpu].lock, NULL);
+
 	for (int i = 0; i < WORKERS; i++) {
 		if (pthread_create(&workers[i], NULL, work, NULL))
 			ksft_exit_fail_msg("cannot start a thread\n");
 	}
 	for (; total < wanted || rounds < MIN_ROUNDS; rounds++)
-		run_round(recorders, cpus, effects);
+		run_round(effects);
 	finished = true;
 	for (int i = 0; i < WORKERS; i++)
 		pthread_join(workers[i], NULL);

@@ -1,8 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
-# The workload of the three-node guest.
+# The workloads of perf mem pages and perf mem nodes.
 
-$(BUILD)/tests/numa-workload: tests/workloads/numa-workload.c
+.PHONY: bench-huge-pages
+
+$(BUILD)/tests/numa-workload $(BUILD)/tests/pages-workload: $(BUILD)/tests/%: tests/workloads/%.c
 	@mkdir -p $(@D)
 	@gcc -O2 -g -Wall -Werror -o $@ $<
 
-test-programs: $(BUILD)/tests/numa-workload
+test-programs: $(BUILD)/tests/numa-workload $(BUILD)/tests/pages-workload
+
+bench-huge-pages: perf $(BUILD)/tests/pages-workload ## time programs with and without the advice of perf mem pages [RUNS=]
+	@scripts/deps test
+	@RUNS="$(RUNS)" tests/bench/huge-pages

@@ -15,6 +15,15 @@ for ms in 500 2000 8000 32000; do
 	[ "\$(perf script -i /tmp/perf.data -F addr | grep -cE " 2[0-9a-f]{8}\\b")" -lt 100 ] || break
 done
 cp /tmp/perf.data .
+echo never >/sys/kernel/mm/transparent_hugepage/enabled
+"$BUILD/tests/numa-workload" 900000 &
+until grep -qs ^300000000- /proc/\$!/maps; do sleep 0.1; done
+for seconds in 1 4 16 64; do
+	\$record -a -e memsample/loads/u -F 4000 -o /tmp/perf.data sleep \$seconds
+	[ "\$(perf script -i /tmp/perf.data -F addr | grep -cE " 2[0-9a-f]{8}\\b")" -lt 100 ] || break
+done
+kill \$!
+cp /tmp/perf.data all.data
 EOF
 check "the guest records" "$ROOT/scripts/vm" --numa --memory 768 --timeout 900 -- sh -e guest.sh
 
@@ -46,3 +55,13 @@ agree "mem_node agrees" "$(json '.nodes[] | "\(.samples) \(.node)"' nodes)" \
 equal "the dense mapping is the best candidate, and the huge one is none" "1 null" \
 	"$(json ".mappings | map({ (.start): .candidate.rank }) | add | .[\"$dense\", \"$huge\"]" \
 		pages | xargs)"
+equal "the kernel told what was resident, and what was huge" "[4,4] [4,0] [1,0]" \
+	"$(json ".mappings | map({ (.start): [.resident_bytes, .huge_bytes] }) | add |
+		.[\"$huge\", \"$dense\", \"$sparse\"] | map(. / 1048576)" pages | xargs)"
+equal "so the dense mapping's cost is known to be none" "[0,false]" \
+	"$(json ".mappings[] | select(.start == \"$dense\").candidate | [.extra_bytes, .estimated]" pages)"
+equal "the one thread has samples on all three nodes" "[0,1,2]" \
+	"$(json '.threads[0].nodes | map(.node) | sort' nodes --by thread)"
+equal "a system-wide recording has the sizes, and the mode that was set" "never 4194304" \
+	"$(json ".thp_mode, (.mappings[] | select(.start == \"$dense\").resident_bytes)" \
+		pages -i all.data | xargs)"

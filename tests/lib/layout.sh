@@ -47,6 +47,21 @@ machine="$blocks
 	$(trailer "0 0 2 2" "4K,1088M,0,4,$DRAM" "1088M,2G,2,4,$DRAM" "4G,5G,5,22,$CXL" \
 		"8G,9G,9,$NONE,$PMEM")"
 
+# carried TAG VERSION ENTRY...: the script's line for a record of our own data.
+# An entry is its kind and its words, with commas.
+carried()
+{
+	local entry words
+
+	printf 'raw 78 u64=0 u64=0 u64=0 hex=%s u64=%s' "$(printf %s "$1" | od -An -tx1 | tr -d ' ')" "$2"
+	for entry in "${@:3}"; do
+		IFS=, read -ra words <<<"$entry"
+		printf ' u32=%s u32=%s' "${words[0]}" $((${#words[@]} - 1))
+		printf ' u64=%s' "${words[@]:1}"
+	done
+	echo
+}
+
 # A name that is hard on every format, for a script and as valid UTF-8.
 odd_name='"/tmp/a,\"b\" <i>&amp;\x0a\x01\xff\xc3\xa9"'
 odd_text=$'/tmp/a,"b" <i>&amp;\n\x01\xef\xbf\xbd\xc3\xa9'

@@ -84,6 +84,86 @@ test_unknown_cpu()
 	equal "one node leaves no doubt, even with no blocks" "[[2,0,0]]" "$(json "$filter" nodes)"
 }
 
+test_same_cpus()
+{
+	local filter='[.nodes[] | [.cpus, .local, .remote]]'
+	local fake="node 0 cpus=0-1 blocks=0-7
+		node 1 cpus=0-1 blocks=8-15"
+	local samples="sample addr=4K phys=1M repeat=5
+		sample addr=8K phys=1100M repeat=3"
+
+	record <<<"$fake
+		node 2 cpus=2-3 blocks=16-23
+		$samples
+		sample addr=8K phys=1100M cpu=2"
+	equal "nodes that list the same CPUs are all local to them, and to no others" \
+		"[[2,5,0],[2,3,1],[2,0,0]]" "$(json "$filter" nodes)"
+
+	record <<<"event mem without=cpu
+		cpus 2
+		$fake
+		$samples"
+	equal "if all do, so is a sample without a CPU" "[[2,5,0],[2,3,0]]" "$(json "$filter" nodes)"
+}
+
+test_offline_cpu()
+{
+	local filter='[.nodes[] | [.kind, .local, .remote, .unknown_cpu]]'
+	local offline="cpus 4 online=3
+		node 0 cpus=0-2 blocks=0-7
+		node 1 cpus=\"\" blocks=8-15"
+
+	record <<<"$offline
+		sample addr=8K phys=1100M cpu=3 repeat=5
+		sample addr=8K phys=1100M repeat=2"
+	equal "a node whose CPU is offline is not cpuless, nor that CPU remote" \
+		'[["dram",0,0,0],["unknown",0,2,5]]' "$(json "$filter" nodes)"
+
+	record <<<"event mem without=cpu
+		$offline
+		sample addr=4K phys=1M
+		sample addr=8K phys=1100M"
+	equal "a sample without a CPU may then be from either node" \
+		'[["dram",0,0,1],["unknown",0,0,1]]' "$(json "$filter" nodes)"
+}
+
+test_threads()
+{
+	record <<<"$machine
+		$workload
+		fork pid=100 tid=101 ppid=100
+		comm io tid=101
+		sample addr=0x10000000 phys=1100M tid=101 repeat=12
+		sample addr=0x10000000 phys=1M tid=101 repeat=4"
+	equal "threads come by their remote samples, each with its nodes" \
+		"$(lines "101 io 16 4 12 2:12,0:4" "100 db 26 17 9 0:14,2:7,5:5" "200 worker 6 0 6 0:6")" \
+		"$(json '.threads[] | [.tid, .comm, .samples, .local, .remote,
+			(.nodes | map("\(.node):\(.samples)") | join(","))] | join(" ")' nodes --by thread)"
+	equal "so they do in CSV" "100|101|12|2|12" \
+		"$(csv "select pid, tid, remote, top_node, top_node_samples from t limit 1" nodes --by thread)"
+	matches "and in the table" "^ +16 +4 +12 +75% +- +75% on 2 +100 +101 io$" \
+		"$(perf mem nodes --by thread)"
+	refuses "another grouping is an error" "node, thread or site" perf mem nodes --by cpu
+	refuses "so are sites without --heap" "Record with --heap" perf mem nodes --by site
+}
+
+test_baseline()
+{
+	record <<<"$machine"$'\n'"$workload"
+	mv perf.data before.data
+	record <<<"$machine
+		comm db exec
+		comm worker pid=300 exec
+		mmap /dev/shm/pool start=0x70000000 len=1M dev=0:1 ino=9 shared pid=300
+		sample addr=0x70000000 phys=1100M repeat=20 pid=300 cpu=3"
+	equal "a mapping that became local has changed, and another is gone" \
+		"$(lines "changed /dev/shm/pool 11 0" "gone [anon] 4 ")" \
+		"$(json '.changes[] | [.change, .name, .before.remote, .after.remote] | join(" ")' \
+			nodes --baseline before.data)"
+	matches "the table sums it up" "remote: +47% in the baseline, +0% now" \
+		"$(perf mem nodes --baseline before.data)"
+}
+
 test_mixed_kinds()
 {
 	record <<<"node 0 cpus=0-3 blocks=0-7
@@ -228,6 +308,10 @@ test_real_recording()
 test_probe
 test_report
 test_unknown_cpu
+test_same_cpus
+test_offline_cpu
+test_threads
+test_baseline
 test_mixed_kinds
 test_stock_layout
 test_forms

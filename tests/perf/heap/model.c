@@ -145,7 +145,7 @@ static void see(const struct access *access)
 /* As from two CPUs: first every other sample, and then the earlier ones between. */
 static void read_round(struct heap_store *store)
 {
-	struct strbuf *records = &tracker.writer.records;
+	struct strbuf *records = &tracker.writer.carrier.records;
 
 	heap_tracker__catch_up(&tracker);
 	for (unsigned int cpu = 0; cpu < 2; cpu++) {
@@ -200,7 +200,7 @@ static void run(void)
 	if (heap_tracker__init(&tracker, CLOCK_MONOTONIC))
 		err(1, "the tracker");
 	tracker.rings.counter.time_mult = 1;
-	tracker.writer.unit = one_in(2) ? "" : "a longer unit";
+	tracker.writer.carrier.unit = one_in(2) ? "" : "a longer unit";
 	heap_writer__start_file(&tracker.writer);
 
 	send(HEAP_MESSAGE_START, 2, PID, 0);

@@ -1,29 +1,87 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <string.h>
 #include "util/evlist.h"
 #include "util/session.h"
 #include "mem/cmd/commands.h"
 #include "mem/cmd/steps.h"
 #include "mem/report/pages/pages.h"
 
-static int check_fields(struct evlist *evlist)
+static int check_fields(const struct mem_cmd *cmd, bool by_site)
 {
-	u64 fields = __evlist__combined_sample_type(evlist);
+	u64 fields = __evlist__combined_sample_type(cmd->reader->session->evlist);
+	const char *which = cmd->is_baseline ? "baseline" : "recording";
 
 	if (!(fields & PERF_SAMPLE_ADDR))
-		pr_err("The recording has no virtual data addresses. Record with -d.\n");
+		pr_err("The %s has no virtual data addresses. Record with -d.\n", which);
 	else if (!(fields & (PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_PHYS_ADDR)))
-		pr_err("The recording has no page sizes. Record with --data-page-size or --phys-data.\n");
+		pr_err("The %s has no page sizes. Record with --page-size or --phys-data.\n",
+		       which);
+	else if (by_site && !cmd->reader->totals.heap.recorded)
+		pr_err("The %s has no allocation sites. Record with --heap.\n", which);
 	else
 		return 0;
 	return -ENODATA;
 }
 
+static int count(struct mem_cmd *cmd, struct mem_pages *pages, bool by_site)
+{
+	mem_pages__init(pages, cmd->reader);
+	return mem_cmd__read(cmd, mem_pages__add, pages) ?: check_fields(cmd, by_site) ?:
+	       mem_pages__finish(pages);
+}
+
+static int print(const struct mem_cmd *cmd, struct mem_pages *pages, bool by_site)
+{
+	if (cmd->view.json)
+		mem_pages__print_json(pages);
+	else if (cmd->view.csv)
+		mem_pages__print_csv(pages, by_site);
+	else
+		return mem_pages__show(pages, &cmd->view);
+	return 0;
+}
+
+static int print_compared(const struct mem_cmd *cmd, struct mem_pages *pages, bool by_site)
+{
+	struct mem_changes changes = {};
+	struct mem_cmd baseline;
+	struct mem_pages before;
+	int err;
+
+	if (mem_cmd__open_baseline(cmd, &baseline))
+		return -EINVAL;
+
+	pages->comparison.changes = &changes;
+	err = count(&baseline, &before, by_site) ?:
+	      mem_attribution__compare(&before.attribution, &pages->attribution, &changes) ?:
+	      print(cmd, pages, by_site);
+	pages->comparison.changes = NULL;
+	mem_changes__exit(&changes);
+	mem_pages__exit(&before);
+	return mem_reader__close(baseline.reader, err) ? -EINVAL : 0;
+}
+
+static int parse_by(const struct option *option, const char *word, int unset)
+{
+	*(bool *)option->value = !unset && !strcmp(word, "site");
+	if (unset || !strcmp(word, "site") || !strcmp(word, "mapping"))
+		return 0;
+
+	pr_err("--by takes mapping or site, not '%s'.\n", word);
+	return -EINVAL;
+}
+
 int cmd_mem_pages(int argc, const char **argv, struct mem_options *mem)
 {
 	static const char * const usage[] = { "perf mem pages [<options>]", NULL };
-	struct mem_cmd cmd = { .input.mem = *mem, .has_tables = true };
-	const struct option options[] = { OPT_END() };
+	struct mem_cmd cmd = { .input.mem = *mem, .has_tables = true, .has_baseline = true };
+	bool by_site = false;
+	const struct option options[] = {
+		OPT_CALLBACK(0, "by", &by_site, "mapping|site", "what the rows of the CSV are",
+			     parse_by),
+		OPT_END()
+	};
 	struct mem_pages pages;
 	int err;
 
@@ -31,11 +89,9 @@ int cmd_mem_pages(int argc, const char **argv, struct mem_options *mem)
 	if (mem_cmd__open(&cmd))
 		return -EINVAL;
 
-	mem_pages__init(&pages);
-	err = mem_cmd__read(&cmd, mem_pages__add, &pages) ?:
-	      check_fields(cmd.reader->session->evlist) ?:
-	      mem_pages__finish(&pages) ?:
-	      mem_pages__print(&pages, &cmd.reader->totals, &cmd.view);
+	err = count(&cmd, &pages, by_site);
+	if (!err)
+		err = (cmd.baseline ? print_compared : print)(&cmd, &pages, by_site);
 	mem_pages__exit(&pages);
 	return mem_reader__close(cmd.reader, err);
 }

@@ -269,6 +269,7 @@ static int process_update(const struct perf_tool *tool, union perf_event *event,
 	struct mem_reader *reader = reader_of(tool);
 
 	stop_on(reader, heap_store__process(&reader->heap.store, event));
+	stop_on(reader, residency__read(&reader->residency, event));
 	reader->totals.heap.recorded = reader->heap.store.recorded;
 	return 0;
 }
@@ -384,7 +385,8 @@ int mem_reader__run(struct mem_reader *reader, mem_access_fn fn, void *priv)
 		return -ENOMEM;
 
 	totals->heap = mem_heap__totals(&reader->heap);
-	if (reader->heap.store.damaged && !reader->read_err)
+	residency__finish(&reader->residency, &reader->tasks.mappings.pool);
+	if ((reader->heap.store.damaged || reader->residency.refused) && !reader->read_err)
 		reader->read_err = -EBADMSG;
 
 	/* perf record sums the LOST records up again in LOST_SAMPLES. */
@@ -411,6 +413,7 @@ int mem_reader__close(struct mem_reader *reader, int err)
 
 	mem_symbols__exit(&reader->symbols);
 	mem_heap__exit(&reader->heap);
+	resident_vmas__exit(&reader->residency.vmas);
 	mem_filter__exit(&reader->filter);
 	mem_tasks__exit(&reader->tasks);
 	perf_session__delete(reader->session);

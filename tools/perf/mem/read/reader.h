@@ -10,6 +10,7 @@
 #include "util/tool.h"
 #include "mem/model/totals.h"
 #include "mem/read/heap.h"
+#include "mem/read/residency.h"
 #include "mem/read/tasks.h"
 #include "mem/resolve/symbols.h"
 
@@ -30,6 +31,7 @@ struct mem_reader {
 	struct mem_totals totals;
 	struct mem_symbols symbols;
 	struct mem_tasks tasks;
+	struct residency residency;	/* complete only after the read */
 
 	/* The rest is private. */
 	struct perf_tool tool;

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
+#include "util/session.h"
+#include "mem/read/reader.h"
 #include "mem/report/nodes/nodes.h"
-#include "mem/model/totals.h"
+#include "mem/resolve/heap-sites.h"
 
 #define FRAME_SHIFT	12
 #define GROUP_FRAMES	4096
@@ -15,9 +17,18 @@ struct frame_group {
 	u64 sampled[GROUP_FRAMES / 64];
 };
 
-void mem_nodes__init(struct mem_nodes *nodes, struct perf_env *env, struct mem_totals *totals)
+void mem_nodes__init(struct mem_nodes *nodes, struct mem_reader *reader, enum mem_grouping grouping,
+		     bool compared)
 {
-	*nodes = (struct mem_nodes){ .env = env, .totals = totals };
+	*nodes = (struct mem_nodes){
+		.env			= &reader->session->header.env,
+		.reader			= reader,
+		.grouping		= grouping,
+		.compared		= compared,
+		.comparison.mark	= "remote",
+	};
+	mem_node_groups__init(&nodes->groups);
+	mem_attribution__init(&nodes->attribution, reader);
 	mem_set__init(&nodes->frames, sizeof(struct frame_group), sizeof(u64));
 	mem_set__init(&nodes->remotes, sizeof(struct mem_remote),
 		      offsetof(struct mem_remote, mapping));
@@ -25,6 +36,8 @@ void mem_nodes__init(struct mem_nodes *nodes, struct perf_env *env, struct mem_t
 
 void mem_nodes__exit(struct mem_nodes *nodes)
 {
+	mem_node_groups__exit(&nodes->groups);
+	mem_attribution__exit(&nodes->attribution);
 	mem_set__exit(&nodes->frames);
 	mem_set__exit(&nodes->remotes);
 	free(nodes->nodes);
@@ -42,7 +55,7 @@ static void count_cpus(struct mem_nodes *nodes, const struct mem_layout *layout)
 			nodes_with_cpus++;
 		}
 	}
-	if (nodes_with_cpus != 1)
+	if (nodes_with_cpus != 1 || layout->has_stray_cpus)
 		nodes->only_cpu_node = MEM_LAYOUT_UNKNOWN;
 }
 
@@ -58,6 +71,7 @@ static int learn_layout(struct mem_nodes *nodes)
 	if (!nodes->nodes)
 		return -ENOMEM;
 
+	count_cpus(nodes, layout);
 	for (u32 i = 0; i < layout->nr_ranges; i++) {
 		const struct phys_range *range = &layout->ranges[i];
 		struct mem_node *node;
@@ -70,30 +84,25 @@ static int learn_layout(struct mem_nodes *nodes)
 			node->has_memory = true;
 			node->tier = range->tier;
 			node->kind = range->kind;
+			node->nr_cpus = nodes->nodes[phys_range__cpu_node(range)].nr_cpus;
 		}
 	}
-	count_cpus(nodes, layout);
 	return 0;
 }
 
 static enum mem_locality locality_of(const struct mem_nodes *nodes,
-				     const struct mem_layout *layout, int id, s32 cpu)
+				     const struct mem_layout *layout,
+				     const struct phys_range *range, s32 cpu)
 {
 	int from = cpu < 0 ? nodes->only_cpu_node : mem_layout__cpu_node(layout, cpu);
 
 	if (from != MEM_LAYOUT_UNKNOWN)
-		return from == id ? MEM_LOCAL : MEM_REMOTE;
+		return from == phys_range__cpu_node(range) ? MEM_LOCAL : MEM_REMOTE;
 	/* Whichever CPU it was, it was not in a node that has none. */
-	if (cpu < 0 && layout->nr_cpus && !nodes->nodes[id].nr_cpus)
+	if (cpu < 0 && layout->nr_cpus && !layout->has_stray_cpus &&
+	    !nodes->nodes[range->node].nr_cpus)
 		return MEM_REMOTE;
 	return MEM_LOCALITY_UNKNOWN;
-}
-
-static void mem_tally__add(struct mem_tally *tally, const struct mem_access *access)
-{
-	tally->samples++;
-	tally->weighed += !!access->weight;
-	tally->weight += access->weight;
 }
 
 static int count_frames(struct mem_nodes *nodes)
@@ -127,6 +136,22 @@ static int count_remote(struct mem_nodes *nodes, u32 id, const struct mem_access
 	return 0;
 }
 
+static int count_group(struct mem_nodes *nodes, const struct mem_access *access, u32 id,
+		       enum mem_locality locality)
+{
+	const struct heap_origin *origin;
+
+	if (nodes->grouping == MEM_BY_THREAD)
+		return mem_node_groups__add(&nodes->groups, access, NULL, id, locality);
+	if (!access->heap)
+		return 0;
+
+	origin = mem_heap__origin(&nodes->reader->symbols, access->heap);
+	if (!origin)
+		return -ENOMEM;
+	return mem_node_groups__add(&nodes->groups, access, origin->site, id, locality);
+}
+
 int mem_nodes__add(const struct mem_access *access, void *priv)
 {
 	struct mem_nodes *nodes = priv;
@@ -145,12 +170,12 @@ int mem_nodes__add(const struct mem_access *access, void *priv)
 
 	range = mem_layout__find(layout, access->paddr);
 	if (!range || range->node == MEM_LAYOUT_UNKNOWN) {
-		nodes->totals->excluded[access->no_paddr ?: MEM_REASON_NO_NODE]++;
+		nodes->reader->totals.excluded[access->no_paddr ?: MEM_REASON_NO_NODE]++;
 		return 0;
 	}
 
 	node = &nodes->nodes[range->node];
-	locality = locality_of(nodes, layout, range->node, access->cpu);
+	locality = locality_of(nodes, layout, range, access->cpu);
 	node->loads += access->op == MEM_OP_LOAD;
 	node->stores += access->op == MEM_OP_STORE;
 	node->by_kind[range->kind]++;
@@ -159,7 +184,12 @@ int mem_nodes__add(const struct mem_access *access, void *priv)
 
 	if (locality == MEM_REMOTE)
 		err = count_remote(nodes, range->node, access);
-	if (err)
+	err = err ?: count_group(nodes, access, range->node, locality);
+	if (!err && nodes->compared)
+		err = mem_attribution__add(&nodes->attribution, access,
+					   locality != MEM_LOCALITY_UNKNOWN,
+					   locality == MEM_REMOTE);
+	if (err < 0)
 		return err;
 
 	nodes->batch[nodes->nr_batched++] = (struct mem_frame){
@@ -168,28 +198,23 @@ int mem_nodes__add(const struct mem_access *access, void *priv)
 	return nodes->nr_batched == MEM_NODES_BATCH ? count_frames(nodes) : 0;
 }
 
-static int ascending(u64 left, u64 right)
-{
-	return (left > right) - (left < right);
-}
-
 static int compare_process(const void *a, const void *b)
 {
 	const struct mem_remote *left = a, *right = b;
 
-	return ascending(left->node, right->node) ?:
-	       ascending(left->mapping->process->id, right->mapping->process->id);
+	return mem_compare(left->node, right->node) ?:
+	       mem_compare(left->mapping->process->id, right->mapping->process->id);
 }
 
 static int compare_samples(const void *a, const void *b)
 {
 	const struct mem_remote *left = a, *right = b;
 
-	return ascending(left->node, right->node) ?:
-	       ascending(right->process_samples, left->process_samples) ?:
+	return mem_compare(left->node, right->node) ?:
+	       mem_compare(right->process_samples, left->process_samples) ?:
 	       compare_process(a, b) ?:
-	       ascending(right->tally.samples, left->tally.samples) ?:
-	       ascending(left->mapping_id, right->mapping_id);
+	       mem_compare(right->tally.samples, left->tally.samples) ?:
+	       mem_compare(left->mapping_id, right->mapping_id);
 }
 
 static void sort_remotes(struct mem_nodes *nodes)
@@ -241,5 +266,25 @@ int mem_nodes__finish(struct mem_nodes *nodes)
 		node->id = id;
 		nodes->nodes[nodes->nr++] = *node;
 	}
-	return 0;
+	mem_attribution__finish(&nodes->attribution);
+	return mem_node_groups__finish(&nodes->groups);
+}
+
+u64 mem_nodes__samples(const struct mem_nodes *nodes, enum mem_locality locality)
+{
+	u64 samples = 0;
+
+	for (size_t i = 0; i < nodes->nr; i++)
+		samples += nodes->nodes[i].by_locality[locality].samples;
+	return samples;
+}
+
+const struct mem_remote *mem_node__next_process(const struct mem_node *node,
+						const struct mem_remote *remote)
+{
+	const struct mem_process *process = remote->mapping->process;
+
+	while (remote < node->remotes + node->nr_remotes && remote->mapping->process == process)
+		remote++;
+	return remote;
 }

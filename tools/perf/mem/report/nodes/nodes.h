@@ -3,12 +3,12 @@
 #ifndef __PERF_MEM_NODES_H
 #define __PERF_MEM_NODES_H
 
+#include <math.h>
 #include "util/mem/layout.h"
-#include "mem/model/access.h"
-#include "util/base/set.h"
+#include "mem/output/changes.h"
+#include "mem/read/attribution.h"
 
 struct mem_view_opts;
-struct mem_totals;
 
 /* Where the CPU is, seen from the memory. */
 enum mem_locality {
@@ -46,12 +46,46 @@ struct mem_node {
 	size_t nr_remotes;
 };
 
+enum mem_grouping {
+	MEM_BY_NODE,
+	MEM_BY_THREAD,
+	MEM_BY_SITE,
+};
+
+/* The accesses of one thread, or to the blocks of one allocation site, on one node. */
+struct mem_node_part {
+	u32 id, node;
+	const struct mem_thread *thread;	/* one of these two */
+	const struct heap_site *site;
+	struct mem_tally all;
+	u64 by_locality[MEM_LOCALITY_MAX];
+};
+
+struct mem_node_group {
+	struct mem_node_part sum;		/* its node is the one with most samples */
+	const struct mem_node_part *parts;	/* the busiest first */
+	size_t nr_parts;
+};
+
+struct mem_node_groups {
+	struct mem_set parts;
+	struct mem_node_group *entries;		/* those with most remote samples first */
+	size_t nr;
+};
+
 /* Frames are counted in batches, so that their cache misses overlap. */
 #define MEM_NODES_BATCH	256
 
 struct mem_nodes {
 	struct perf_env *env;
-	struct mem_totals *totals;
+	struct mem_reader *reader;
+	/* By node, sites are still grouped if there are any. */
+	enum mem_grouping grouping;
+	struct mem_node_groups groups;
+	/* Only if compared. A marked sample is remote. */
+	bool compared;
+	struct mem_attribution attribution;
+	struct mem_comparison comparison;
 	/* Indexed by id, until mem_nodes__finish() packs those that have memory. */
 	struct mem_node *nodes;
 	size_t nr;
@@ -64,12 +98,42 @@ struct mem_nodes {
 	u32 nr_batched;
 };
 
-void mem_nodes__init(struct mem_nodes *nodes, struct perf_env *env, struct mem_totals *totals);
+void mem_nodes__init(struct mem_nodes *nodes, struct mem_reader *reader, enum mem_grouping grouping,
+		     bool compared);
 void mem_nodes__exit(struct mem_nodes *nodes);
 /* A mem_access_fn. */
 int mem_nodes__add(const struct mem_access *access, void *priv);
 int mem_nodes__finish(struct mem_nodes *nodes);
 
-int mem_nodes__print(const struct mem_nodes *nodes, const struct mem_view_opts *opts);
+u64 mem_nodes__samples(const struct mem_nodes *nodes, enum mem_locality locality);
+/* The first entry past those of @remote's process. */
+const struct mem_remote *mem_node__next_process(const struct mem_node *node,
+						const struct mem_remote *remote);
+
+static inline void mem_tally__add(struct mem_tally *tally, const struct mem_access *access)
+{
+	tally->samples++;
+	tally->weighed += !!access->weight;
+	tally->weight += access->weight;
+}
+
+static inline double mem_tally__latency(const struct mem_tally *tally)
+{
+	return tally->weighed ? (double)tally->weight / tally->weighed : NAN;
+}
+
+/* groups.c */
+void mem_node_groups__init(struct mem_node_groups *groups);
+void mem_node_groups__exit(struct mem_node_groups *groups);
+/* Counts @access for @site, or if that is NULL for its thread. */
+int mem_node_groups__add(struct mem_node_groups *groups, const struct mem_access *access,
+			 const struct heap_site *site, u32 node, enum mem_locality locality);
+int mem_node_groups__finish(struct mem_node_groups *groups);
+
+/* text.c and export.c. With a baseline, the CSV has the changes. */
+int mem_nodes__show(struct mem_nodes *nodes, const struct mem_view_opts *opts);
+void mem_nodes__note_unknown_locality(const struct mem_nodes *nodes, FILE *out);
+void mem_nodes__print_json(const struct mem_nodes *nodes);
+void mem_nodes__print_csv(const struct mem_nodes *nodes);
 
 #endif /* __PERF_MEM_NODES_H */

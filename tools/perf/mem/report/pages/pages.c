@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Counts the samples of each mapping by page, and ranks the mappings for huge pages. */
+/* Counts the samples of each mapping by page. */
 #include <errno.h>
 #include <stdlib.h>
 #include <linux/bitops.h>
@@ -8,18 +8,15 @@
 #include <linux/log2.h>
 #include "util/debug.h"
 #include "util/util.h"
+#include "mem/read/reader.h"
 #include "mem/report/pages/pages.h"
 
-#define SMALL_SHIFT	12
-#define REGION_PAGES	(1U << (MEM_REGION_SHIFT - SMALL_SHIFT))
+#define REGION_PAGES	(1U << (MEM_REGION_SHIFT - MEM_SMALL_SHIFT))
 
 /* Each small page has a counter of 2 bits, which stops at OFTEN. */
 #define OFTEN		3ULL
 #define PAGES_PER_WORD	32
 #define LOW_BITS	0x5555555555555555ULL
-
-/* With fewer pages sampled twice, an estimate of the unsampled ones is noise. */
-#define MIN_TWICE	5
 
 /* Whole words: the hash would stall on one that was stored in parts. */
 struct page_key {
@@ -29,28 +26,32 @@ struct page_key {
 
 struct region {
 	struct page_key key;
-	u64 samples, tlb_misses;	/* on small pages, first touches left out */
+	u64 strain, tlb_misses;		/* on small pages, first touches left out */
 	u32 bytes;			/* in the pages that have a count */
 	u8 large_shift;			/* of its page, if the latest sample had a large one */
 	bool had_small, had_large;
 	u64 counts[REGION_PAGES / PAGES_PER_WORD];
 };
 
-void mem_pages__init(struct mem_pages *pages)
+void mem_pages__init(struct mem_pages *pages, struct mem_reader *reader)
 {
-	*pages = (struct mem_pages){ .nr_sizes = 1 };
-	mem_areas__init(&pages->areas);
+	*pages = (struct mem_pages){
+		.nr_sizes	= 1,
+		.comparison	= { .mark = "huge", .flag = "candidate" },
+	};
+	mem_attribution__init(&pages->attribution, reader);
 	mem_set__init(&pages->regions, sizeof(struct region), sizeof(struct page_key));
 	mem_set__init(&pages->large_pages, sizeof(struct page_key), sizeof(struct page_key));
 }
 
 void mem_pages__exit(struct mem_pages *pages)
 {
-	mem_areas__exit(&pages->areas);
+	mem_attribution__exit(&pages->attribution);
 	mem_set__exit(&pages->regions);
 	mem_set__exit(&pages->large_pages);
 	free(pages->rows);
 	free(pages->candidates);
+	free(pages->sites);
 }
 
 static int size_index(struct mem_pages *pages, u64 size)
@@ -77,10 +78,26 @@ static bool on_small_page(const struct mem_access *access)
 	       (access->paddr ^ access->vaddr) & (MEM_REGION_SIZE - 1);
 }
 
-static void count_small_page(struct region *region, const struct mem_page_access *hit)
+/*
+ * A page that is sampled again and again stays in the TLB, however large its
+ * mapping. So the samples pass through a model of one, and the strain is the
+ * weight of those on pages that nothing hits while they are in it.
+ */
+static void count_strain(struct mem_pages *pages, struct region *region, u32 page, u64 weight)
 {
-	u64 size = max(hit->page_size, (u64)1 << SMALL_SHIFT);
-	u32 page = (hit->vaddr & -size & (MEM_REGION_SIZE - 1)) >> SMALL_SHIFT;
+	u64 tag = (region - (struct region *)pages->regions.entries) * REGION_PAGES + page + 1;
+	struct mem_tlb_entry *entry = &pages->tlb[mem_hash(0, tag) >> (64 - MEM_TLB_BITS)];
+	bool hit = entry->tag == tag;
+
+	region->strain += hit ? -entry->weight : weight;
+	*entry = (struct mem_tlb_entry){ tag, hit ? 0 : weight };
+}
+
+static void count_small_page(struct mem_pages *pages, struct region *region,
+			     const struct mem_page_access *hit)
+{
+	u64 size = max(hit->page_size, (u64)1 << MEM_SMALL_SHIFT);
+	u32 page = (hit->vaddr & -size & (MEM_REGION_SIZE - 1)) >> MEM_SMALL_SHIFT;
 	u64 *word = &region->counts[page / PAGES_PER_WORD];
 	u32 bit = 2 * (page % PAGES_PER_WORD);
 	u64 count = *word >> bit & OFTEN;
@@ -92,12 +109,14 @@ static void count_small_page(struct region *region, const struct mem_page_access
 	else
 		*word += (u64)(count < OFTEN) << bit;
 
-	if (hit->small) {
-		region->had_small = true;
-		region->large_shift = 0;
-		region->samples += !hit->first;
-		region->tlb_misses += !hit->first && hit->missed_tlb;
-	}
+	if (!hit->small)
+		return;
+	region->had_small = true;
+	region->large_shift = 0;
+	if (hit->first)
+		return;
+	region->tlb_misses += hit->missed_tlb;
+	count_strain(pages, region, page, hit->weight);
 }
 
 static int count_page(struct mem_pages *pages, const struct mem_page_access *hit)
@@ -110,7 +129,7 @@ static int count_page(struct mem_pages *pages, const struct mem_page_access *hit
 		return PTR_ERR(region);
 
 	if (hit->page_size < MEM_REGION_SIZE) {
-		count_small_page(region, hit);
+		count_small_page(pages, region, hit);
 		return 0;
 	}
 
@@ -139,7 +158,8 @@ int mem_pages__add(const struct mem_access *access, void *priv)
 {
 	bool tlb_known = access->data_src.mem_dtlb & (PERF_MEM_TLB_HIT | PERF_MEM_TLB_MISS);
 	struct mem_pages *pages = priv;
-	int index = mem_areas__findnew(&pages->areas, access->mapping);
+	bool small = on_small_page(access), huge = access->page_size >= MEM_REGION_SIZE;
+	int index = mem_attribution__add(&pages->attribution, access, small || huge, huge);
 	int size = size_index(pages, access->page_size);
 	struct mem_page_access *hit = &pages->batch[pages->nr_batched];
 	struct mem_pages_row *row;
@@ -152,8 +172,10 @@ int mem_pages__add(const struct mem_access *access, void *priv)
 	*hit = (struct mem_page_access){
 		.vaddr		= access->vaddr,
 		.page_size	= access->page_size,
+		/* A tick stands for the time since the last one that became a sample. */
+		.weight		= access->source == MEM_SOURCE_TICKS ? access->period ?: 1 : 1,
 		.row		= index,
-		.small		= on_small_page(access),
+		.small		= small,
 		.first		= access->source == MEM_SOURCE_FAULT,
 		.missed_tlb	= access->data_src.mem_dtlb & PERF_MEM_TLB_MISS,
 	};
@@ -166,8 +188,10 @@ int mem_pages__add(const struct mem_access *access, void *priv)
 	if (!access->page_size)
 		pages->unknown_sizes[sample__page_size_unknown(access->sample, access->evsel)]++;
 	if (!hit->first) {
-		pages->accesses++;
-		pages->unjudged += !access->page_size && !hit->small;
+		row->accesses++;
+		row->huge_accesses += huge;
+		row->unjudged += !small && !huge;
+		pages->weight += hit->weight;
 		pages->tlb_known += tlb_known;
 		pages->tlb_misses += hit->missed_tlb;
 	}
@@ -176,15 +200,28 @@ int mem_pages__add(const struct mem_access *access, void *priv)
 	return pages->nr_batched == MEM_PAGES_BATCH ? count_pages(pages) : 0;
 }
 
-/* A huge page is aligned, and lies within one mapping of ordinary memory. */
+/* A huge page is aligned, and lies within one mapping. */
 static bool could_be_huge(const struct region *region, const struct mem_mapping *mapping)
 {
 	u64 start = region->key.number << MEM_REGION_SHIFT;
 
 	return region->had_small && !region->large_shift &&
-	       mapping->object->kind != MEM_OBJECT_SPECIAL &&
 	       start >= mapping->start && start < mapping->end &&
 	       mapping->end - start >= MEM_REGION_SIZE;
+}
+
+static void check_resident(struct mem_resident *resident, const struct region *region)
+{
+	u64 start = region->key.number << MEM_REGION_SHIFT;
+
+	if (region->large_shift) {
+		mem_resident__check(resident, start);
+		return;
+	}
+	for (u64 page = 0; page < REGION_PAGES; page++) {
+		if (region->counts[page / PAGES_PER_WORD] >> 2 * (page % PAGES_PER_WORD) & OFTEN)
+			mem_resident__check(resident, start + (page << MEM_SMALL_SHIFT));
+	}
 }
 
 static void sum_region(struct mem_pages_row *row, const struct region *region)
@@ -207,6 +244,9 @@ static void sum_region(struct mem_pages_row *row, const struct region *region)
 	if (region->had_small || !region->had_large)
 		row->pages += pages;
 
+	if (row->resident.look.nr)
+		check_resident(&row->resident, region);
+
 	if (!could_be_huge(region, row->area->mapping))
 		return;
 	huge->regions++;
@@ -214,81 +254,63 @@ static void sum_region(struct mem_pages_row *row, const struct region *region)
 	huge->bytes += min_t(u64, region->bytes, MEM_REGION_SIZE);
 	huge->once += once;
 	huge->twice += twice;
-	huge->samples += region->samples;
+	huge->strain += region->strain;
 	huge->tlb_misses += region->tlb_misses;
+	if (region->strain >= huge->busiest_strain) {
+		huge->busiest_strain = region->strain;
+		huge->busiest = region->key.number << MEM_REGION_SHIFT;
+	}
 }
 
-static void appraise(struct mem_candidate *huge, bool by_tlb_misses)
+static void sum_row(struct mem_pages *pages, const struct mem_pages_row *row)
 {
-	u64 total = huge->regions * MEM_REGION_SIZE;
-	double unsampled = 0;
+	pages->samples += row->samples;
+	pages->accesses += row->accesses;
+	pages->unjudged += row->unjudged;
+	for (u32 size = 0; size < pages->nr_sizes; size++)
+		pages->by_size[size] += row->by_size[size];
+}
 
-	/* The part of the TLB entries that would go is taken for the part of the misses. */
-	huge->gain = (by_tlb_misses ? huge->tlb_misses : huge->samples) *
-		     (1 - (double)huge->regions / huge->pages);
+static void order_sizes(struct mem_pages *pages)
+{
+	for (u32 size = 1; size < pages->nr_sizes; size++) {
+		u32 at = pages->nr_ordered++;
 
-	/*
-	 * Samples reach few of a large mapping's pages, so a dense one would look
-	 * sparse. Chao's estimator tells from the repeats how many were missed.
-	 */
-	if (huge->twice >= MIN_TWICE)
-		unsampled = (double)huge->once * huge->once / (2 * huge->twice);
-	huge->used = min(1.0, huge->bytes * (1 + unsampled / huge->pages) / total);
-	huge->extra_bytes = total - (u64)(huge->used * total + 0.5);
-	huge->max_extra_bytes = total - huge->bytes;
+		for (; at && pages->sizes[pages->order[at - 1]] > pages->sizes[size]; at--)
+			pages->order[at] = pages->order[at - 1];
+		pages->order[at] = size;
+	}
+	if (pages->by_size[0])
+		pages->order[pages->nr_ordered++] = 0;
 }
 
 static int compare_samples(const void *a, const void *b)
 {
 	const struct mem_pages_row *left = a, *right = b;
 
-	if (left->samples != right->samples)
-		return left->samples < right->samples ? 1 : -1;
-	return left->area < right->area ? -1 : 1;
-}
-
-/* The gain counts for as much as the memory would be put to use. */
-static int compare_worth(const void *a, const void *b)
-{
-	const struct mem_pages_row *left = *(void * const *)a, *right = *(void * const *)b;
-	double lead = left->huge.gain * left->huge.used - right->huge.gain * right->huge.used;
-
-	if (lead < 0 || lead > 0)
-		return lead < 0 ? 1 : -1;
-	return compare_samples(left, right);
-}
-
-static int rank_candidates(struct mem_pages *pages)
-{
-	pages->candidates = calloc(pages->areas.nr, sizeof(*pages->candidates));
-	if (!pages->candidates)
-		return -ENOMEM;
-
-	pages->by_tlb_misses = pages->tlb_known > pages->accesses / 2;
-	for (size_t i = 0; i < pages->areas.nr; i++) {
-		struct mem_pages_row *row = &pages->rows[i];
-
-		if (row->huge.regions)
-			appraise(&row->huge, pages->by_tlb_misses);
-		if (row->huge.gain > 0)
-			pages->candidates[pages->nr_candidates++] = row;
-	}
-
-	qsort(pages->candidates, pages->nr_candidates, sizeof(*pages->candidates), compare_worth);
-	for (size_t i = 0; i < pages->nr_candidates; i++)
-		pages->candidates[i]->huge.rank = i + 1;
-	return 0;
+	return mem_compare(right->samples, left->samples) ?: mem_compare(left->index, right->index);
 }
 
 int mem_pages__finish(struct mem_pages *pages)
 {
+	const struct mem_areas *areas = &pages->attribution.areas;
 	int err = count_pages(pages);
 
-	if (err || !pages->areas.nr)
+	if (err || !areas->nr)
 		return err;
 
-	for (size_t i = 0; i < pages->areas.nr; i++)
-		pages->rows[i].area = &pages->areas.entries[i];
+	mem_attribution__finish(&pages->attribution);
+	pages->nr_rows = areas->nr;
+	for (size_t i = 0; i < pages->nr_rows; i++) {
+		struct mem_pages_row *row = &pages->rows[i];
+
+		row->index = i;
+		row->area = &areas->entries[i];
+		sum_row(pages, row);
+		mem_resident__measure(&row->resident, &pages->attribution.reader->residency,
+				      row->area->mapping);
+	}
+	order_sizes(pages);
 
 	for (u32 i = 0; i < pages->regions.nr; i++) {
 		const struct region *region = mem_set__entry(&pages->regions, i);
@@ -300,7 +322,9 @@ int mem_pages__finish(struct mem_pages *pages)
 
 		pages->rows[page->row].pages++;
 	}
+	for (size_t i = 0; i < pages->nr_rows; i++)
+		mem_resident__finish(&pages->rows[i].resident);
 
-	qsort(pages->rows, pages->areas.nr, sizeof(*pages->rows), compare_samples);
-	return rank_candidates(pages);
+	qsort(pages->rows, pages->nr_rows, sizeof(*pages->rows), compare_samples);
+	return mem_pages__rank(pages) ?: mem_pages__sum_sites(pages);
 }

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * How heap objects travel in a perf.data. They follow the string of a
- * PERF_RECORD_EVENT_UPDATE that restates the first event's unit, where no other
- * perf looks. From the next multiple of 8 bytes, all is little-endian 64-bit
- * words: the tag, the version, and entries up to the end of the record.
+ * How heap objects travel in a perf.data: the entries for util/mem/carrier.h.
  * Documentation/admin-guide/perf-phys/heap.rst has the rules.
  */
 #ifndef __PERF_HEAP_FORMAT_H
@@ -20,10 +17,7 @@
 /* How the name of the preloaded library starts, in the records of its mappings. */
 #define HEAP_LIBRARY_PREFIX	"libperf-heap-"
 
-/*
- * An entry's first word has its kind in the low half, and in the high half how
- * many words follow. Processes, stacks and objects are each numbered from 0.
- */
+/* Processes, stacks and objects are each numbered from 0. */
 enum heap_entry_kind {
 	HEAP_ENTRY_PROCESS = 1,
 	HEAP_ENTRY_PROCESS_END,

@@ -11,6 +11,7 @@
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/hashmap.h"
+#include "util/mem/carrier.h"
 #include "util/mem/heap/read/store.h"
 #include "util/session.h"
 #include "util/util.h"
@@ -160,8 +161,10 @@ union entry {
 	struct heap_losses losses;
 };
 
-static int add_entry(struct heap_store *store, u32 kind, const union entry *entry, unsigned int nr)
+static int add_entry(void *priv, u32 kind, const u64 *words, u32 nr)
 {
+	const union entry *entry = (const void *)words;
+	struct heap_store *store = priv;
 	static const u8 sizes[] = {
 		[HEAP_ENTRY_PROCESS]		= sizeof(entry->process),
 		[HEAP_ENTRY_PROCESS_END]	= sizeof(entry->end),
@@ -179,7 +182,7 @@ static int add_entry(struct heap_store *store, u32 kind, const union entry *entr
 	case HEAP_ENTRY_PROCESS_END:
 		return end_process(store, &entry->end);
 	case HEAP_ENTRY_STACK:
-		return add_stack(store, entry->words, nr);
+		return add_stack(store, entry->words, min_t(u32, nr, HEAP_FORMAT_MAX_FRAMES));
 	case HEAP_ENTRY_OBJECT:
 		return add_object(store, &entry->object);
 	case HEAP_ENTRY_OBJECT_END:
@@ -194,63 +197,23 @@ static int add_entry(struct heap_store *store, u32 kind, const union entry *entr
 	}
 }
 
-/* After a compressed record, the next is not aligned. */
-static u64 word_at(const void *words, size_t index)
-{
-	u64 word;
-
-	memcpy(&word, words + index * sizeof(word), sizeof(word));
-	return le64toh(word);
-}
-
-static int add_entries(struct heap_store *store, const void *words, size_t nr_words)
-{
-	int err = 0;
-
-	for (size_t at = 0; at < nr_words && !err; ) {
-		u64 head = word_at(words, at++), length = head >> 32;
-		union entry entry;
-		unsigned int nr = min_t(u64, length, ARRAY_SIZE(entry.words));
-
-		if (length > nr_words - at)
-			return -EBADMSG;
-		for (unsigned int i = 0; i < nr; i++)
-			entry.words[i] = word_at(words, at + i);
-		at += length;
-		err = add_entry(store, head, &entry, nr);
-	}
-	return err;
-}
-
 static int add_record(struct heap_store *store, const union perf_event *event)
 {
-	const size_t fixed = offsetof(union perf_event, event_update.unit);
-	const char *unit = (const char *)event + fixed;
-	size_t nr_words, first;
-	int err = -EBADMSG;
+	int got;
 
-	if (event->header.size < fixed || event->event_update.type != PERF_EVENT_UPDATE__UNIT)
-		return 0;
-	nr_words = (event->header.size - fixed) / sizeof(u64);
-	first = strnlen(unit, nr_words * sizeof(u64)) / sizeof(u64) + 1;
-	if (first >= nr_words || word_at(unit, first) != HEAP_FORMAT_TAG || store->damaged)
+	if (store->damaged)
 		return 0;
 
-	store->recorded = true;
-	first += 2;
-	if (first <= nr_words && word_at(unit, first - 1) > HEAP_FORMAT_VERSION) {
-		pr_err("The recording's heap objects need a newer perf. They are left out.\n");
-		store->damaged = true;
-		return 0;
-	}
-
-	if (first <= nr_words && word_at(unit, first - 1))
-		err = add_entries(store, unit + first * sizeof(u64), nr_words - first);
-	if (err != -EBADMSG)
-		return err;
+	got = mem_carrier__read(event, HEAP_FORMAT_TAG, HEAP_FORMAT_VERSION, add_entry, store);
+	store->recorded |= !!got;
+	if (got == -EPROTO)
+		pr_err("The heap objects need a newer perf. They are left out.\n");
+	else if (got == -EBADMSG)
+		pr_err("The recording's heap objects are damaged. From there on, they are left out.\n");
+	else
+		return min(got, 0);
 
 	/* What can't be read may be the end of any object. */
-	pr_err("The recording's heap objects are damaged. From there on, they are left out.\n");
 	store->damaged = true;
 	return 0;
 }

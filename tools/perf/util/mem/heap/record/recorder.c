@@ -21,6 +21,7 @@
 #include "util/mem/heap/record/library.h"
 #include "util/mem/heap/record/recorder.h"
 #include "util/mem/heap/record/spe.h"
+#include "util/mem/pushed.h"
 #include "util/mutex.h"
 #include "util/record.h"
 #include "util/sample.h"
@@ -49,11 +50,7 @@ struct heap_recorder {
 	u64 this_round, last_round;	/* when they began */
 };
 
-/* A record that wraps around its ring buffer comes in two parts. */
-static __thread struct {
-	void *bytes;
-	size_t size;
-} cut_record;
+static __thread struct cut_record cut_record;
 
 static void wake_perf_record(struct heap_recorder *recorder)
 {
@@ -227,7 +224,7 @@ int heap_recorder__start(struct heap_recorder *recorder, const struct perf_event
 
 	recorder->write = write;
 	recorder->priv = priv;
-	recorder->tracker.writer.unit = evlist__first(recorder->evlist)->unit ?: "";
+	recorder->tracker.writer.carrier.unit = evlist__first(recorder->evlist)->unit ?: "";
 	heap_writer__start_file(&recorder->tracker.writer);
 
 	/* perf record counts on signals to interrupt its own thread. */
@@ -267,23 +264,24 @@ void heap_recorder__next_round(struct heap_recorder *recorder)
 
 static int write_objects(struct heap_recorder *recorder)
 {
-	struct heap_writer *writer = &recorder->tracker.writer;
+	struct mem_carrier *carrier = &recorder->tracker.writer.carrier;
 	int err;
 
 	mutex_lock(&recorder->lock);
 	heap_tracker__write_losses(&recorder->tracker);
-	err = writer->err;
+	err = carrier->err;
 	if (err)
 		pr_err("Not enough memory for --heap.\n");
-	else if (writer->records.len)
-		err = recorder->write(recorder->priv, writer->records.buf, writer->records.len);
-	writer->records.len = 0;
+	else if (carrier->records.len)
+		err = recorder->write(recorder->priv, carrier->records.buf, carrier->records.len);
+	carrier->records.len = 0;
 	mutex_unlock(&recorder->lock);
 	return err;
 }
 
-static void see_record(struct heap_recorder *recorder, union perf_event *event)
+static void see_record(void *priv, union perf_event *event)
 {
+	struct heap_recorder *recorder = priv;
 	struct heap_tracker *tracker = &recorder->tracker;
 	bool is_exec = event->header.type == PERF_RECORD_COMM &&
 		       (event->header.misc & PERF_RECORD_MISC_COMM_EXEC);
@@ -309,51 +307,17 @@ out:
 	perf_sample__exit(&sample);
 }
 
-/* Adds to the cut record what belongs to it, and returns how much that is. */
-static size_t mend_record(struct heap_recorder *recorder, const void *data, size_t size)
-{
-	union perf_event *event = cut_record.bytes;
-	size_t taken = min_t(size_t, size, event->header.size - cut_record.size);
-
-	memcpy(cut_record.bytes + cut_record.size, data, taken);
-	cut_record.size += taken;
-	if (cut_record.size == event->header.size) {
-		see_record(recorder, event);
-		zfree(&cut_record.bytes);
-	}
-	return taken;
-}
-
 int heap_recorder__see_records(struct heap_recorder *recorder, const void *data, size_t size)
 {
-	const struct perf_event_header *header;
 	bool within_record = cut_record.bytes;
-	size_t at = 0;
 
 	if (!recorder)
 		return 0;
 
 	mutex_lock(&recorder->lock);
 	heap_tracker__catch_up(&recorder->tracker);
-	if (within_record)
-		at = mend_record(recorder, data, size);
-
-	/* Records are multiples of 8 bytes, so no header is ever cut. */
-	for (; at + sizeof(*header) <= size; at += header->size) {
-		header = data + at;
-		if (header->size < sizeof(*header))
-			break;
-		if (header->size <= size - at) {
-			see_record(recorder, (void *)header);
-			continue;
-		}
-		cut_record.bytes = malloc(header->size);
-		cut_record.size = size - at;
-		if (cut_record.bytes)
-			memcpy(cut_record.bytes, header, cut_record.size);
-		else
-			recorder->tracker.writer.err = -ENOMEM;
-	}
+	if (pushed_records__walk(&cut_record, data, size, see_record, recorder))
+		recorder->tracker.writer.carrier.err = -ENOMEM;
 	mutex_unlock(&recorder->lock);
 	return within_record ? 0 : write_objects(recorder);
 }

@@ -27,7 +27,7 @@ void heap_tracker__spe(struct heap_tracker *tracker, const void *data, size_t si
 	int got;
 
 	if (!decoder) {
-		tracker->writer.err = -ENOMEM;
+		tracker->writer.carrier.err = -ENOMEM;
 		return;
 	}
 

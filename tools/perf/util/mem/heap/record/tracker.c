@@ -505,7 +505,8 @@ int heap_tracker__init(struct heap_tracker *tracker, int clock)
 	INIT_LIST_HEAD(&tracker->images);
 	hashmap__init(&tracker->by_id, hash_key, same_key, NULL);
 	hashmap__init(&tracker->by_pid, hash_key, same_key, NULL);
-	return strbuf_init(&tracker->writer.records, 0) ?: freed_blocks__init(&tracker->freed) ?:
+	return strbuf_init(&tracker->writer.carrier.records, 0) ?:
+	       freed_blocks__init(&tracker->freed) ?:
 	       heap_rings__open(&tracker->rings, clock);
 }
 
@@ -520,5 +521,5 @@ void heap_tracker__exit(struct heap_tracker *tracker)
 	hashmap__clear(&tracker->by_pid);
 	freed_blocks__exit(&tracker->freed);
 	heap_execs__exit(&tracker->execs);
-	strbuf_release(&tracker->writer.records);
+	strbuf_release(&tracker->writer.carrier.records);
 }

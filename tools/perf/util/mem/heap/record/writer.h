@@ -4,14 +4,11 @@
 #define __PERF_HEAP_WRITER_H
 
 #include <stdbool.h>
+#include "util/mem/carrier.h"
 #include "util/mem/heap/format.h"
-#include "util/strbuf.h"
 
 struct heap_writer {
-	struct strbuf records;
-	size_t last_record;		/* its offset, if there is any */
-	const char *unit;
-	int err;
+	struct mem_carrier carrier;
 	/* By kind: how many entries there have been in all, and before this file. */
 	u64 nr[HEAP_ENTRY_LOSSES + 1], nr_before[HEAP_ENTRY_LOSSES + 1];
 };

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which mappings would gain from huge pages, and at what cost. */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <linux/kernel.h>
+#include "mem/report/pages/pages.h"
+
+/* With fewer pages sampled twice, an estimate of the unsampled ones is noise. */
+#define MIN_TWICE	5
+/* The smallest gains, up to this part of the whole together, are not worth a change. */
+#define MINOR_PART	0.05
+/* Nor are TLB misses, in less than this part of the accesses. */
+#define MINOR_MISSES	0.005
+
+static const struct {
+	const char *name, *text;
+} verdicts[MEM_PAGES_VERDICTS] = {
+	[MEM_PAGES_CANDIDATE]	= { "candidate", "would gain from huge pages" },
+	[MEM_PAGES_HUGE]	= { "huge", "on huge pages already" },
+	[MEM_PAGES_FITS_TLB]	= { "fits_tlb", "on so few pages that the TLB holds them" },
+	[MEM_PAGES_MINOR]	= { "minor", "too seldom beyond the TLB's reach to matter" },
+	[MEM_PAGES_SMALL]	= { "small", "in no aligned 2M that lies within one mapping" },
+	[MEM_PAGES_INELIGIBLE]	= { "ineligible",
+				    "in a file, a device, the kernel or no known mapping" },
+	[MEM_PAGES_UNJUDGED]	= { "unjudged", "only first touches, or pages of unknown size" },
+};
+
+const char *mem_pages_verdict__name(enum mem_pages_verdict verdict)
+{
+	return verdicts[verdict].name;
+}
+
+const char *mem_pages_verdict__text(enum mem_pages_verdict verdict)
+{
+	return verdicts[verdict].text;
+}
+
+/* Whether a program or its administrator can ask for huge pages there. */
+static bool is_eligible(const struct mem_mapping *mapping)
+{
+	enum mem_object_kind kind = mapping->object->kind;
+
+	return kind == MEM_OBJECT_ANON || kind == MEM_OBJECT_SHARED_ANON ||
+	       kind == MEM_OBJECT_SYSV || kind == MEM_OBJECT_POSIX || kind == MEM_OBJECT_MEMFD;
+}
+
+/* How many pages the accesses spread over: Chao's estimator, in its form for few repeats. */
+static double working_set(const struct mem_pages_row *row)
+{
+	const struct mem_candidate *huge = &row->huge;
+	const struct mem_mapping *mapping = row->area->mapping;
+	double pages = huge->pages + huge->once * (huge->once - 1.0) / (2 * (huge->twice + 1));
+	u64 most = mapping->end - mapping->start;
+
+	if (row->resident.known && !row->resident.outdated && !mapping->shared)
+		most = row->resident.bytes;
+	pages = min(pages, (double)most * huge->pages / huge->bytes);
+	return fmax(pages, huge->pages);
+}
+
+static enum mem_pages_verdict judge(const struct mem_pages_row *row)
+{
+	const struct mem_candidate *huge = &row->huge;
+	bool eligible = is_eligible(row->area->mapping);
+
+	if (eligible && huge->regions && huge->gain > 0 && working_set(row) > MEM_TLB_ENTRIES)
+		return MEM_PAGES_CANDIDATE;
+	if (row->huge_accesses > row->accesses / 2)
+		return MEM_PAGES_HUGE;
+	if (!row->accesses || row->unjudged > row->accesses / 2)
+		return MEM_PAGES_UNJUDGED;
+	if (!eligible)
+		return MEM_PAGES_INELIGIBLE;
+	if (!huge->regions)
+		return MEM_PAGES_SMALL;
+	return working_set(row) > MEM_TLB_ENTRIES ? MEM_PAGES_MINOR : MEM_PAGES_FITS_TLB;
+}
+
+/* The part of the TLB entries that would go is taken for the part of the misses. */
+static double gain(const struct mem_pages *pages, const struct mem_pages_row *row)
+{
+	const struct mem_candidate *huge = &row->huge;
+	double misses = huge->tlb_misses;
+
+	if (!huge->regions || !pages->weight)
+		return 0;
+	if (!pages->by_tlb_misses)
+		misses = (double)huge->strain * pages->accesses / pages->weight;
+	return misses * max(1 - huge->regions / working_set(row), 0.0);
+}
+
+static void estimate_cost(struct mem_candidate *huge)
+{
+	double unsampled = 0, used;
+
+	/*
+	 * Samples reach few of a large mapping's pages, so a dense one would look
+	 * sparse. Chao's estimator tells from the repeats how many were missed.
+	 */
+	if (huge->twice >= MIN_TWICE)
+		unsampled = (double)huge->once * huge->once / (2 * huge->twice);
+	huge->span_bytes = huge->regions * MEM_REGION_SIZE;
+	used = min(huge->bytes * (1 + unsampled / huge->pages), (double)huge->span_bytes);
+	huge->extra_bytes = huge->span_bytes - (u64)(used + 0.5);
+	huge->max_extra_bytes = huge->span_bytes - huge->bytes;
+}
+
+static void find_cost(struct mem_pages_row *row)
+{
+	const struct mem_mapping *mapping = row->area->mapping;
+	const struct mem_resident *resident = &row->resident;
+	/* Another process may have pages of a shared mapping that this one never touched. */
+	bool complete = !resident->outdated && !mapping->shared;
+	struct mem_candidate *huge = &row->huge;
+	u64 absent = mapping->end - mapping->start - resident->bytes;
+
+	if (resident->has_shape && resident->regions && complete) {
+		huge->span_bytes = resident->regions * MEM_REGION_SIZE;
+		huge->min_extra_bytes = resident->extra_bytes;
+		huge->extra_bytes = resident->extra_bytes;
+		huge->max_extra_bytes = resident->extra_bytes;
+		huge->measured = true;
+		return;
+	}
+
+	estimate_cost(huge);
+	if (!resident->known)
+		return;
+
+	if (complete && huge->span_bytes > resident->bytes)
+		huge->min_extra_bytes = min(huge->span_bytes - resident->bytes, absent);
+	huge->extra_bytes = max(min(huge->extra_bytes, absent), huge->min_extra_bytes);
+	huge->max_extra_bytes = max(min(huge->max_extra_bytes, absent), huge->extra_bytes);
+	huge->measured = huge->min_extra_bytes == huge->max_extra_bytes;
+}
+
+/* The gain counts for as much as the memory would be put to use: of a range, its middle. */
+static double worth(const struct mem_candidate *huge)
+{
+	double span = huge->span_bytes;
+
+	return huge->gain * sqrt((1 - huge->min_extra_bytes / span) *
+				 (1 - huge->extra_bytes / span));
+}
+
+static int descending(double left, double right, const void *a, const void *b)
+{
+	return (left < right) - (left > right) ?: mem_compare((uintptr_t)a, (uintptr_t)b);
+}
+
+static int compare_gain(const void *a, const void *b)
+{
+	const struct mem_pages_row *left = *(void * const *)a, *right = *(void * const *)b;
+
+	return descending(left->huge.gain, right->huge.gain, left, right);
+}
+
+static int compare_worth(const void *a, const void *b)
+{
+	const struct mem_pages_row *left = *(void * const *)a, *right = *(void * const *)b;
+
+	return descending(worth(&left->huge), worth(&right->huge), left, right);
+}
+
+/* A hundred workers with a heap each have small gains, which together are not minor. */
+static void drop_minor(struct mem_pages *pages)
+{
+	double room = MINOR_PART * pages->accesses;
+
+	if (pages->by_tlb_misses)
+		room = max(MINOR_PART * pages->tlb_misses, MINOR_MISSES * pages->accesses);
+
+	qsort(pages->candidates, pages->nr_candidates, sizeof(*pages->candidates), compare_gain);
+	for (; pages->nr_candidates; pages->nr_candidates--) {
+		struct mem_pages_row *row = pages->candidates[pages->nr_candidates - 1];
+
+		room -= row->huge.gain;
+		if (room <= 0)
+			break;
+		row->verdict = row->huge_accesses > row->accesses / 2 ? MEM_PAGES_HUGE :
+									MEM_PAGES_MINOR;
+	}
+}
+
+int mem_pages__rank(struct mem_pages *pages)
+{
+	pages->candidates = calloc(pages->nr_rows, sizeof(*pages->candidates));
+	if (!pages->candidates)
+		return -ENOMEM;
+
+	pages->by_tlb_misses = pages->tlb_known > pages->accesses / 2;
+	for (size_t i = 0; i < pages->nr_rows; i++) {
+		struct mem_pages_row *row = &pages->rows[i];
+
+		row->huge.gain = gain(pages, row);
+		row->verdict = judge(row);
+		if (row->verdict != MEM_PAGES_CANDIDATE)
+			continue;
+		find_cost(row);
+		pages->candidates[pages->nr_candidates++] = row;
+	}
+	drop_minor(pages);
+
+	qsort(pages->candidates, pages->nr_candidates, sizeof(*pages->candidates), compare_worth);
+	for (size_t i = 0; i < pages->nr_candidates; i++) {
+		pages->candidates[i]->huge.rank = i + 1;
+		pages->attribution.attributed[pages->candidates[i]->index].flagged = true;
+	}
+	return 0;
+}

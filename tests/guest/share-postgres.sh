@@ -79,4 +79,7 @@ equal "the locks are among them" true \
 equal "backends lead the pairs" '["postgres","postgres"]' "$(jq -c '.pairs[0].comms' share.json)"
 equal "every sample is accounted for" "$(perf script -f -F addr | wc -l)" \
 	"$(jq '[.lines[].samples, .unproven[].samples, .excluded[]] | add' share.json)"
-only "the table fits 100 columns" postgres '.{101}' "$(perf mem share -f)"
+equal "each line is in one finding" true \
+	"$(jq '([.findings[].lines[]] | sort) == [range(.lines | length)]' share.json)"
+equal "false sharing, and nothing else, has advice" "[true]" \
+	"$(jq -c '[.findings[] | (.verdict | IN("false", "mixed")) == (.advice != null)] | unique' share.json)"

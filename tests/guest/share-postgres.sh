@@ -9,38 +9,17 @@ keep=${1:+$(realpath "$1")}
 # shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
 
-bin=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)
+# shellcheck source=tests/lib/postgres.sh
+. "$ROOT/tests/lib/postgres.sh"
+
 as_nobody=(setpriv --reuid 65534 --regid 65534 --clear-groups)
-export PATH=$PATH:$bin PGUSER=bench PGDATABASE=postgres
 
-# Emulation is too slow for this part. The server has no TCP port, and refuses root.
-make_database()
-{
-	local as_user=() status=0
-
-	mkdir -m 700 db
-	if [ "$(id -u)" = 0 ]; then
-		as_user=("${as_nobody[@]}")
-		chmod 711 . && chown 65534 db
-	fi
-	"${as_user[@]}" initdb -D db -U bench -A trust --no-sync --no-locale --wal-segsize 1 || return
-	cat >>db/postgresql.conf <<-EOF
-		listen_addresses = ''
-		shared_buffers = 32MB
-		max_wal_size = 4MB
-		min_wal_size = 2MB
-		fsync = off
-		autovacuum = off
-		jit = off
-	EOF
-	"${as_user[@]}" pg_ctl -D db -w -t 300 -l db/log -o "-k $PWD/db" start &&
-		pgbench -h "$PWD/db" -i -q || status=$?
-	"${as_user[@]}" pg_ctl -D db -w -t 300 stop && tar -cf db.tar db && return $status
-}
+# Emulation is too slow for this part.
 check "the database is made" make_database
+tar -cf db.tar db
 
 cat >guest.sh <<EOF
-export PATH=\$PATH:$bin PGHOST=/run/db PGUSER=bench PGDATABASE=postgres
+export PATH=\$PATH:${PATH##*:} PGHOST=/run/db PGUSER=bench PGDATABASE=postgres
 as_nobody="${as_nobody[*]}"
 tar -C /run -xf db.tar
 chown -R 65534 /run/db

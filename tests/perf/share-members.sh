@@ -239,7 +239,7 @@ at()
 gcc -O2 -g -fno-omit-frame-pointer -o calls "$WAYS/calls.c"
 # Whole stacks would overflow the buffer if perf had to wait for a CPU.
 for method in fp dwarf,512; do
-	if ! perf record -q -e page-faults:u -c 1 -d --call-graph $method ./calls 2>errors; then
+	if ! perf record -q -o perf.data -e page-faults:u -c 1 -d --call-graph $method ./calls 2>errors; then
 		skip "--call-graph $method" "can't record: $(head -n 1 errors)"
 		continue
 	fi
@@ -251,7 +251,7 @@ done
 # Without physical addresses, a page that is dropped stays the same page.
 for level in -O0 -O2; do
 	g++ $level -g -pthread -o blocks "$WAYS/blocks.cc"
-	if ! perf record -q --heap -e page-faults:u -c 1 -d ./blocks 2>errors; then
+	if ! perf record -q -o perf.data --heap -e page-faults:u -c 1 -d ./blocks 2>errors; then
 		skip "heap blocks, $level" "can't record: $(head -n 1 errors)"
 		continue
 	fi

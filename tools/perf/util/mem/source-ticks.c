@@ -124,6 +124,8 @@ static int make_recorder(struct mem_record *mem, struct evlist *evlist, struct r
 		opts->sample_data_page_size = false;
 		opts->user_callchains = true;
 	}
+	/* This also makes perf record note the zero pages. */
+	opts->sample_phys_addr |= mem_ticks__has_frames();
 	opts->sample_address = true;
 	opts->sample_cpu = true;
 	/* Leave some of the memory that any user may lock for the recorder's own rings. */
@@ -154,8 +156,6 @@ static int ticks_start(struct mem_record *mem, struct evsel *evsel, struct recor
 	evsel__set_sample_bit(evsel, TIME);
 	evsel__set_sample_bit(evsel, PERIOD);
 	evsel__set_sample_bit(evsel, DATA_PAGE_SIZE);
-	if (mem_ticks__has_frames())
-		evsel__set_sample_bit(evsel, PHYS_ADDR);
 	return mem_ticks__add(mem->ticks, evsel, operation);
 }
 

@@ -109,7 +109,7 @@ static int prepare_event(struct mem_ticks *ticks, struct tick_event *event)
 		return -EINVAL;
 	}
 
-	ticks->frames |= attr.sample_type & PERF_SAMPLE_PHYS_ADDR;
+	ticks->frames |= (attr.sample_type & PERF_SAMPLE_PHYS_ADDR) && tick_pages__has_frames();
 	event->period = attr.freq ? NSEC_PER_SEC / (attr.sample_freq ?: 1) : attr.sample_period;
 	if (event->period < MEM_TICKS_MIN_PERIOD_NS) {
 		pr_err("The period of ticks is in nanoseconds, and at least %d.\n",

@@ -10,15 +10,12 @@
 #include "mem/read/reader.h"
 #include "mem/resolve/heap-sites.h"
 
-/* Past this many samples of an area, ever fewer of them are enough to tell its top function. */
-#define EXACT_SAMPLES	256
+/* So many of an area's samples, drawn at random, are enough to tell its top function. */
+#define MAX_DRAWN	256
 
-struct ip_count {
-	struct ip_key {
-		u64 ip;
-		u32 area, code;
-	} key;
-	u64 samples;
+struct drawn_ip {
+	u64 ip;
+	struct mem_mapping *code;
 	const char *name;
 };
 
@@ -28,32 +25,39 @@ void mem_attribution__init(struct mem_attribution *attribution, struct mem_reade
 	mem_areas__init(&attribution->areas);
 	mem_set__init(&attribution->portions, sizeof(struct mem_portion),
 		      offsetof(struct mem_portion, site));
-	mem_set__init(&attribution->ips, sizeof(struct ip_count), sizeof(struct ip_key));
 }
 
 void mem_attribution__exit(struct mem_attribution *attribution)
 {
+	for (size_t i = 0; i < attribution->max_attributed; i++)
+		free(attribution->attributed[i].ips);
 	mem_areas__exit(&attribution->areas);
 	mem_set__exit(&attribution->portions);
-	mem_set__exit(&attribution->ips);
 	free(attribution->attributed);
 	free(attribution->counted_blocks);
 }
 
-static int count_ip(struct mem_attribution *attribution, u32 area, const struct mem_access *access)
+/* Reservoir sampling: all of an area's samples have the same chance to stay. */
+static int draw_ip(struct mem_attribution *attribution, struct mem_attributed *attributed,
+		   const struct mem_access *access)
 {
-	struct mem_attributed *attributed = &attribution->attributed[area];
-	struct ip_key key = { access->ip, area, mem_reader__code(attribution->reader, access)->id };
-	struct ip_count *count = mem_set__findnew(&attribution->ips, &key);
+	u64 slot = attributed->samples++;
 
-	if (IS_ERR(count))
-		return PTR_ERR(count);
+	if (slot >= MAX_DRAWN) {
+		attribution->random = attribution->random * 1664525 + 1013904223;
+		slot = attribution->random * attributed->samples >> 32;
+		if (slot >= MAX_DRAWN)
+			return 0;
+	} else if (!(slot & (slot - 1))) {
+		size_t nr = slot ? 2 * slot : 1;
+		struct drawn_ip *ips = reallocarray(attributed->ips, nr, sizeof(*ips));
 
-	/* It stands for those that follow: a random number, lest a loop keep step with it. */
-	attribution->random = attribution->random * 1664525 + 1013904223;
-	attributed->skipped_ips = (attribution->random >> 8) %
-				  (attributed->samples / EXACT_SAMPLES * 4 + 1);
-	count->samples += 1 + attributed->skipped_ips;
+		if (!ips)
+			return -ENOMEM;
+		attributed->ips = ips;
+	}
+	attributed->ips[slot].ip = access->ip;
+	attributed->ips[slot].code = mem_reader__code(attribution->reader, access);
 	return 0;
 }
 
@@ -104,37 +108,11 @@ int mem_attribution__add(struct mem_attribution *attribution, const struct mem_a
 		marks = &portion->marks;
 	}
 	mem_marks__add(marks, &(struct mem_marks){ 1, known, marked });
-
-	attributed->samples++;
-	if (!attributed->skipped_ips)
-		return count_ip(attribution, area, access) ?: area;
-	attributed->skipped_ips--;
-	return area;
-}
-
-static int compare_areas(const void *a, const void *b)
-{
-	const struct ip_count *left = a, *right = b;
-
-	return mem_compare(left->key.area, right->key.area);
+	return draw_ip(attribution, attributed, access) ?: area;
 }
 
 void mem_attribution__finish(struct mem_attribution *attribution)
 {
-	struct ip_count *counts = attribution->ips.entries;
-
-	if (!attribution->ips.nr)
-		return;
-
-	mem_set__seal(&attribution->ips);
-	qsort(counts, attribution->ips.nr, sizeof(*counts), compare_areas);
-	for (u32 i = 0; i < attribution->ips.nr; i++) {
-		struct mem_attributed *attributed = &attribution->attributed[counts[i].key.area];
-
-		if (!attributed->nr_ips++)
-			attributed->first_ip = i;
-	}
-
 	for (u32 i = 0; i < attribution->portions.nr; i++) {
 		const struct mem_portion *portion = mem_set__entry(&attribution->portions, i);
 		struct mem_attributed *area = &attribution->attributed[portion->area];
@@ -155,25 +133,23 @@ static const char *binary_of(const struct mem_object *object)
 
 static int compare_names(const void *a, const void *b)
 {
-	const struct ip_count *left = a, *right = b;
+	const struct drawn_ip *left = a, *right = b;
 
 	return strcmp(left->name ?: "", right->name ?: "");
 }
 
-/* Narrows the @nr @counts to those of the name with most samples. */
-static struct ip_count *busiest(struct ip_count *counts, u32 *nr)
+/* Narrows the @nr @ips to those of the most frequent name. */
+static struct drawn_ip *busiest(struct drawn_ip *ips, u32 *nr)
 {
-	struct ip_count *end = counts + *nr, *best = counts, *past;
-	u64 most = 0;
+	struct drawn_ip *end = ips + *nr, *best = ips, *past;
 
-	qsort(counts, *nr, sizeof(*counts), compare_names);
-	for (struct ip_count *first = counts; first < end; first = past) {
-		u64 samples = 0;
-
-		for (past = first; past < end && !compare_names(first, past); past++)
-			samples += past->samples;
-		if (samples > most) {
-			most = samples;
+	qsort(ips, *nr, sizeof(*ips), compare_names);
+	*nr = 0;
+	for (struct drawn_ip *first = ips; first < end; first = past) {
+		past = first + 1;
+		while (past < end && !compare_names(first, past))
+			past++;
+		if ((u32)(past - first) > *nr) {
 			best = first;
 			*nr = past - first;
 		}
@@ -185,26 +161,24 @@ static struct ip_count *busiest(struct ip_count *counts, u32 *nr)
 const struct mem_user *mem_attribution__user(const struct mem_attribution *attribution, u32 area)
 {
 	struct mem_attributed *attributed = &attribution->attributed[area];
-	struct ip_count *counts = mem_set__entry(&attribution->ips, attributed->first_ip);
-	struct mem_reader *reader = attribution->reader;
-	u32 nr = attributed->nr_ips;
+	u32 nr = min_t(u64, attributed->samples, MAX_DRAWN);
+	struct drawn_ip *ips = attributed->ips;
 
 	if (attributed->has_user)
 		return &attributed->user;
 	attributed->has_user = true;
 
 	for (u32 i = 0; i < nr; i++)
-		counts[i].name = binary_of(mem_reader__mapping(reader, counts[i].key.code)->object);
-	counts = busiest(counts, &nr);
-	attributed->user.binary = counts->name;
+		ips[i].name = binary_of(ips[i].code->object);
+	ips = busiest(ips, &nr);
+	attributed->user.binary = ips->name;
+	if (ips->code->object->kind == MEM_OBJECT_KERNEL)
+		return &attributed->user;
 
-	for (u32 i = 0; i < nr; i++) {
-		struct mem_mapping *code = mem_reader__mapping(reader, counts[i].key.code);
-
-		counts[i].name = code->object->kind == MEM_OBJECT_KERNEL ? NULL :
-				 mem_symbols__function(&reader->symbols, code, counts[i].key.ip);
-	}
-	attributed->user.function = busiest(counts, &nr)->name;
+	for (u32 i = 0; i < nr; i++)
+		ips[i].name = mem_symbols__function(&attribution->reader->symbols, ips[i].code,
+						    ips[i].ip);
+	attributed->user.function = busiest(ips, &nr)->name;
 	return &attributed->user;
 }
 

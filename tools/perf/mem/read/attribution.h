@@ -30,8 +30,7 @@ struct mem_attributed {
 
 	/* The rest is private. */
 	bool has_user;
-	u32 first_ip, nr_ips;
-	u32 skipped_ips;
+	struct drawn_ip *ips;
 	u64 samples;
 	struct mem_user user;
 };
@@ -44,7 +43,6 @@ struct mem_attribution {
 	struct mem_set portions;
 
 	/* The rest is private. */
-	struct mem_set ips;
 	bool *counted_blocks;
 	size_t max_blocks;
 	u32 random;

@@ -2,7 +2,8 @@
 /*
  * Nothing can be asked of a process that has exited, and nothing warns of an
  * exit. So a thread keeps looking at the processes that records come from, often
- * while they are young. What it last saw is written when the file ends.
+ * while they are young. What it last saw is written some time after the process
+ * has ended, or when the file does.
  */
 #include <errno.h>
 #include <limits.h>
@@ -36,6 +37,9 @@
 /* It may be so far ahead with that, or a short program would be seen only as it fills. */
 #define CREDIT		((u64)2 * NSEC_PER_SEC)
 
+/* Until there are this many more, ended processes stay in memory. */
+#define SPARE_PROCESSES	32
+
 struct task {
 	u64 pid;
 	pid_t tid;			/* one that ran: the first thread may have exited */
@@ -53,8 +57,9 @@ struct residency_recorder {
 	void *priv;
 	pthread_t looker;
 
-	struct mutex looking;		/* for these two; taken before @lock */
+	struct mutex looking;		/* for these three; taken before @lock */
 	struct mem_set processes;
+	u32 nr_alive;			/* when the ended ones were last written */
 	int err;
 
 	struct mutex lock;		/* for the rest */
@@ -247,19 +252,6 @@ int residency_recorder__see_records(struct residency_recorder *recorder, const v
 	return err;
 }
 
-void residency_recorder__end_round(struct residency_recorder *recorder)
-{
-	if (!recorder)
-		return;
-
-	mutex_lock(&recorder->lock);
-	if (rdclock() >= recorder->due && (recorder->heard.nr || recorder->has_trace)) {
-		recorder->asked = true;
-		cond_signal(&recorder->wake);
-	}
-	mutex_unlock(&recorder->lock);
-}
-
 int residency_recorder__timeout(struct residency_recorder *recorder, int timeout)
 {
 	u64 now, wait;
@@ -283,36 +275,75 @@ static void forget(struct mem_set *processes)
 	mem_set__exit(processes);
 }
 
-int residency_recorder__end_file(struct residency_recorder *recorder)
+/* Writes and forgets the processes that have ended, or @all. Needs the lock "looking". */
+static int write_processes(struct residency_recorder *recorder, bool all)
 {
 	struct mem_carrier carrier = { .tag = RESIDENCY_TAG, .version = RESIDENCY_VERSION };
-	struct thp_modes modes;
+	struct thp_modes modes = thp_modes__probe();
+	struct mem_set old = recorder->processes;
+	int err;
+
+	carrier.unit = evlist__first(recorder->evlist)->unit ?: "";
+	thp_modes__write(&modes, &carrier);
+
+	mem_set__init(&recorder->processes, sizeof(struct process), sizeof(u64));
+	for (u32 i = 0; i < old.nr; i++) {
+		struct process *process = mem_set__entry(&old, i), *kept = NULL;
+
+		if (!all && (!kill(process->task.pid, 0) || errno != ESRCH))
+			kept = mem_set__findnew(&recorder->processes, &process->task);
+		if (!IS_ERR_OR_NULL(kept)) {
+			*kept = *process;
+			process->history = (struct resident_history){};
+		}
+		resident_vmas__write(&process->history.past, &carrier);
+		resident_vmas__write(&process->history.latest, &carrier);
+	}
+	forget(&old);
+	recorder->nr_alive = recorder->processes.nr;
+
+	/* The samples are worth having without it. */
+	err = recorder->err ?: carrier.err;
+	if (err && all)
+		pr_warning("Not enough memory to record what is resident.\n");
+	err = err ? 0 : recorder->write(recorder->priv, carrier.records.buf, carrier.records.len);
+	strbuf_release(&carrier.records);
+	return err;
+}
+
+int residency_recorder__end_round(struct residency_recorder *recorder)
+{
+	int err = 0;
+
+	if (!recorder)
+		return 0;
+
+	if (mutex_trylock(&recorder->looking)) {
+		if (recorder->processes.nr > 2 * recorder->nr_alive + SPARE_PROCESSES)
+			err = write_processes(recorder, /*all=*/false);
+		mutex_unlock(&recorder->looking);
+	}
+
+	mutex_lock(&recorder->lock);
+	if (rdclock() >= recorder->due && (recorder->heard.nr || recorder->has_trace)) {
+		recorder->asked = true;
+		cond_signal(&recorder->wake);
+	}
+	mutex_unlock(&recorder->lock);
+	return err;
+}
+
+int residency_recorder__end_file(struct residency_recorder *recorder)
+{
 	int err;
 
 	if (!recorder)
 		return 0;
 
-	carrier.unit = evlist__first(recorder->evlist)->unit ?: "";
-	modes = thp_modes__probe();
-	thp_modes__write(&modes, &carrier);
-
 	mutex_lock(&recorder->looking);
 	look(recorder, /*all=*/true);
-	for (u32 i = 0; i < recorder->processes.nr; i++) {
-		const struct process *process = mem_set__entry(&recorder->processes, i);
-
-		resident_vmas__write(&process->history.past, &carrier);
-		resident_vmas__write(&process->history.latest, &carrier);
-	}
-	forget(&recorder->processes);
-	err = recorder->err ?: carrier.err;
+	err = write_processes(recorder, /*all=*/true);
 	mutex_unlock(&recorder->looking);
-
-	/* The samples are worth having without it. */
-	if (err)
-		pr_warning("Not enough memory to record what is resident.\n");
-	err = err ? 0 : recorder->write(recorder->priv, carrier.records.buf, carrier.records.len);
-	strbuf_release(&carrier.records);
 	return err;
 }
 

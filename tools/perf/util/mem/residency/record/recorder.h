@@ -23,7 +23,7 @@ int residency_recorder__see_records(struct residency_recorder *recorder, const v
 				    size_t size);
 
 /* After each pass over the ring buffers. */
-void residency_recorder__end_round(struct residency_recorder *recorder);
+int residency_recorder__end_round(struct residency_recorder *recorder);
 
 /* Shortens a @timeout for poll(): a process must be heard of while it still runs. */
 int residency_recorder__timeout(struct residency_recorder *recorder, int timeout);

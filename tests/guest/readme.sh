@@ -35,7 +35,8 @@ run()
 	*"mem nodes"*) [ "$(id -u)" != 0 ] || check "$1: $2" bash -c "$2" ;;
 	*" record "*)
 		rm -f perf.data
-		check "$1: $2" bash -c "$2"
+		# Were its output a pipe, perf record would send the recording there.
+		check "$1: $2" bash -c "$2 >output"
 		check "which writes perf.data" test -s perf.data
 		;;
 	*) check "$1: $2" bash -c "$2" ;;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The textbook false sharing: two threads count in one cache line, with no atomics. */
 #include <pthread.h>
+#include <stdalign.h>
 
-static struct { long first, second; } pair __attribute__((__aligned__(64)));
+static alignas(64) struct { long first, second; } pair;
 
 static void *count(void *counter)
 {

@@ -96,7 +96,8 @@ static __attribute__((noipa)) void outer(long ms, long unused)
 
 	store_for(&word, ms / 2);
 	chase_for(ms / 2);
-	barrier();
+	/* A tail call would leave this function out of the call chain. */
+	asm volatile("");
 }
 
 static int signals;

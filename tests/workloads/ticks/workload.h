@@ -4,10 +4,9 @@
 #define TESTS_TICKS_WORKLOAD_H
 
 #include <stddef.h>
+#include <stdnoreturn.h>
 
 #define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
-/* Keeps the compiler from merging or dropping accesses. */
-#define barrier()	asm volatile("" ::: "memory")
 
 /* The calling thread's CPU time, in microseconds. */
 long cpu_time(void);
@@ -15,7 +14,7 @@ long cpu_time(void);
 unsigned long phys_of(const void *addr);
 void *map(void *addr, size_t size, int prot, int flags);
 void run_threads(void *(*body)(void *number), long nr);
-_Noreturn void die(const char *what);
+noreturn void die(const char *what);
 
 void store_for(long *word, long ms);
 

@@ -77,13 +77,14 @@ static int add_events(struct mem_choice *choice, const struct mem_source_ops *so
 static void list_events(enum mem_source source)
 {
 	const struct mem_source_ops *ops = mem_sources[source];
+	const struct mem_choice named = { .named = true };
 	char event[EVENT_LEN];
 
 	if (ops->list_events) {
 		ops->list_events();
 	} else if (ops->events) {
 		fprintf(stderr, "%-20s: first touches only\n", ops->name);
-	} else if (ops->sees && !lacks(source, &(struct mem_choice){ .named = true })) {
+	} else if (ops->sees && !lacks(source, &named)) {
 		fprintf(stderr, "%-20s: available\n", ops->name);
 		for (int op = MEM_OPERATION_LOAD; op <= MEM_OPERATION_ANY; op++) {
 			scnprintf(event, sizeof(event), "%s/%s/", ops->name, operation_names[op]);

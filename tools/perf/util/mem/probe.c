@@ -15,6 +15,10 @@ static int open_event(struct evsel *evsel, struct target *target)
 {
 	char message[BUFSIZ];
 
+	/* A trace's terms are settled later, and SPE is listed only where it works. */
+	if (evsel__is_aux_event(evsel))
+		return 0;
+
 	while (evsel__open(evsel, evsel->core.cpus, evsel->core.threads) < 0) {
 		/* Of perf's fallbacks, only leaving the kernel out keeps the event what it is. */
 		if (errno != EACCES ||

@@ -99,7 +99,7 @@ struct mem_pages {
 	u32 nr_batched;
 	struct mem_tlb_entry {
 		u64 tag;
-		u64 weight;			/* of its first sample, until another hits */
+		u64 weight;			/* of its first sample, while alone */
 	} tlb[MEM_TLB_ENTRIES];
 	u64 sizes[MEM_PAGES_MAX_SIZES];		/* as they first came; sizes[0] is 0 */
 	u32 nr_sizes;

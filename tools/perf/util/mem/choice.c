@@ -165,7 +165,8 @@ int mem_choice__parse_ldlat(const struct option *opt, const char *str, int unset
 	unsigned long cycles = unset ? 0 : strtoul(str, &end, 10);
 
 	if (end && (end == str || *end || cycles > UINT_MAX)) {
-		pr_err("--ldlat takes a number of cycles, not '%s'\n", str);
+		pr_err("--ldlat %s: %s\n", str,
+		       end == str || *end ? "expects a numerical value" : "out of range");
 		return -1;
 	}
 	perf_mem_events__loads_ldlat = cycles;

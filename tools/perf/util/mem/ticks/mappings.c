@@ -1,18 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The mapping at an address: by PROCMAP_QUERY from Linux 6.11, and from text before. */
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 #include <linux/fs.h>
 #include <linux/kernel.h>
-#include <linux/sizes.h>
-#include <linux/string.h>
-#include <linux/time64.h>
 #include <sys/ioctl.h>
 #include "util/mem/ticks/mappings.h"
 #include "util/time-utils.h"
@@ -23,21 +16,9 @@
 /* or this many if it has no answer. */
 #define SHORT_REST	10
 
-int tick_proc__open(pid_t tid, const char *name)
-{
-	char path[64];
-	int fd;
-
-	scnprintf(path, sizeof(path), "/proc/%d/%s", tid, name);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd >= 0)
-		return fd;
-	return errno == ENOENT ? -ESRCH : -errno;
-}
-
 int tick_mappings__open(struct tick_mappings *mappings, pid_t tid)
 {
-	*mappings = (struct tick_mappings){ .maps = tick_proc__open(tid, "maps") };
+	*mappings = (struct tick_mappings){ .maps = mem_proc__open(tid, "maps") };
 	return min(mappings->maps, 0);
 }
 
@@ -49,7 +30,7 @@ void tick_mappings__close(struct tick_mappings *mappings)
 	*mappings = (struct tick_mappings){ .maps = -EBADF };
 }
 
-static int query(struct tick_mappings *mappings, u64 addr, struct tick_mapping *mapping, char *name)
+static int query(struct tick_mappings *mappings, u64 addr, struct proc_mapping *mapping, char *name)
 {
 	struct procmap_query query = {
 		.size		= sizeof(query),
@@ -63,7 +44,7 @@ static int query(struct tick_mappings *mappings, u64 addr, struct tick_mapping *
 	if (ioctl(mappings->maps, PROCMAP_QUERY, &query))
 		return -errno;
 
-	*mapping = (struct tick_mapping){
+	*mapping = (struct proc_mapping){
 		.start		= query.vma_start,
 		.end		= query.vma_end,
 		.offset		= query.vma_offset,
@@ -76,110 +57,52 @@ static int query(struct tick_mappings *mappings, u64 addr, struct tick_mapping *
 	return 0;
 }
 
-/* Returns the mapping's name, or NULL if @line does not describe one. */
-static const char *parse_mapping(char *line, struct tick_mapping *mapping)
+struct search {
+	u64 addr;
+	struct proc_mapping *mapping;
+	char *name;
+	int err;
+};
+
+static int match(const struct proc_mapping *mapping, const char *name, void *priv)
 {
-	char access[5];
-	int name = 0;
+	struct search *search = priv;
 
-	*mapping = (struct tick_mapping){};
-	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
-		   &mapping->start, &mapping->end, access, &mapping->offset, &mapping->inode,
-		   &name) != 5)
-		return NULL;
-
-	mapping->writable = access[1] == 'w';
-	mapping->executable = access[2] == 'x';
-	mapping->shared = access[3] == 's';
-	return strim(line + name);
+	search->err = search->addr >= mapping->start && search->addr < mapping->end ? 0 : -ENOENT;
+	*search->mapping = *mapping;
+	scnprintf(search->name, PATH_MAX, "%s", name);
+	return !search->err;
 }
 
-static void parse_size(const char *line, struct tick_mapping *mapping)
+static int keep(const struct proc_mapping *mapping, const char *name __maybe_unused, void *priv)
 {
-	u64 bytes = strtoull(line + strcspn(line, " "), NULL, 10) * SZ_1K;
+	struct tick_mappings *m = priv;
 
-	if (strstarts(line, "KernelPageSize:"))
-		mapping->page_size = bytes;
-	else if (strstarts(line, "Rss:"))
-		mapping->resident = bytes;
-	else if (strstarts(line, "AnonHugePages:") || strstr(line, "PmdMapped:"))
-		mapping->huge += bytes;
-}
-
-static FILE *open_text(pid_t tid, const char *name)
-{
-	int fd = tick_proc__open(tid, name);
-
-	return fd < 0 ? NULL : fdopen(fd, "r");
-}
-
-static int search_maps(pid_t tid, u64 addr, struct tick_mapping *mapping, char *name)
-{
-	FILE *file = open_text(tid, "maps");
-	int err = -ESRCH;
-	char *line = NULL;
-	size_t size;
-
-	/* The file of a process that has ended is empty. */
-	while (file && err && getline(&line, &size, file) > 0) {
-		const char *found = parse_mapping(line, mapping);
-
-		err = found && addr >= mapping->start && addr < mapping->end ? 0 : -ENOENT;
-		if (!err)
-			scnprintf(name, PATH_MAX, "%s", found);
-	}
-	free(line);
-	if (file)
-		fclose(file);
-	return err;
-}
-
-static u64 cpu_time(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+	if (realloc_array_as_needed(m->smaps, m->max_smaps, m->nr_smaps, NULL))
+		return -ENOMEM;
+	m->smaps[m->nr_smaps++] = *mapping;
+	return 0;
 }
 
 static void read_smaps(struct tick_mappings *m, pid_t tid)
 {
-	u64 started = cpu_time();
-	FILE *file = open_text(tid, "smaps");
-	struct tick_mapping mapping;
-	char *line = NULL;
-	size_t size;
-
-	if (!file)
-		return;
+	u64 started = mem_proc__cpu_time();
 
 	m->nr_smaps = 0;
-	while (getline(&line, &size, file) > 0) {
-		if (!parse_mapping(line, &mapping)) {
-			if (m->nr_smaps)
-				parse_size(line, &m->smaps[m->nr_smaps - 1]);
-			continue;
-		}
-		if (realloc_array_as_needed(m->smaps, m->max_smaps, m->nr_smaps, NULL))
-			break;
-		m->smaps[m->nr_smaps++] = mapping;
-	}
-	free(line);
-	fclose(file);
-
-	m->smaps_cost = cpu_time() - started;
+	mem_proc__mappings(tid, "smaps", keep, m);
+	m->smaps_cost = mem_proc__cpu_time() - started;
 	m->smaps_time = rdclock();
 }
 
 static int compare_with_mapping(const void *key, const void *item)
 {
-	const struct tick_mapping *mapping = item;
+	const struct proc_mapping *mapping = item;
 	u64 addr = *(const u64 *)key;
 
 	return addr < mapping->start ? -1 : addr >= mapping->end;
 }
 
-static const struct tick_mapping *search_smaps(const struct tick_mappings *m, u64 addr)
+static const struct proc_mapping *search_smaps(const struct tick_mappings *m, u64 addr)
 {
 	if (!m->nr_smaps)
 		return NULL;
@@ -187,9 +110,9 @@ static const struct tick_mapping *search_smaps(const struct tick_mappings *m, u6
 }
 
 int tick_mappings__find(struct tick_mappings *mappings, pid_t tid, u64 addr,
-			struct tick_mapping *mapping, char *name)
+			struct proc_mapping *mapping, char *name)
 {
-	const struct tick_mapping *found;
+	const struct proc_mapping *found;
 	u64 rest;
 
 	if (!mappings->old_kernel) {
@@ -199,8 +122,12 @@ int tick_mappings__find(struct tick_mappings *mappings, pid_t tid, u64 addr,
 			return err;
 		mappings->old_kernel = true;
 	}
-	if (name)
-		return search_maps(tid, addr, mapping, name);
+	if (name) {
+		struct search search = { addr, mapping, name, -ESRCH };
+
+		mem_proc__mappings(tid, "maps", match, &search);
+		return search.err;
+	}
 
 	found = search_smaps(mappings, addr);
 	rest = found && found->resident ? REST : SHORT_REST;

@@ -31,7 +31,7 @@ static bool read_word(int fd, u64 index, u64 *word)
 
 bool tick_pages__has_frames(void)
 {
-	int fd = tick_proc__open(getpid(), "pagemap");
+	int fd = mem_proc__open(getpid(), "pagemap");
 	u64 entry = 0;
 
 	if (fd < 0)
@@ -42,7 +42,7 @@ bool tick_pages__has_frames(void)
 }
 
 /* Returns 0 where the kernel can't tell. */
-static u64 size_of_page(struct tick_process *process, const struct tick_mapping *mapping, u64 addr)
+static u64 size_of_page(struct tick_process *process, const struct proc_mapping *mapping, u64 addr)
 {
 	struct page_region region;
 	struct pm_scan_arg scan = {
@@ -82,7 +82,7 @@ static u64 fault_reach(int flags, u64 entry, u64 size)
 }
 
 /* A thread that has yet to make its store may not have had the fault that copies the page. */
-static bool will_be_copied(const struct tick_access *access, const struct tick_mapping *mapping,
+static bool will_be_copied(const struct tick_access *access, const struct proc_mapping *mapping,
 			   u64 entry)
 {
 	return access->place.is_ahead && (access->place.access.op & MEMSAMPLE_STORE) &&
@@ -93,7 +93,7 @@ static bool will_be_copied(const struct tick_access *access, const struct tick_m
 void tick_access__find_page(struct tick_access *access, struct tick_process *process, int flags,
 			    bool frames)
 {
-	struct tick_mapping mapping = {};
+	struct proc_mapping mapping = {};
 	u64 entry;
 
 	if (!process->is_open || !read_word(process->pagemap, access->addr / page_size, &entry)) {

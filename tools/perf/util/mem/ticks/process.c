@@ -32,8 +32,8 @@ static int open_process(struct tick_process *process)
 	if (err)
 		return err;
 
-	process->mem = tick_proc__open(process->tid, "mem");
-	process->pagemap = tick_proc__open(process->tid, "pagemap");
+	process->mem = mem_proc__open(process->tid, "mem");
+	process->pagemap = mem_proc__open(process->tid, "pagemap");
 	process->is_open = true;
 	return 0;
 }
@@ -67,7 +67,7 @@ void tick_process__close(struct tick_process *process)
 }
 
 static struct tick_binary *open_binary(struct tick_process *process,
-				       const struct tick_mapping *mapping, const char *name)
+				       const struct proc_mapping *mapping, const char *name)
 {
 	char path[PATH_MAX + 32];
 	struct tick_binary *binary;
@@ -83,7 +83,7 @@ static struct tick_binary *open_binary(struct tick_process *process,
 
 int tick_process__code(struct tick_process *process, u64 ip, const struct tick_code **found)
 {
-	struct tick_mapping mapping;
+	struct proc_mapping mapping;
 	struct tick_code *code;
 	char name[PATH_MAX];
 	int err;

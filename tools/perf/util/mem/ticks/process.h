@@ -10,7 +10,7 @@ struct tick_binary;
 /* An executable mapping. */
 struct tick_code {
 	struct list_head list;
-	struct tick_mapping mapping;
+	struct proc_mapping mapping;
 	struct tick_binary *binary;	/* NULL for code that is generated at run time */
 };
 

@@ -42,7 +42,7 @@ static u64 find_block(struct tick_thread *thread)
 static void find_base(struct tick_thread *thread, u64 sp)
 {
 	u64 block = find_block(thread);
-	struct tick_mapping stack;
+	struct proc_mapping stack;
 	char name[PATH_MAX];
 
 	if (!block ||

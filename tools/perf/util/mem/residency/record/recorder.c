@@ -10,7 +10,6 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <time.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
@@ -19,6 +18,7 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/mem/carrier.h"
+#include "util/mem/proc.h"
 #include "util/mem/pushed.h"
 #include "util/mem/residency/record/history.h"
 #include "util/mem/residency/record/recorder.h"
@@ -77,14 +77,6 @@ static u64 interval(const struct residency_recorder *recorder, u64 now)
 	return min(max((now - recorder->youngest) / AGE_PARTS, MIN_INTERVAL), MAX_INTERVAL);
 }
 
-static u64 cpu_time(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-}
-
 static int look_at(struct process *process, u64 time)
 {
 	const struct task *task = &process->task;
@@ -138,7 +130,7 @@ static void *keep_looking(void *priv)
 
 	mutex_lock(&recorder->lock);
 	while (!recorder->stop) {
-		u64 start = rdclock(), cost = cpu_time();
+		u64 start = rdclock(), cost = mem_proc__cpu_time();
 		bool any_new;
 
 		if (!recorder->asked) {
@@ -150,7 +142,8 @@ static void *keep_looking(void *priv)
 		mutex_lock(&recorder->looking);
 		any_new = look(recorder, recorder->has_trace);
 		mutex_unlock(&recorder->looking);
-		rested = max(rested, start - min(start, CREDIT)) + (cpu_time() - cost) * TIME_PARTS;
+		cost = mem_proc__cpu_time() - cost;
+		rested = max(rested, start - min(start, CREDIT)) + cost * TIME_PARTS;
 
 		mutex_lock(&recorder->lock);
 		if (any_new)

@@ -1,17 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <api/fs/fs.h>
 #include <linux/fs.h>
 #include <linux/kernel.h>
-#include <linux/sizes.h>
 #include <linux/string.h>
 #include <sys/ioctl.h>
+#include "util/mem/proc.h"
 #include "util/mem/residency/record/smaps.h"
 
 /* For each process. A VMA whose runs don't fit has only its sums. */
@@ -22,7 +21,7 @@ struct probe {
 	struct vma_facts common;
 	struct resident_vma vma;
 	bool private_file;
-	FILE *pagemap;
+	int pagemap;
 	struct page_region *regions;
 	size_t runs_left;
 };
@@ -57,17 +56,10 @@ struct thp_modes thp_modes__probe(void)
 	};
 }
 
-static FILE *open_proc(pid_t pid, pid_t tid, const char *name)
+static u64 process_flags(pid_t tid)
 {
-	char path[PATH_MAX];
-
-	scnprintf(path, sizeof(path), "%s/%d/task/%d/%s", procfs__mountpoint(), pid, tid, name);
-	return fopen(path, "re");
-}
-
-static u64 process_flags(pid_t pid, pid_t tid)
-{
-	FILE *status = open_proc(pid, tid, "status");
+	int fd = mem_proc__open(tid, "status");
+	FILE *status = fd < 0 ? NULL : fdopen(fd, "r");
 	char line[64];
 	u64 flags = 0;
 
@@ -100,10 +92,10 @@ static size_t scan(struct probe *probe)
 		probe->regions[0] = (struct page_region){ facts->start, facts->end, facts->huge };
 		return 1;
 	}
-	if (probe->private_file || !probe->pagemap)
+	if (probe->private_file || probe->pagemap < 0)
 		return 0;
 
-	nr = ioctl(fileno(probe->pagemap), PAGEMAP_SCAN, &arg);
+	nr = ioctl(probe->pagemap, PAGEMAP_SCAN, &arg);
 	if (nr <= 0 || (size_t)nr >= probe->runs_left)
 		return 0;
 
@@ -113,17 +105,30 @@ static size_t scan(struct probe *probe)
 	return found >= facts->resident - facts->resident / 16 ? nr : 0;
 }
 
-static int end_vma(struct probe *probe)
+static int add_vma(const struct proc_mapping *mapping, const char *name, void *priv)
 {
+	struct probe *probe = priv;
 	struct resident_vma *vma = &probe->vma;
 	struct vma_facts *facts = &vma->facts;
 
-	if (!facts->resident)
+	if (!mapping->resident)
 		return 0;
 
+	resident_vma__exit(vma);
+	*vma = (struct resident_vma){ .facts = probe->common };
+	facts->start = mapping->start;
+	facts->end = mapping->end;
+	facts->flags |= (mapping->advised ? VMA_ADVISED : 0) |
+			(mapping->declined ? VMA_DECLINED : 0);
 	/* A stack or a heap may have changed while the kernel counted. */
-	facts->resident = min(facts->resident, facts->end - facts->start);
-	facts->huge = min(facts->huge, facts->resident);
+	facts->resident = min(mapping->resident, facts->end - facts->start);
+	facts->huge = min(mapping->huge, facts->resident);
+	probe->private_file = mapping->inode && !mapping->shared;
+	if (strstarts(name, "[anon")) {
+		vma->name = strdup(name);
+		if (!vma->name)
+			return -ENOMEM;
+	}
 
 	vma->nr_runs = probe->runs_left ? scan(probe) : 0;
 	if (vma->nr_runs) {
@@ -142,75 +147,20 @@ static int end_vma(struct probe *probe)
 	return resident_vmas__add(probe->vmas, vma);
 }
 
-static int start_vma(struct probe *probe, char *line)
-{
-	struct resident_vma *vma = &probe->vma;
-	char access[5];
-	int name = 0;
-	u64 inode;
-
-	resident_vma__exit(vma);
-	*vma = (struct resident_vma){ .facts = probe->common };
-	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %*s %*s %" SCNu64 " %n", &vma->facts.start,
-		   &vma->facts.end, access, &inode, &name) != 4)
-		return 0;
-
-	probe->private_file = inode && access[3] == 'p';
-	if (!strstarts(line + name, "[anon"))
-		return 0;
-	vma->name = strdup(strim(line + name));
-	return vma->name ? 0 : -ENOMEM;
-}
-
-static int read_line(struct probe *probe, char *line)
-{
-	struct vma_facts *facts = &probe->vma.facts;
-	char *value = strchr(line, ':');
-	u64 bytes;
-
-	if (!isupper(line[0]) || !value)
-		return start_vma(probe, line);
-
-	*value++ = '\0';
-	bytes = strtoull(value, NULL, 10) * SZ_1K;
-	if (!strcmp(line, "Rss") || strstr(line, "_Hugetlb"))
-		facts->resident += bytes;
-	if (!strcmp(line, "AnonHugePages") || strstr(line, "PmdMapped") || strstr(line, "_Hugetlb"))
-		facts->huge += bytes;
-	if (strcmp(line, "VmFlags"))
-		return 0;
-
-	/* This is a VMA's last line. */
-	facts->flags |= strstr(value, " hg") ? VMA_ADVISED : 0;
-	facts->flags |= strstr(value, " nh") ? VMA_DECLINED : 0;
-	return end_vma(probe);
-}
-
 int resident_vmas__probe(struct resident_vmas *vmas, pid_t pid, pid_t tid, u64 time)
 {
-	struct probe probe = { .vmas = vmas, .runs_left = MAX_RUNS };
-	FILE *smaps = open_proc(pid, tid, "smaps");
-	char *line = NULL;
-	size_t size;
-	int err;
-
-	if (!smaps)
-		return 0;
-
-	probe.common = (struct vma_facts){
-		.pid = pid, .time = time, .flags = process_flags(pid, tid)
+	struct probe probe = {
+		.vmas		= vmas,
+		.common		= { .pid = pid, .time = time, .flags = process_flags(tid) },
+		.pagemap	= mem_proc__open(tid, "pagemap"),
+		.regions	= malloc(MAX_RUNS * sizeof(*probe.regions)),
+		.runs_left	= MAX_RUNS,
 	};
-	probe.pagemap = open_proc(pid, tid, "pagemap");
-	probe.regions = malloc(MAX_RUNS * sizeof(*probe.regions));
-	err = probe.regions ? 0 : -ENOMEM;
-	while (!err && getline(&line, &size, smaps) > 0)
-		err = read_line(&probe, line);
+	int err = probe.regions ? mem_proc__mappings(tid, "smaps", add_vma, &probe) : -ENOMEM;
 
-	free(line);
 	free(probe.regions);
 	resident_vma__exit(&probe.vma);
-	if (probe.pagemap)
-		fclose(probe.pagemap);
-	fclose(smaps);
+	if (probe.pagemap >= 0)
+		close(probe.pagemap);
 	return err;
 }

@@ -16,7 +16,8 @@ $(BUILD)/tests/heap-workload: tests/workloads/heap-workload.c
 	@$(HEAP_CC) -fno-builtin -Wno-use-after-free -o $@ $<
 
 $(BUILD)/tests/heap-workload-arm64: tests/workloads/heap-workload.c | $(BUILD)/tests/
-	@$(call cross,arm64)gcc -O2 -g -Wall -Werror -pthread -fno-builtin -Wno-use-after-free -o $@ $<
+	@$(call cross,arm64)gcc -O2 -g -Wall -Werror -pthread -fno-builtin -Wno-use-after-free \
+		-mno-outline-atomics -o $@ $<
 
 # The tests of each architecture build that target.
 selftests: $(BUILD)/tests/heap-workload$(if $(filter arm64,$(ARCH)),-arm64)

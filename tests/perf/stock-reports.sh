@@ -26,6 +26,8 @@ same()
 	elif ! report_of perf "${arguments[@]}" -i "$input" < <(cat "$1") >ours.txt; then
 		fail "$name" "our perf failed" "$(<errors)"
 	else
+		# Stock never sets that flag of this pseudo-symbol, so it has what malloc() left.
+		sed -i 's/\[\.\.\.\] (inlined)/[...]/' stock.txt
 		check "$name" diff -a stock.txt ours.txt
 	fi
 }

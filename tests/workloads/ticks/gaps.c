@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/sysinfo.h>
+#include <time.h>
 #include <unistd.h>
 #include "workload.h"
 
@@ -60,16 +61,12 @@ static void *work(void *number)
 
 static double parent_seconds(void)
 {
-	unsigned long ns = 0;
-	char path[64];
-	FILE *file;
+	struct timespec time;
+	clockid_t clock;
 
-	snprintf(path, sizeof(path), "/proc/%d/schedstat", getppid());
-	file = fopen(path, "r");
-	if (!file || fscanf(file, "%lu", &ns) != 1)
-		die(path);
-	fclose(file);
-	return ns / 1e9;
+	if (clock_getcpuclockid(getppid(), &clock) || clock_gettime(clock, &time))
+		die("the parent's CPU time");
+	return time.tv_sec + time.tv_nsec / 1e9;
 }
 
 void run_gaps(long ms, long threads)

@@ -8,5 +8,5 @@
 report pages --csv >"$folder/pages.csv"
 expect "the status" 0 $?
 
-expect "the stack is a mapping" '[stack]' "$(grep -oF -m 1 '[stack]' "$folder/pages.csv")"
+expect "the stack is a mapping" '[stack]' "$(grep -oF '[stack]' "$folder/pages.csv" | sort -u)"
 expect "the mappings' samples" "$samples" "$(column samples <"$folder/pages.csv" | sum)"

@@ -30,12 +30,12 @@
 
 /* Between these, looks are apart by a part of the youngest process's age. */
 #define MIN_INTERVAL	((u64)10 * NSEC_PER_MSEC)
-#define MAX_INTERVAL	((u64)200 * NSEC_PER_MSEC)
-#define AGE_PARTS	8
+#define MAX_INTERVAL	((u64)500 * NSEC_PER_MSEC)
+#define AGE_PARTS	4
 /* Reading smaps walks all page tables, so it gets one part in this many of a CPU. */
-#define TIME_PARTS	100
+#define TIME_PARTS	250
 /* It may be so far ahead with that, or a short program would be seen only as it fills. */
-#define CREDIT		((u64)2 * NSEC_PER_SEC)
+#define CREDIT		((u64)4 * NSEC_PER_SEC)
 
 /* Until there are this many more, ended processes stay in memory. */
 #define SPARE_PROCESSES	32

@@ -9,6 +9,7 @@
  * CPU-seconds of which they are.
  */
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/sysinfo.h>
@@ -39,6 +40,13 @@ static void *work(void *number)
 	unsigned long last, now, sum = 0, stop, limit = gap;
 	int chase = !!getenv("CHASE");
 	long word = 0;
+	cpu_set_t cpu;
+
+	/* The scheduler may leave a CPU idle at first, which would count as taken. */
+	CPU_ZERO(&cpu);
+	CPU_SET((long)number % get_nprocs(), &cpu);
+	if (sched_setaffinity(0, sizeof(cpu), &cpu))
+		die("sched_setaffinity");
 
 	if (pthread_barrier_wait(&ready)) {
 		start = cycles();

@@ -4,7 +4,8 @@
  *
  * A tick keeps its weight until its pick runs again, however long the recorder
  * or the debug registers are busy. Were it dropped, accesses that need a
- * breakpoint would look cheaper than those that don't.
+ * breakpoint would look cheaper than those that don't. A breakpoint that does not
+ * fire is taken away, and set again when another tick has the same pick.
  *
  * Ages count the thread's own ticks, so a thread that doesn't run doesn't age.
  */
@@ -22,9 +23,10 @@
 #define MAX_BREAKPOINTS	2
 #define MAX_WAITS	64
 #define MAX_AGE		1000
-/* A breakpoint that has not fired makes way for a new wait soon, and for an old one later. */
-#define SHORT_TURN	3
-#define LONG_TURN	50
+/* A breakpoint that has not fired makes way for another wait after this many ticks. */
+#define TURN		3
+/* While set, it slows each context switch. So it stays this long for each tick that waits. */
+#define PATIENCE	5
 /* One tick may have come just before the breakpoint was set. */
 #define MAX_IGNORED	3
 
@@ -130,10 +132,12 @@ int tick_waits__collect(struct tick_waits *waits, struct tick_thread *thread, ti
 			waits->arch->pick_ran(&thread->picker, wait->pick.ip);
 		}
 
-		if (!wait->ticks)
+		if (!wait->ticks) {
 			end_wait(waits, thread, wait, MEMSAMPLE_EXACT);
-		else if (!breakpoint->hits_left)
+		} else if (breakpoint->ring && !breakpoint->hits_left) {
 			tick_breakpoint__clear(breakpoint);
+			wait->last_set = 0;
+		}
 	}
 	return 0;
 }
@@ -147,7 +151,7 @@ static bool is_new(const struct tick_wait *wait)
 struct census {
 	struct tick_wait *next;		/* without a breakpoint, and the first to get one */
 	struct tick_wait *stalest;	/* with one */
-	unsigned int nr_set, nr_new;
+	unsigned int nr_set;
 };
 
 static struct census take_census(struct tick_thread *thread)
@@ -160,11 +164,7 @@ static struct census take_census(struct tick_thread *thread)
 			census.nr_set++;
 			if (!census.stalest || wait->last_set < census.stalest->last_set)
 				census.stalest = wait;
-		} else if (is_new(wait)) {
-			if (!census.nr_new++)
-				census.next = wait;
-		} else if (!census.nr_new &&
-			   (!census.next || wait->last_set < census.next->last_set)) {
+		} else if (is_new(wait) && !census.next) {
 			census.next = wait;
 		}
 	}
@@ -181,7 +181,8 @@ static int set_breakpoint(struct tick_waits *waits, struct tick_thread *thread,
 	wait->refused = err && err != -ESRCH;
 	wait->allotted = wait->ticks;
 	wait->ignored = 0;
-	wait->last_set = thread->ticks;
+	if (!err)
+		wait->last_set = thread->ticks;
 	return err;
 }
 
@@ -205,17 +206,17 @@ void tick_waits__set_breakpoints(struct tick_waits *waits, struct tick_thread *t
 	list_for_each_entry_safe(wait, next, &thread->waits, list) {
 		if (thread->ticks - wait->last_tick > MAX_AGE || wait->event->evsel->disabled)
 			end_wait(waits, thread, wait, TICK_SKIP_NOT_REACHED);
+		else if (thread->ticks - wait->last_set > (u64)PATIENCE * wait->ticks)
+			tick_breakpoint__clear(&wait->breakpoint);
 	}
 
 	for (census = take_census(thread); census.next; census = take_census(thread)) {
 		int err;
 
 		if (census.nr_set == MAX_BREAKPOINTS) {
-			if (thread->ticks - census.stalest->last_set <
-			    (census.nr_new ? SHORT_TURN : LONG_TURN))
+			if (thread->ticks - census.stalest->last_set < TURN)
 				break;
 			tick_breakpoint__clear(&census.stalest->breakpoint);
-			census.stalest->last_set = thread->ticks;
 		}
 
 		err = set_breakpoint(waits, thread, census.next);
@@ -223,6 +224,6 @@ void tick_waits__set_breakpoints(struct tick_waits *waits, struct tick_thread *t
 		if (err)
 			return;
 	}
-	if (census.nr_new)
+	if (census.next)
 		wake_on_hit(waits, thread);
 }

@@ -312,3 +312,16 @@ test_cost
 test_baseline
 test_ibs
 test_real_cpu
+
+{
+	printf '%s\n' "comm shell pid=1 tid=1" "comm job pid=1 tid=1 exec" "fork pid=1 tid=2 ppid=1" \
+		"mmap //anon pid=1 start=0x10000 len=4K"
+	for _ in 1 2 3 4 5; do
+		for offset in 00 08 40 48; do
+			echo "sample pid=1 tid=$((1 + 0x$offset % 16 / 8)) ip=0x401000 addr=0x100$offset" \
+				"phys=0x50$offset data_src=store"
+		done
+	done
+} | "$BUILD/tests/mkdata" perf.data
+matches "a process that began with an exec is one process in a finding of several lines" \
+	' 2 +1  2 lines' "$(perf mem share -i perf.data --stdio)"

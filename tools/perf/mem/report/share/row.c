@@ -217,7 +217,8 @@ void share_row__sum(struct share_row *row, const struct share_finding *finding)
 	for (u32 i = 0; i < row->parties.nr; i++) {
 		u32 task = row->parties.all[i].task;
 
-		row->pids[i] = mem_reader__thread(share->reader, task)->process->id;
+		/* A task's first process may be the one that it left with exec(). */
+		row->pids[i] = mem_reader__thread(share->reader, task)->process->pid;
 	}
 	row->sum_processes = sort_unique(row->pids, row->parties.nr);
 

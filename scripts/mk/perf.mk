@@ -8,6 +8,8 @@ PERF_OPTIONS := NO_LIBLLVM=1 NO_LIBPYTHON=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBBPF=1 
 	BUILD_BPF_SKEL=0 NO_LIBAUDIT=1 NO_LIBCRYPTO=1 NO_LIBBABELTRACE=1 NO_CAPSTONE=1 \
 	NO_LIBPFM4=1 NO_LIBDEBUGINFOD=1 NO_SDT=1 NO_SHELLCHECK=1 NO_PERF_READ_VDSO32=1 \
 	NO_PERF_READ_VDSOX32=1 WERROR=1 PYTHON=python3
+# For the same on 7.3. Each base ignores the names that it doesn't know.
+PERF_OPTIONS += LIBUNWIND=1 NO_BABELTRACE2=1 NO_RUST=1
 # Where an installed perf looks for its own files, apart from the distribution's
 PERF_OPTIONS += prefix="$(PREFIX)" perfexecdir=lib/perf-phys mandir=lib/perf-phys/man
 # Until it is installed, it reads its tips from the source.

@@ -41,7 +41,7 @@ ifeq ($(TRIPLET_$(ARCH)),)
 $(error ARCH is x86_64 or arm64, not "$(ARCH)")
 endif
 
-.PHONY: all deps deps-all tree stock-tree refresh clean help
+.PHONY: all deps deps-all tree stock-tree refresh port clean help
 all: perf ## the default: the same as perf
 
 deps: ## install the Debian packages that the build and "make test" need
@@ -50,7 +50,7 @@ deps: ## install the Debian packages that the build and "make test" need
 deps-all: ## also install those for arm64, the linters and the slow suites
 	@scripts/deps build vm test arm64 package all
 
-tree: ## assemble build/linux from LINUX= (a 6.12.y tree or tarball) and the series
+tree: ## assemble build/linux from LINUX= (a 6.12.y or 7.3.y tree or tarball) and the series
 	@scripts/deps build $(filter arm64,$(ARCH))
 	@scripts/tree "$(LINUX)"
 
@@ -62,6 +62,11 @@ stock-tree: tree
 
 refresh: ## carry edits in build/linux back to their patches [PATCH=name FILES=paths]
 	@scripts/refresh "$(PATCH)" $(FILES)
+
+port: ## merge the hunks that don't apply to LINUX=, and stop at conflicts
+	@scripts/deps build
+	@scripts/tree "$(LINUX)" --bare
+	@scripts/port
 
 clean: ## remove everything that was built
 	rm -rf $(BUILD)

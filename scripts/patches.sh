@@ -5,8 +5,8 @@
 # These trees hold only the files that the series touches. That makes a replay
 # take milliseconds per patch, where the kernel's full index would take seconds.
 
-# shellcheck source=scripts/lib.sh
-. "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
+# shellcheck source=scripts/patch-files.sh
+. "$(dirname "${BASH_SOURCE[0]}")/patch-files.sh"
 
 TREE=$BUILD/linux
 OUR_FOLDERS=(Documentation Kconfig arch drivers include kernel tools)
@@ -25,40 +25,10 @@ replay_git()
 	GIT_INDEX_FILE=$scratch/index tree_git "$@"
 }
 
-# Prints each patch as FOLDER/NAME, in order.
-series()
+# Sets $BASE to the version that the build tree was made from.
+read_base()
 {
-	local folder
-
-	while read -r folder; do
-		sed -n "s|^[^#[:space:]]|$folder/&|p" "$ROOT/patches/$folder/series"
-	done < <(grep '^[^#]' "$ROOT/patches/series")
-}
-
-# A patch's text up to its first hunk.
-patch_header()
-{
-	sed '/^diff --git /,$d' "$ROOT/patches/$1"
-}
-
-# A name that ends in a slash stands for all of our files in that folder.
-patch_adds()
-{
-	local name
-
-	for name in $(patch_header "$1" | sed -n 's/^Adds: //p'); do
-		if [[ $name == */ ]]; then files_in "$name"; else echo "$name"; fi
-	done
-}
-
-patch_touches()
-{
-	sed -n 's|^diff --git a/.* b/||p' "$ROOT/patches/$1"
-}
-
-files_in()
-{
-	(cd "$ROOT" && find "$1" -type f ! -name '.*.sw?' ! -name '*~' | sort)
+	BASE=$(tree_git show base:Makefile | version_of_makefile)
 }
 
 our_files()
@@ -78,38 +48,53 @@ kernel_path()
 	esac
 }
 
+# Prints those of our files that this base gets.
+added_files()
+{
+	local patch patches
+
+	mapfile -t patches < <(series)
+	for patch in "${patches[@]}"; do
+		[ -f "$ROOT/patches/$patch" ] || die "patches/$patch is in a series, but missing"
+	done
+	patch_adds "${patches[@]}" | sort
+}
+
 check_series()
 {
-	local patch stray
+	local base stray
 
-	for patch in $(series); do
-		[ -f "$ROOT/patches/$patch" ] || die "patches/$patch is in a series, but missing"
-		patch_adds "$patch"
-	done | sort >"$scratch/added"
-
-	stray=$(our_files | sort | comm -23 - "$scratch/added")
+	for base in $(bases); do
+		BASE=$base added_files >"$scratch/added-$base"
+		stray=$(our_files | sort | comm -13 - "$scratch/added-$base")
+		[ -z "$stray" ] || die "missing, or added by two patches: $stray"
+	done
+	stray=$(our_files | sort | comm -23 - <(sort -u "$scratch"/added-*))
 	[ -z "$stray" ] || die "no patch has an 'Adds:' line for: $stray"
-	stray=$(our_files | sort | comm -13 - "$scratch/added")
-	[ -z "$stray" ] || die "missing, or added by two patches: $stray"
 }
 
 # Starts a replay from the base's version of the touched files and of FILE...
 # shellcheck disable=SC2120 # only a refresh has FILEs
 replay_start()
 {
-	local patch files
+	local patches files
 
-	mapfile -t files < <(for patch in $(series); do patch_touches "$patch"; done)
+	mapfile -t patches < <(series)
+	mapfile -t files < <(patch_touches "${patches[@]}")
 	rm -f "$scratch/index"
 	tree_git ls-tree -r base -- MAINTAINERS "${files[@]}" "$@" |
 		replay_git update-index --index-info
 }
 
+replay_apply()
+{
+	replay_git apply --cached --allow-empty --whitespace=nowarn "$@"
+}
+
 replay_hunks()
 {
-	[ -n "$(patch_touches "$1")" ] || return 0
-	replay_git apply --cached --whitespace=nowarn "$ROOT/patches/$1" ||
-		die "patches/$1 does not apply to this base"
+	patch_hunks "$1" | replay_apply ||
+		die "patches/$1 does not apply to this base: see 'make port'"
 }
 
 # Puts ENTRY into the base's MAINTAINERS, at its place in the alphabet.
@@ -141,18 +126,19 @@ replay_files()
 # Replays the whole series, and prints the full kernel tree that results.
 series_tree()
 {
-	local patch start
+	local patch patches start
 
 	check_series
 	replay_start
 	start=$(replay_git write-tree)
-	for patch in $(series); do
-		replay_hunks "$patch"
-	done
-	our_files | replay_files
+	mapfile -t patches < <(series)
+	# One by one is slow, but names the patch that fails.
+	patch_hunks "${patches[@]}" | replay_apply 2>/dev/null ||
+		for patch in "${patches[@]}"; do replay_hunks "$patch"; done
+	replay_files <"$scratch/added-$BASE"
 	replay_maintainers "$(<"$ROOT/MAINTAINERS")"
 	replay_git diff-index --cached --binary "$start" >"$scratch/whole.diff"
 	replay_git read-tree base
-	replay_git apply --cached --allow-empty --whitespace=nowarn "$scratch/whole.diff"
+	replay_apply "$scratch/whole.diff"
 	replay_git write-tree
 }

@@ -53,7 +53,7 @@ files=("$@") mails=() sources=() scripts=()
 cd "$ROOT" || exit
 [ $# -gt 0 ] || mapfile -t files < <(find .ci patches scripts tests -type f
 	find tools -name '*.sh')
-series=$(bash -c '. scripts/patches.sh; series')
+series=$(bash -c '. scripts/patches.sh; read_base; series')
 check "the series exports" scripts/series "$scratch/mails"
 matches "MAINTAINERS covers all our files" '^[^ ]+ is the last$' "$(unmaintained | xargs)"
 for file in "${files[@]}"; do

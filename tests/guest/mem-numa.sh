@@ -7,11 +7,12 @@
 . "$(dirname "$0")/../lib/layout.sh"
 
 # The timer's ticks are lost when the host is busy, so record until there are enough.
+# A slow guest rests long between its looks at smaps, so the workload stays for the last one.
 cat >guest.sh <<EOF
 record="perf record -q -N -B --no-bpf-event -d --phys-data --data-page-size --sample-cpu"
 \$record -e minor-faults:u -c 1 -o - "$BUILD/tests/numa-workload" 0 >faults.data 2>/dev/null
 for ms in 500 2000 8000 32000; do
-	\$record -e memsample/loads/u -F 4000 -o /tmp/perf.data "$BUILD/tests/numa-workload" \$ms
+	\$record -e memsample/loads/u -F 4000 -o /tmp/perf.data "$BUILD/tests/numa-workload" \$ms stay
 	[ "\$(perf script -i /tmp/perf.data -F addr | grep -cE " 2[0-9a-f]{8}\\b")" -lt 100 ] || break
 done
 cp /tmp/perf.data .

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * numa-workload MILLISECONDS: reads three tables from CPU 0, for that much CPU time.
+ * numa-workload MILLISECONDS [stay]: reads three tables from CPU 0, for that much
+ * CPU time. With "stay", a child does that, and lives on when the command ends.
  *
  *   0x100000000   4 MiB in huge pages, on node 0
  *   0x200000000   4 MiB in small pages, on node 1
@@ -65,12 +66,41 @@ static unsigned int read_tables(void)
 	return sum;
 }
 
+/* Returns in the child. The parent exits when the child writes to its standard output. */
+static void continue_in_child(void)
+{
+	int ends[2];
+	pid_t child;
+	char byte;
+
+	if (pipe(ends))
+		err(1, "pipe");
+	child = fork();
+	if (child < 0)
+		err(1, "fork");
+	if (!child)
+		dup2(ends[1], STDOUT_FILENO);
+	close(ends[1]);
+	if (child)
+		exit(read(ends[0], &byte, 1) != 1);
+}
+
+static void stay(void)
+{
+	if (write(STDOUT_FILENO, "", 1) != 1)
+		err(1, "write");
+	close(STDERR_FILENO);
+	pause();
+}
+
 int main(int argc, char **argv)
 {
 	cpu_set_t cpus;
 
-	if (argc != 2)
-		errx(2, "usage: numa-workload MILLISECONDS");
+	if (argc != 2 && argc != 3)
+		errx(2, "usage: numa-workload MILLISECONDS [stay]");
+	if (argc == 3)
+		continue_in_child();
 
 	CPU_ZERO(&cpus);
 	CPU_SET(0, &cpus);
@@ -84,5 +114,7 @@ int main(int argc, char **argv)
 		if (!read_tables())
 			errx(1, "the tables are empty");
 	}
+	if (argc == 3)
+		stay();
 	return 0;
 }

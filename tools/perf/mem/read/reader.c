@@ -12,6 +12,7 @@
 #include "util/data/decomp-release.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/mem/compat.h"
 #include "util/mem/sample.h"
 #include "util/sample.h"
 #include "util/session.h"
@@ -215,9 +216,8 @@ static int deliver(struct mem_reader *reader, struct evsel *evsel, enum mem_sour
 	return reader->fn(&access, reader->priv);
 }
 
-static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
-			  struct perf_sample *sample, struct evsel *evsel,
-			  struct machine *machine __maybe_unused)
+static int read_sample(const struct perf_tool *tool, struct perf_sample *sample,
+		       struct evsel *evsel, struct machine *machine __maybe_unused)
 {
 	struct mem_reader *reader = reader_of(tool);
 	size_t idx = evsel->core.idx;
@@ -230,6 +230,8 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	reader->clock++;
 	return stop_on(reader, deliver(reader, evsel, reader->events[idx].source, sample));
 }
+
+DEFINE_SAMPLE_OP(read_sample)
 
 /* The machine gets these too: trace decoders look threads up in it. */
 static int process_task(const struct perf_tool *tool, union perf_event *event,
@@ -277,7 +279,7 @@ static int process_update(const struct perf_tool *tool, union perf_event *event,
 static void init_tool(struct perf_tool *tool)
 {
 	mem_tool__init(tool);
-	tool->sample		= process_sample;
+	tool->sample		= read_sample_op;
 	tool->mmap		= process_mmap;
 	tool->mmap2		= process_mmap;
 	tool->comm		= process_task;
@@ -297,7 +299,7 @@ static int open_session(struct mem_reader *reader)
 	if (IS_ERR(session))
 		return -EINVAL;
 	reader->session = session;
-	reader->tasks.mappings.lost = &session->evlist->stats.total_lost;
+	reader->tasks.mappings.lost = &evlist__stats(session->evlist)->total_lost;
 	mem_symbols__init(&reader->symbols, session);
 	reader->symbols.builds.trusted = reader->opts.has_symfs;
 
@@ -390,7 +392,7 @@ int mem_reader__run(struct mem_reader *reader, mem_access_fn fn, void *priv)
 		reader->read_err = -EBADMSG;
 
 	/* perf record sums the LOST records up again in LOST_SAMPLES. */
-	stats = &session->evlist->stats;
+	stats = evlist__stats(session->evlist);
 	totals->lost = max(stats->total_lost, stats->total_lost_samples);
 	totals->samples += stats->nr_unknown_id;
 	totals->excluded[MEM_REASON_OTHER_EVENT] += stats->nr_unknown_id;

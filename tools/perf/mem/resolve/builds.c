@@ -19,6 +19,7 @@
 #include "util/event.h"
 #include "util/evlist.h"
 #include "util/map.h"
+#include "util/mem/compat.h"
 #include "util/namespaces.h"
 #include "util/session.h"
 #include "util/strlist.h"
@@ -151,8 +152,8 @@ static void examine_file(const struct mem_object *object, struct dso *dso, struc
 static u64 mapped_by(const struct mem_builds *builds, const struct mem_object *object)
 {
 	const struct evlist *evlist = builds->session->evlist;
-	u64 mapped = max(object->time, evlist->first_sample_time), time = builds->finished;
-	u64 last = max(builds->last_time, evlist->last_sample_time);
+	u64 mapped = max(object->time, evlist__first_sample_time(evlist)), time = builds->finished;
+	u64 last = max(builds->last_time, evlist__last_sample_time(evlist));
 
 	if (mapped && last > mapped)
 		time -= min(time, last - mapped);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/map.h"
+#include "util/mem/compat.h"
 #include "util/mem/heap/format.h"
 #include "mem/resolve/heap-sites.h"
 #include "mem/resolve/symbols.h"
@@ -35,7 +36,7 @@ const struct heap_origin *mem_heap__origin(struct mem_symbols *symbols,
 	return &stack->origin;
 }
 
-#ifdef HAVE_DWARF_SUPPORT
+#if HAS_LIBDW
 bool mem_heap__type(struct mem_symbols *symbols, const struct mem_heap_object *object,
 		    Dwarf_Die *type)
 {

@@ -4,6 +4,7 @@
 #define __PERF_MEM_HEAP_SITES_H
 
 #include "util/debuginfo.h"
+#include "util/mem/compat.h"
 #include "mem/model/heap.h"
 
 struct mem_symbols;
@@ -12,7 +13,7 @@ struct mem_symbols;
 const struct heap_origin *mem_heap__origin(struct mem_symbols *symbols,
 					   const struct mem_heap_object *object);
 
-#ifdef HAVE_DWARF_SUPPORT
+#if HAS_LIBDW
 /*
  * The type that @object is one, or an array, of: the T of an allocate() or a
  * make_unique(), or what the only variable declared on the site's line points to.

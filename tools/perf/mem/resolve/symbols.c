@@ -9,6 +9,7 @@
 #include "util/dso.h"
 #include "util/map.h"
 #include "util/maps.h"
+#include "util/mem/compat.h"
 #include "util/namespaces.h"
 #include "util/session.h"
 #include "util/srcline.h"
@@ -66,7 +67,7 @@ static struct map *fileless_map(struct mem_symbols *symbols, const struct mem_ma
 
 	if (thread)
 		map = map__new(host(symbols), mapping->start, mapping->end - mapping->start, 0,
-			       NULL, PROT_EXEC, 0, NULL, name, thread);
+			       &dso_id_empty, PROT_EXEC, 0, name, thread);
 	thread__put(thread);
 	return map;
 }
@@ -125,8 +126,7 @@ static void load(struct mem_symbols *symbols, struct mem_binary *binary,
 	}
 
 	dso = map__dso(binary->map);
-	fd = dso__data_get_fd(dso, host(symbols));
-	if (fd >= 0) {
+	if (dso__data_get_fd(dso, host(symbols), &fd)) {
 		read_elf(binary, fd);
 		dso__data_put_fd(dso);
 	}
@@ -344,7 +344,7 @@ static bool is_label(const struct symbol *symbol)
 		if (!strcmp(symbol->name, markers[i]))
 			return true;
 	}
-	return symbol->type == STT_NOTYPE;
+	return symbol__type(symbol) == STT_NOTYPE;
 }
 
 const char *mem_symbols__variable(struct mem_symbols *symbols, struct mem_mapping *mapping,
@@ -381,7 +381,7 @@ struct symbol *mem_symbols__locate(struct mem_symbols *symbols, struct mem_mappi
 	return symbol;
 }
 
-#ifdef HAVE_DWARF_SUPPORT
+#if HAS_LIBDW
 /* clang leaves its units out of .debug_aranges. */
 static bool find_unit(Dwarf *dwarf, u64 addr, Dwarf_Die *unit)
 {

@@ -13,6 +13,7 @@
 #include "util/evlist.h"
 #include "util/mem-events.h"
 #include "util/mem/choice.h"
+#include "util/mem/compat.h"
 #include "util/mem/options.h"
 #include "util/mem/refusal.h"
 #include "util/mem/sample.h"
@@ -107,7 +108,7 @@ static bool is_event_list(const char *str)
 	struct evlist *evlist = evlist__new();
 	bool valid = evlist && !mem_choice__parse_events(evlist, str);
 
-	evlist__delete(evlist);
+	evlist__put(evlist);
 	return valid;
 }
 
@@ -169,6 +170,8 @@ int mem_choice__parse_ldlat(const struct option *opt, const char *str, int unset
 		       end == str || *end ? "expects a numerical value" : "out of range");
 		return -1;
 	}
+	/* Finding the PMU may set a default of its own. */
+	perf_mem_events_find_pmu();
 	perf_mem_events__loads_ldlat = cycles;
 	choice->has_ldlat = !unset;
 	return 0;

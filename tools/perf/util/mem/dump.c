@@ -15,6 +15,7 @@
 #include "util/event.h"
 #include "util/evlist.h"
 #include "util/map.h"
+#include "util/mem/compat.h"
 #include "util/mem/digits.h"
 #include "util/mem/dump.h"
 #include "util/mem/options.h"
@@ -200,8 +201,8 @@ static void print_name(const struct mem_dump *dump, const char *name, bool plain
 	putchar_unlocked(end);
 }
 
-static int process_sample(const struct perf_tool *tool, union perf_event *event __maybe_unused,
-			  struct perf_sample *sample, struct evsel *evsel, struct machine *machine)
+static int print_sample(const struct perf_tool *tool, struct perf_sample *sample,
+			struct evsel *evsel, struct machine *machine)
 {
 	struct mem_dump *dump = to_dump(tool);
 	struct place *place = slot_of(dump, sample);
@@ -240,6 +241,8 @@ static int process_sample(const struct perf_tool *tool, union perf_event *event 
 	return 0;
 }
 
+DEFINE_SAMPLE_OP(print_sample)
+
 static int process_mapping_change(const struct perf_tool *tool, union perf_event *event,
 				  struct perf_sample *sample, struct machine *machine)
 {
@@ -260,7 +263,7 @@ static int process_mmap(const struct perf_tool *tool, union perf_event *event,
 static void init_tool(struct perf_tool *tool)
 {
 	mem_tool__init(tool);
-	tool->sample		= process_sample;
+	tool->sample		= print_sample_op;
 	tool->mmap		= process_mmap;
 	tool->mmap2		= process_mmap;
 	tool->comm		= process_mapping_change;
@@ -299,7 +302,7 @@ static int dump_session(struct mem_dump *dump)
 	if (err)
 		return err;
 
-	if (!session->evlist->stats.nr_events[PERF_RECORD_SAMPLE] && !session->auxtrace)
+	if (!evlist__stats(session->evlist)->nr_events[PERF_RECORD_SAMPLE] && !session->auxtrace)
 		pr_info("%s\n", MEM_NO_SAMPLES_NOTE);
 
 	/* Not among the rows, which programs read. */

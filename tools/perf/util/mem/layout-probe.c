@@ -120,7 +120,8 @@ static int add_cpus(struct probe *probe, const char *dir, const char *name, int 
 {
 	struct perf_cpu_map *cpus = read_list(dir, name);
 	struct perf_cpu cpu;
-	int index, err = 0;
+	s64 index;
+	int err = 0;
 
 	probe->nodes[node].span.kind = cpus ? MEM_KIND_DRAM : MEM_KIND_CPULESS;
 	if (!cpus)
@@ -159,7 +160,7 @@ static int visit_tier(struct probe *probe, const char *path, int tier)
 {
 	struct perf_cpu_map *nodes = read_list(path, "nodelist");
 	struct perf_cpu node;
-	int index;
+	s64 index;
 
 	if (!nodes)
 		return 0;

@@ -188,7 +188,7 @@ static void find_twins(const struct mem_layout *layout, const struct perf_env *e
 	for (int i = 0; i < env->nr_numa_nodes; i++) {
 		const struct numa_node *node = &env->numa_nodes[i];
 		struct perf_cpu cpu;
-		int index;
+		s64 index;
 
 		if (node->node >= MEM_LAYOUT_MAX_NODES)
 			continue;
@@ -232,7 +232,8 @@ static int read_cpus(struct mem_layout *layout, const struct perf_env *env, u8 *
 	for (int i = 0; i < env->nr_numa_nodes; i++) {
 		const struct numa_node *node = &env->numa_nodes[i];
 		struct perf_cpu cpu;
-		int index, err;
+		s64 index;
+		int err;
 
 		if (node->node >= MEM_LAYOUT_MAX_NODES)
 			return -E2BIG;

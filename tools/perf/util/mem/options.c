@@ -12,6 +12,7 @@
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/header.h"
+#include "util/mem/compat.h"
 #include "util/mem/options.h"
 #include "util/session.h"
 #include "util/tool.h"
@@ -111,18 +112,10 @@ int mem_options__parse_type(const struct option *opt, const char *str, int unset
 	return 0;
 }
 
-static int process_feature(struct perf_session *session, union perf_event *event)
-{
-	/* The others are the end marker, and those of a later perf. */
-	if (event->feat.feat_id < HEADER_LAST_FEATURE)
-		return perf_event__process_feature(session, event);
-	return 0;
-}
-
 void mem_tool__init(struct perf_tool *tool)
 {
 	perf_tool__init(tool, /*ordered_events=*/true);
-	tool->feature		= process_feature;
+	tool->feature		= perf_event__process_feature;
 	tool->attr		= perf_event__process_attr;
 	tool->event_update	= perf_event__process_event_update;
 	tool->build_id		= perf_event__process_build_id;

@@ -8,6 +8,7 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/mem/choice.h"
+#include "util/mem/compat.h"
 #include "util/record.h"
 #include "util/target.h"
 
@@ -38,15 +39,15 @@ int mem_choice__probe(const struct mem_choice *choice)
 		.user_freq	= UINT_MAX,
 		.user_interval	= ULLONG_MAX,
 		.default_interval = 1 << 20,
-		.sample_address	= true,
 		.all_user	= choice->opts->all_user,
-		.target		= { .uid = UINT_MAX, .uses_mmap = true, .default_per_cpu = true },
+		.target		= { .uses_mmap = true, .default_per_cpu = true, TARGET_ANY_USER },
 	};
 	struct evlist *evlist = evlist__new();
 	struct evsel *evsel;
 	char self[16];
 	int err = -ENOMEM;
 
+	record_opts__sample_addresses(&opts);
 	scnprintf(self, sizeof(self), "%d", getpid());
 	if ((target->system_wide || target->cpu_list) && !target->pid && !target->tid) {
 		opts.target.system_wide = true;
@@ -63,7 +64,7 @@ int mem_choice__probe(const struct mem_choice *choice)
 			err = err ?: open_event(evsel, &opts.target);
 		}
 	}
-	evlist__delete(evlist);
+	evlist__put(evlist);
 	perf_missing_features = known;
 	return err;
 }

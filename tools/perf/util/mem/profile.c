@@ -5,6 +5,7 @@
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/evlist.h"
+#include "util/mem/compat.h"
 #include "util/mem/profile.h"
 #include "util/session.h"
 #include "util/sort.h"
@@ -13,8 +14,10 @@
 
 static int add_entry_by_period(struct hist_entry_iter *iter, struct addr_location *al)
 {
-	iter->he = hists__add_entry(evsel__hists(iter->evsel), al, iter->parent, NULL, iter->mi,
-				    NULL, iter->sample, true);
+	struct hists *hists = evsel__hists(hist_entry_iter__evsel(iter));
+
+	iter->he = hists__add_entry(hists, al, iter->parent, NULL, iter->mi, NULL, iter->sample,
+				    true);
 	return iter->he ? 0 : -ENOMEM;
 }
 
@@ -66,7 +69,7 @@ int mem_profile__init(struct mem_profile *profile, struct perf_session *session)
 	/* A caller has no data address to accumulate under. */
 	if (sort__mem_keys.needed && symbol_conf.cumulate_callchain) {
 		symbol_conf.cumulate_callchain = false;
-		perf_hpp__cancel_cumulate();
+		perf_hpp__cancel_cumulate(session->evlist);
 	}
 
 	if (opts && mem_filter__init(&profile->filter, opts, session))

@@ -13,6 +13,7 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/mem/compat.h"
 #include "util/mem/options.h"
 #include "util/mem/record.h"
 #include "util/mem/refusal.h"
@@ -210,7 +211,7 @@ static int use_choice(const struct mem_choice *choice, struct evlist *evlist,
 		cgroup__put(cgroup);
 		cgroup = cgroup__get(evsel->cgrp);
 		evlist__remove(evlist, evsel);
-		evsel__delete(evsel);
+		evsel__put(evsel);
 	}
 
 	err = mem_choice__parse_events(evlist, choice->events);
@@ -220,7 +221,7 @@ static int use_choice(const struct mem_choice *choice, struct evlist *evlist,
 		evsel->cgrp = cgroup__get(cgroup);
 	cgroup__put(cgroup);
 
-	opts->sample_address = true;
+	record_opts__sample_addresses(opts);
 	opts->sample_cpu = true;
 	opts->sample_weight |= choice->weight;
 	return err;

@@ -7,6 +7,7 @@
 #include "util/evsel.h"
 #include "util/mem-events.h"
 #include "util/mem/choice.h"
+#include "util/mem/compat.h"
 #include "util/mem/options.h"
 #include "util/mem/source.h"
 #include "util/pmu.h"
@@ -103,12 +104,24 @@ static const char *hardware_lacks(const struct mem_choice *choice)
 	return loads || stores ? NULL : "the hardware has no event for this operation";
 }
 
+/* @event is "ibs_op//", or has a minimum latency between the slashes. */
+static int add_filtered_ibs(struct mem_choice *choice, const char *event)
+{
+	const char *terms = strchr(event, '/') + 1;
+	char filtered[64];
+
+	scnprintf(filtered, sizeof(filtered), "ibs_op/swfilt=1%s%s", *terms == '/' ? "" : ",",
+		  terms);
+	return mem_choice__add_events(choice, filtered);
+}
+
 static int hardware_add_events(struct mem_choice *choice)
 {
 	int nr_pmus = perf_pmu__mem_events_num_mem_pmus(NULL);
 	const char **args = calloc(2 * PERF_MEM_EVENTS__MAX * nr_pmus, sizeof(*args));
 	struct perf_pmu *pmu = hardware_pmu();
 	bool filter = is_ibs(pmu) && perf_pmu__has_format(pmu, "swfilt");
+	char *storage = NULL;
 	int nr = 0, err;
 
 	if (!args)
@@ -118,11 +131,11 @@ static int hardware_add_events(struct mem_choice *choice)
 			 perf_mem_record[PERF_MEM_EVENTS__LOAD_STORE];
 
 	/* These come in pairs: "-e" and a name. */
-	err = perf_mem_events__record_args(args, &nr);
-	for (int i = 1; i < nr; i += 2) {
-		err = err ?: mem_choice__add_events(choice, filter ? "ibs_op/swfilt=1/" : args[i]);
-		free((char *)args[i]);
-	}
+	err = perf_mem_events__record_args(args, &nr, &storage);
+	for (int i = 1; !err && i < nr; i += 2)
+		err = filter ? add_filtered_ibs(choice, args[i]) :
+			       mem_choice__add_events(choice, args[i]);
+	perf_mem_events__free_args(args, nr, storage);
 	free(args);
 	return err;
 }

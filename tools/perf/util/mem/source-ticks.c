@@ -14,6 +14,7 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/mem/compat.h"
 #include "util/mem/options.h"
 #include "util/mem/record.h"
 #include "util/mem/ticks/ticks.h"
@@ -126,7 +127,7 @@ static int make_recorder(struct mem_record *mem, struct evlist *evlist, struct r
 	}
 	/* This also makes perf record note the zero pages. */
 	opts->sample_phys_addr |= mem_ticks__has_frames();
-	opts->sample_address = true;
+	record_opts__sample_addresses(opts);
 	opts->sample_cpu = true;
 	/* Leave some of the memory that any user may lock for the recorder's own rings. */
 	if (opts->mmap_pages == UINT_MAX && callchain_param.record_mode != CALLCHAIN_DWARF &&

@@ -18,6 +18,7 @@
 #include "mem/read/reader.h"
 #include "mem/resolve/heap-sites.h"
 #include "util/base/set.h"
+#include "util/mem/compat.h"
 
 #define COLUMN(name)	(&export->row[MEM_COLUMN_##name])
 
@@ -167,7 +168,7 @@ static int fill_source(struct mem_export *export, const struct mem_access *acces
 	set_uint(COLUMN(PERIOD), access->period, access->period);
 	set_uint(COLUMN(WEIGHT), access->weight, access->weight);
 	set_uint(COLUMN(WEIGHT2), sample->ins_lat, sample->ins_lat);
-	set_uint(COLUMN(WEIGHT3), sample->p_stage_cyc, sample->p_stage_cyc);
+	set_uint(COLUMN(WEIGHT3), perf_sample__weight3(sample), perf_sample__weight3(sample));
 	set_hex(COLUMN(DATA_SRC), has(access, PERF_SAMPLE_DATA_SRC), access->data_src.val);
 	set_text(COLUMN(OP), access->op ? mem_op__name(access->op) : NULL);
 	set_words(COLUMN(LEVEL), texts->level);
@@ -178,11 +179,15 @@ static int fill_source(struct mem_export *export, const struct mem_access *acces
 	return 0;
 }
 
-static int fill_callchain(struct mem_export *export, const struct ip_callchain *chain)
+static int fill_callchain(struct mem_export *export, const struct perf_sample *sample)
 {
+	const struct ip_callchain *chain = sample->callchain;
 	size_t len = 0;
 
 	for (u64 i = 0; chain && i < chain->nr; i++) {
+		/* Until the user's part is merged in, a cookie stands in its place. */
+		if (chain->ips[i] == PERF_CONTEXT_USER_DEFERRED && !perf_sample__is_merged(sample))
+			break;
 		if (chain->ips[i] >= PERF_CONTEXT_MAX)
 			continue;
 		if (realloc_array_as_needed(export->callchain, export->max_callchain,
@@ -232,7 +237,7 @@ int mem_export__fill(struct mem_export *export, const struct mem_access *access)
 	fill_virtual(export, access);
 	fill_physical(export, access, layout);
 	return fill_source(export, access) ?: fill_heap(export, access) ?:
-	       fill_callchain(export, access->sample->callchain);
+	       fill_callchain(export, access->sample);
 }
 
 void mem_export__exit(struct mem_export *export)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/event.h"
+#include "util/mem/compat.h"
 #include "util/sample.h"
 #include "mem/resolve/names/chains.h"
 #include "mem/resolve/names/unwind.h"
@@ -52,11 +53,16 @@ static void add_unwound(struct builder *builder, struct codes *codes)
 		code = add_frame(builder, unwind.ip);
 }
 
+static bool starts_user_part(u64 entry)
+{
+	return entry == PERF_CONTEXT_USER || entry == PERF_CONTEXT_USER_DEFERRED;
+}
+
 static void add_recorded(struct builder *builder, const struct ip_callchain *callchain)
 {
 	u64 i = 0;
 
-	while (i < callchain->nr && callchain->ips[i++] != PERF_CONTEXT_USER)
+	while (i < callchain->nr && !starts_user_part(callchain->ips[i++]))
 		;
 	/* The first is where user code was, which is no caller unless the kernel ran. */
 	if (builder->nr || !builder->access->kernel_mode)

@@ -6,6 +6,7 @@
 #include "util/dso.h"
 #include "util/env.h"
 #include "util/map.h"
+#include "util/mem/compat.h"
 #include "util/mem/own-code.h"
 #include "util/session.h"
 #include "util/symbol.h"
@@ -45,12 +46,12 @@ const struct step_arch *codes__arch(struct codes *codes)
 /* The symbols may come from a debug file that matches, while the program was rebuilt. */
 static bool is_recorded(struct code *code)
 {
-	int fd = dso__data_get_fd(code->dso, host(code->codes));
 	struct build_id id;
 	char path[32];
 	bool same;
+	int fd;
 
-	if (fd < 0)
+	if (!dso__data_get_fd(code->dso, host(code->codes), &fd))
 		return false;
 	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
 	same = !dso__has_build_id(code->dso) ||

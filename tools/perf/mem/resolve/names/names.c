@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 #include <linux/zalloc.h>
+#include "util/mem/compat.h"
 #include "util/strlist.h"
 #include "mem/resolve/symbols.h"
 #include "mem/resolve/names/locks.h"
@@ -96,7 +97,7 @@ struct mem_extent mem_names__extent(struct mem_names *names, const struct mem_sp
 	return known->extent;
 }
 
-#ifndef HAVE_DWARF_SUPPORT
+#if !HAS_LIBDW
 /* Without libdw there are sizes and locks, but no members. */
 bool mem_names__find(struct mem_names *names __maybe_unused,
 		     const struct mem_spot *spot __maybe_unused,

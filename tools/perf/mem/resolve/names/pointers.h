@@ -3,6 +3,7 @@
 #ifndef __PERF_MEM_NAMES_POINTERS_H
 #define __PERF_MEM_NAMES_POINTERS_H
 
+#include "util/mem/compat.h"
 #include "mem/resolve/names/code.h"
 #include "mem/resolve/names/value.h"
 
@@ -24,7 +25,7 @@ struct pointer_call {
 	struct pointer args[NR_ARGS];
 };
 
-#ifdef HAVE_DWARF_SUPPORT
+#if HAS_LIBDW
 /* The first call for a function follows its flow. Results are valid until the next call. */
 const struct pointer_access *pointers__access(struct code *code, u64 addr);
 const struct pointer_call *pointers__call(struct code *code, u64 end);

@@ -6,9 +6,10 @@
 #ifndef __PERF_MEM_NAMES_UNITS_H
 #define __PERF_MEM_NAMES_UNITS_H
 
+#include "util/mem/compat.h"
 #include "mem/resolve/names/code.h"
 
-#ifdef HAVE_DWARF_SUPPORT
+#if HAS_LIBDW
 #include "mem/resolve/names/die.h"
 
 void units__delete(struct units *units);

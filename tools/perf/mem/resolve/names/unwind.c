@@ -7,6 +7,7 @@
 #include <linux/bitops.h>
 #include <linux/zalloc.h>
 #include "util/dso.h"
+#include "util/mem/compat.h"
 #include "util/sample.h"
 #include "util/session.h"
 #include "mem/resolve/symbols.h"
@@ -39,8 +40,7 @@ static struct unwinder *unwinder__new(struct code *code)
 	mem_set__init(&unwinder->rules, sizeof(struct rule), sizeof(u64));
 
 	/* A separate debug file has no .eh_frame. */
-	fd = dso__data_get_fd(code->dso, &code->codes->symbols->session->machines.host);
-	if (fd >= 0) {
+	if (dso__data_get_fd(code->dso, &code->codes->symbols->session->machines.host, &fd)) {
 		unwinder->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 		if (!elf_cntl(unwinder->elf, ELF_C_FDREAD))
 			unwinder->cfi = dwarf_getcfi_elf(unwinder->elf);

@@ -3,6 +3,7 @@
 #ifndef __PERF_MEM_NAMES_UNWIND_H
 #define __PERF_MEM_NAMES_UNWIND_H
 
+#include "util/mem/compat.h"
 #include "mem/resolve/names/code.h"
 
 struct unwind {
@@ -13,7 +14,7 @@ struct unwind {
 	bool in_caller;
 };
 
-#ifdef HAVE_DWARF_SUPPORT
+#if HAS_LIBDW
 bool unwind__start(struct unwind *unwind, struct codes *codes, const struct perf_sample *sample);
 /* Moves to the caller. @mapping is that of the present IP. */
 bool unwind__step(struct unwind *unwind, struct mem_mapping *mapping);

@@ -14,6 +14,7 @@
 #include "util/event.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/mem/compat.h"
 #include "util/mem/ticks/recorder.h"
 #include "util/mmap.h"
 #include "util/sample.h"
@@ -57,8 +58,8 @@ static int take_ticks(struct mem_ticks *ticks)
 {
 	int err = 0;
 
-	for (int i = 0; i < ticks->evlist->core.nr_mmaps; i++) {
-		struct perf_mmap *ring = &ticks->evlist->mmap[i].core;
+	for (int i = 0; i < evlist__core(ticks->evlist)->nr_mmaps; i++) {
+		struct perf_mmap *ring = &evlist__mmap(ticks->evlist)[i].core;
 		union perf_event *record;
 		u64 end;
 

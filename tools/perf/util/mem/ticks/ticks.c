@@ -14,6 +14,7 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/mem/compat.h"
 #include "util/mem/options.h"
 #include "util/mem/ticks/recorder.h"
 #include "util/mem/ticks/ticks.h"
@@ -201,7 +202,7 @@ void mem_ticks__opened(struct mem_ticks *ticks)
 		swap_fields(&ticks->events[i]);
 
 	/* All output goes through the first ring's compressor, which must outlive its tasks. */
-	perf_mmap__get(&ticks->evlist->mmap[0].core);
+	perf_mmap__get(&evlist__mmap(ticks->evlist)[0].core);
 	ticks->started = true;
 
 	if (ticks->trouble)
@@ -212,7 +213,7 @@ void mem_ticks__opened(struct mem_ticks *ticks)
 int mem_ticks__push(struct mem_ticks *ticks, bool last, void *to,
 		    int push(struct mmap *map, void *to, void *buf, size_t size))
 {
-	struct mmap *map = &ticks->evlist->mmap[0];
+	struct mmap *map = &evlist__mmap(ticks->evlist)[0];
 	struct epoll_event wake_ups[MAX_WAKE_UPS];
 	struct strbuf *out = &ticks->out;
 	size_t start = 0, end = 0;
@@ -256,7 +257,7 @@ void mem_ticks__finish(struct mem_ticks *ticks)
 	tick_watch__close(&ticks->code);
 	tick_watch__close(&ticks->data);
 	for (size_t i = 0; i < ticks->nr_events; i++)
-		evsel__delete(ticks->events[i].raw);
+		evsel__put(ticks->events[i].raw);
 	close(ticks->epoll);
 	close(ticks->timer);
 	close(ticks->page_flags);

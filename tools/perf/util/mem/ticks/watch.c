@@ -13,6 +13,7 @@
 #include "util/event.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/mem/compat.h"
 #include "util/mem/ticks/watch.h"
 #include "util/mmap.h"
 #include "util/record.h"
@@ -30,9 +31,9 @@ static struct perf_thread_map *watched_threads(struct evlist *recorded, struct t
 	if (target->system_wide || target->cpu_list)
 		return perf_thread_map__new_dummy();
 	if (!target__has_task(target))
-		return thread_map__new_by_tid(recorded->workload.pid);
+		return thread_map__new_by_tid(evlist__workload_pid(recorded));
 	/* Taken as a pid, a thread's id stands for all that share its memory. */
-	return thread_map__new_str(target->pid ?: target->tid, NULL, target->uid, false);
+	return thread_map__new_processes(target);
 }
 
 static int add_event(struct tick_watch *watch, bool data, struct evlist *recorded,
@@ -63,7 +64,7 @@ static int add_event(struct tick_watch *watch, bool data, struct evlist *recorde
 	if (evsel) {
 		evsel->ignore_missing_thread = true;
 		evlist__add(watch->evlist, evsel);
-		perf_evlist__set_maps(&watch->evlist->core, cpus, threads);
+		perf_evlist__set_maps(evlist__core(watch->evlist), cpus, threads);
 	}
 	perf_thread_map__put(threads);
 	perf_cpu_map__put(cpus);
@@ -74,6 +75,7 @@ int tick_watch__open(struct tick_watch *watch, bool data, struct evlist *recorde
 		     struct record_opts *opts, const struct perf_event_attr *like, int epoll)
 {
 	struct epoll_event half_full = { .events = EPOLLIN | EPOLLET };
+	size_t ring_bytes = data ? DATA_RING_BYTES : CODE_RING_BYTES;
 	char message[BUFSIZ];
 
 	watch->evlist = evlist__new();
@@ -86,13 +88,13 @@ int tick_watch__open(struct tick_watch *watch, bool data, struct evlist *recorde
 		ui__error("%s\n", message);
 		return -EINVAL;
 	}
-	if (evlist__mmap(watch->evlist, (data ? DATA_RING_BYTES : CODE_RING_BYTES) / page_size)) {
+	if (evlist__do_mmap(watch->evlist, ring_bytes / page_size)) {
 		pr_err("Can't lock memory for the ring buffers: raise ulimit -l or kernel.perf_event_mlock_kb.\n");
 		return -ENOMEM;
 	}
 
-	for (int i = 0; i < watch->evlist->core.nr_mmaps; i++)
-		epoll_ctl(epoll, EPOLL_CTL_ADD, watch->evlist->mmap[i].core.fd, &half_full);
+	for (int i = 0; i < evlist__core(watch->evlist)->nr_mmaps; i++)
+		epoll_ctl(epoll, EPOLL_CTL_ADD, evlist__mmap(watch->evlist)[i].core.fd, &half_full);
 	return 0;
 }
 
@@ -145,8 +147,10 @@ static int read_ring(struct tick_watch *watch, struct perf_mmap *ring)
 
 		if (realloc_array_as_needed(watch->changes, watch->max, watch->nr, NULL))
 			return -ENOMEM;
+		perf_sample__init(&sample, false);
 		if (!evsel__parse_sample(evsel, event, &sample))
 			watch->nr += describe(&watch->changes[watch->nr], event, &sample);
+		perf_sample__exit(&sample);
 	}
 	perf_mmap__consume(ring);
 
@@ -159,8 +163,8 @@ int tick_watch__read(struct tick_watch *watch)
 {
 	int err = 0;
 
-	for (int i = 0; !err && watch->evlist && i < watch->evlist->core.nr_mmaps; i++)
-		err = read_ring(watch, &watch->evlist->mmap[i].core);
+	for (int i = 0; !err && watch->evlist && i < evlist__core(watch->evlist)->nr_mmaps; i++)
+		err = read_ring(watch, &evlist__mmap(watch->evlist)[i].core);
 	return err;
 }
 
@@ -178,6 +182,6 @@ void tick_watch__end_round(struct tick_watch *watch)
 
 void tick_watch__close(struct tick_watch *watch)
 {
-	evlist__delete(watch->evlist);
+	evlist__put(watch->evlist);
 	free(watch->changes);
 }

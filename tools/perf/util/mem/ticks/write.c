@@ -6,6 +6,7 @@
 #include "util/callchain.h"
 #include "util/event.h"
 #include "util/evsel.h"
+#include "util/mem/compat.h"
 #include "util/mem/ticks/access.h"
 #include "util/sample.h"
 #include "util/strbuf.h"
@@ -77,7 +78,8 @@ int tick_access__write(const struct tick_access *access, union perf_event *raw, 
 		goto out;
 
 	fill(&sample, access);
-	size = perf_event__sample_event_size(&sample, attr->sample_type, attr->read_format);
+	size = perf_event__sample_event_size(&sample, attr->sample_type, attr->read_format,
+					     attr->branch_sample_type);
 	err = size > USHRT_MAX ? -E2BIG : strbuf_grow(out, size);
 	if (err)
 		goto out;
@@ -86,7 +88,8 @@ int tick_access__write(const struct tick_access *access, union perf_event *raw, 
 	event->header = raw->header;
 	event->header.misc |= PERF_RECORD_MISC_EXACT_IP;
 	event->header.size = size;
-	err = perf_event__synthesize_sample(event, attr->sample_type, attr->read_format, &sample) ?:
+	err = perf_event__synthesize_sample(event, attr->sample_type, attr->read_format,
+					    attr->branch_sample_type, &sample) ?:
 	      strbuf_setlen(out, out->len + size);
 out:
 	perf_sample__exit(&sample);

@@ -3,6 +3,7 @@
 #define __PERF_HEAP_SITE_DWARF_H
 
 #include "util/debuginfo.h"
+#include "util/mem/compat.h"
 
 #define HEAP_MAX_INLINED	64
 
@@ -12,14 +13,14 @@ struct heap_scope {
 	const char *file;	/* of the call, or of where the next one inwards was inlined */
 	int line;
 	bool is_generic;	/* by its signature, it allocates for whoever calls it */
-#ifdef HAVE_DWARF_SUPPORT
+#if HAS_LIBDW
 	/* With an addr of NULL if there is none. */
 	Dwarf_Die returned_type, assigned_type;
 #endif
 };
 
 /* Fills @scopes, innermost first, and returns how many there are. */
-#ifdef HAVE_DWARF_SUPPORT
+#if HAS_LIBDW
 unsigned int heap_scopes__find(struct debuginfo *debug, u64 address, struct heap_scope *scopes);
 #else
 static inline unsigned int heap_scopes__find(struct debuginfo *debug __maybe_unused,

@@ -10,6 +10,7 @@
 #include <linux/zalloc.h>
 #include "util/hashmap.h"
 #include "util/map.h"
+#include "util/mem/compat.h"
 #include "util/mem/heap/format.h"
 #include "util/mem/heap/read/site.h"
 #include "util/mem/heap/read/site-dwarf.h"
@@ -250,7 +251,7 @@ struct walk {
 	const void *type;
 };
 
-#ifdef HAVE_DWARF_SUPPORT
+#if HAS_LIBDW
 static void look_for_type(struct walk *walk, const struct step *step)
 {
 	const struct heap_scope *scope = &step->scope;

@@ -18,6 +18,7 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/mem/compat.h"
 #include "util/mem/heap/record/library.h"
 #include "util/mem/heap/record/recorder.h"
 #include "util/mem/heap/record/spe.h"
@@ -151,7 +152,7 @@ static int set_options(struct record_opts *opts, int *clock)
 	}
 	opts->sample_time = true;
 	opts->sample_time_set = true;
-	opts->sample_address = true;
+	record_opts__sample_addresses(opts);
 	return choose_clock(opts, clock);
 }
 
@@ -327,7 +328,7 @@ int heap_recorder__records_written(struct heap_recorder *recorder)
 	return recorder && !cut_record.bytes ? write_objects(recorder) : 0;
 }
 
-#ifdef HAVE_AUXTRACE_SUPPORT
+#if HAS_AUXTRACE
 int heap_recorder__see_trace(struct heap_recorder *recorder, const void *data1, size_t size1,
 			     const void *data2, size_t size2)
 {

@@ -34,9 +34,9 @@ folders()
 # shellcheck disable=SC2120 # most callers want them all
 series()
 {
-	local folder
+	local folder wanted=${*:-$(folders)}
 
-	for folder in ${*:-$(folders)}; do
+	for folder in $wanted; do
 		listed_in "$folder/series" "$folder/"
 	done
 }
@@ -55,14 +55,35 @@ folder_needs()
 	done
 }
 
+# Prints the patches that a patch's message needs, and those that they need.
+patch_needs()
+{
+	local name
+
+	for name in $(patch_message "$1" | sed -n 's/^Needs: //p'); do
+		patch_needs "${1%/*}/$name"
+		echo "${1%/*}/$name"
+	done | grep -xFf - <(series "${1%/*}") || :
+}
+
+# mail_of OUTPUT PATCH prints the path of the mail that scripts/series wrote for it.
+mail_of()
+{
+	local number
+
+	number=$(series "${2%/*}" | grep -nxF "$2") || return 0
+	printf '%s\n' "$1/${2%/*}/$(printf %04d "${number%%:*}")"-*
+}
+
 has_variant()
 {
 	[ -e "$ROOT/patches/$BASE/${1##*/}" ]
 }
 
+# header_of FILE [SED COMMAND]
 header_of()
 {
-	sed '/^diff --git /,$d' "$ROOT/patches/$1"
+	sed -e '/^diff --git /,$d' -e "${2:-}" "$ROOT/patches/$1"
 }
 
 files_of_hunks()
@@ -103,10 +124,10 @@ read_patches()
 # The message, with its "Needs:" lines.
 patch_message()
 {
-	local own=
+	local text=
 
-	! has_variant "$1" || own=$(header_of "$BASE/${1##*/}" | sed '/^Drops: /d' | git stripspace)
-	echo "${own:-$(header_of "$1")}" | sed '/^Adds: /d' | git stripspace
+	! has_variant "$1" || text=$(header_of "$BASE/${1##*/}" '/^Drops: /d')
+	echo "${text:-$(header_of "$1" '/^Adds: /d')}"
 }
 
 patch_hunks()
@@ -159,7 +180,7 @@ as_variant()
 	touched=$(files_of_hunks <"$common" | sort)
 	{
 		! has_variant "$1" || header_of "$BASE/${1##*/}" |
-			grep -vxFf <(sed 's/^./Drops: &/;t;d' <<<"$touched") || :
+			grep -vxFf <(sed -n 's/^./Drops: &/p' <<<"$touched") || :
 		comm -23 <(echo "$touched") <(files_of_hunks <"$2" | sort) | sed -n 's/^./Drops: &/p'
 	} | git stripspace >"$scratch/header"
 	for file in $(files_of_hunks <"$2"); do

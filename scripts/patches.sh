@@ -9,7 +9,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/patch-files.sh"
 
 TREE=$BUILD/linux
-OUR_FOLDERS=(Documentation Kconfig arch drivers include kernel tools)
+OUR_FOLDERS=(Documentation Kconfig MAINTAINERS arch drivers include kernel tools)
 
 # The user's git settings must not change a patch, and no identity is needed.
 tree_git()
@@ -97,15 +97,12 @@ replay_hunks()
 		die "patches/$1 does not apply to this base: see 'make port'"
 }
 
-# Puts ENTRY into the base's MAINTAINERS, at its place in the alphabet.
-replay_maintainers()
+# Stores the base's MAINTAINERS with our entry, at its place in the alphabet.
+maintainers_blob()
 {
-	local blob
-
-	blob=$(tree_git show base:MAINTAINERS | ENTRY=$1 awk '
+	tree_git show base:MAINTAINERS | ENTRY=$(<"$ROOT/MAINTAINERS") awk '
 		$0 == "PERFORMANCE EVENTS SUBSYSTEM" { print ENVIRON["ENTRY"] "\n" }
-		{ print }' | tree_git hash-object -w --stdin)
-	replay_git update-index --cacheinfo "100644,$blob,MAINTAINERS"
+		{ print }' | tree_git hash-object -w --stdin
 }
 
 # Adds our files, named on standard input, to the replay.
@@ -117,6 +114,7 @@ replay_files()
 	[ "${#files[@]}" -gt 0 ] || return 0
 	mapfile -t blobs < <(tree_git hash-object -w --no-filters "${files[@]/#/$ROOT/}")
 	for i in "${!files[@]}"; do
+		[ "${files[i]}" != MAINTAINERS ] || blobs[i]=$(maintainers_blob)
 		[ -x "$ROOT/${files[i]}" ] && mode=100755 || mode=100644
 		printf '%s %s\t' "$mode" "${blobs[i]}"
 		kernel_path "${files[i]}"
@@ -136,7 +134,6 @@ series_tree()
 	patch_hunks "${patches[@]}" | replay_apply 2>/dev/null ||
 		for patch in "${patches[@]}"; do replay_hunks "$patch"; done
 	replay_files <"$scratch/added-$BASE"
-	replay_maintainers "$(<"$ROOT/MAINTAINERS")"
 	replay_git diff-index --cached --binary "$start" >"$scratch/whole.diff"
 	replay_git read-tree base
 	replay_apply "$scratch/whole.diff"

@@ -3,11 +3,11 @@
 
 .PHONY: series build-each-patch build-configs lint docs
 
-series: tree ## write the patches and a cover letter to build/series
+series: tree ## write each series, with its cover letter, to build/series
 	@scripts/series $(BUILD)/series
 
-build-each-patch: series ## show that the tree builds after each patch [ARCH=]
-	@scripts/build-each-patch $(BUILD)/series $(ARCH)
+build-each-patch: series ## show that each series builds after each patch [ARCH= FOLDERS=]
+	@scripts/build-each-patch $(BUILD)/series $(ARCH) $(FOLDERS)
 
 build-configs: tree ## build with our options off, without THP or NUMA, for i386 and RISC-V
 	@scripts/deps riscv

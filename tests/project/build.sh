@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Tree assembly, refresh and the mails, on a base cut down to the files that the series touches.
+# Tree assembly, refresh and porting, on a base cut down to the files that the series touches.
 
-# shellcheck source=tests/lib/tap.sh
-. "$(dirname "$0")/../lib/tap.sh"
+# shellcheck source=tests/lib/base.sh
+. "$(dirname "$0")/../lib/base.sh"
 
 tested=$BUILD/linux
 core=kernel/events/core.c
-export GIT_CONFIG_GLOBAL=/dev/null GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@localhost
+export GIT_CONFIG_GLOBAL=/dev/null
 unset MAKEFLAGS
 
 project()
@@ -20,9 +20,14 @@ fingerprint()
 	find "$1" -name .git -prune -o -type f -printf '%P %s %T@\n' | sort
 }
 
+# The file that takes this base's changes to a patch
+home_of()
+{
+	if [ "$BASE" = 6.12 ]; then echo "project/patches/$1"; else echo "project/patches/$BASE/${1##*/}"; fi
+}
+
 mkdir base project
-mapfile -t touched < <(sed -n 's|^diff --git a/.* b/||p' "$ROOT"/patches/*/*.patch | sort -u)
-git -C "$tested" archive base Makefile MAINTAINERS "${touched[@]}" | tar -C base -x
+cut_down_base base
 cp -a "$ROOT"/{Documentation,Kconfig,MAINTAINERS,Makefile} project
 cp -a "$ROOT"/{arch,include,kernel,patches,scripts,tools} project
 
@@ -31,20 +36,6 @@ check "a tree serves as the base" project tree
 check "the series is applied" cmp "$tested/$core" "build/linux/$core"
 agree "the user's tree is untouched" "$before" "$(fingerprint base)"
 check "the patches have not drifted from a refresh" env BUILD=build project/scripts/refresh --check
-
-project series 2>/dev/null
-cp -a base clean
-git -C clean init -q
-git -C clean add -Af
-git -C clean -c user.name=test -c user.email=test@localhost commit -qm base
-matches "there is a cover letter" '^Subject: \[PATCH 6.12.y 0+/[0-9]+\] perf: ' \
-	"$(cat build/series/0000-*)"
-rm build/series/0000-*
-check "the mails apply with git am" git -C clean am -q "$scratch"/build/series/*.patch
-agree "and change the base exactly as the tested tree does" \
-	"$(git -C "$tested" diff --raw --no-abbrev --no-renames base HEAD)" \
-	"$(git -C clean diff --raw --no-abbrev --no-renames \
-		"$(git -C clean rev-list --max-parents=0 HEAD)" HEAD)"
 
 before=$(fingerprint build/linux)
 echo '/* edited */' >>project/kernel/events/page_walk.c
@@ -55,8 +46,7 @@ equal "an edit to one of our files rewrites that file alone" kernel/events/page_
 sed -i '1a /* carried */' "build/linux/$core"
 refuses "drift is noticed" 'not refreshed' env BUILD=build project/scripts/refresh --check
 check "refresh takes an edit to an upstream file" project refresh PATCH=perf-page-walk.patch
-matches "and puts it in the patch" '^\+/\* carried \*/' \
-	"$(<project/patches/walk/perf-page-walk.patch)"
+matches "and puts it in the patch" '^\+/\* carried \*/' "$(<"$(home_of walk/perf-page-walk.patch)")"
 project tree
 matches "and the next build keeps it" carried "$(head -n 2 "build/linux/$core")"
 
@@ -66,8 +56,12 @@ check "a tarball serves as the base" project tree LINUX="$scratch/base.tar.gz"
 : >base/init/Kconfig
 refuses "a patch that does not apply is named" 'patches/walk/perf-kconfig.patch does not apply' \
 	project tree
-sed -i 's/^PATCHLEVEL = 12/PATCHLEVEL = 11/' base/Makefile
-refuses "another version is refused" 'is not Linux 6.12.y' project tree
+sed -i 's/^PATCHLEVEL = .*/PATCHLEVEL = 11/' base/Makefile
+refuses "another version is refused" 'is Linux [67].11, not 6.12.y or 7.3.y' project tree
+check "and the build tree is left as it was" test -s build/linux/$core
+tar -caf base.tar.gz base
+refuses "so is its tarball" '.11, not 6.12.y or 7.3.y' project tree LINUX="$scratch/base.tar.gz"
+refuses "and a folder that is no kernel" 'not the source of Linux' project tree LINUX="$scratch/project"
 refuses "a program without perf's libraries is refused" 'built without libelf' \
 	"$ROOT/scripts/check-libraries" /bin/true
 

@@ -41,28 +41,29 @@ unmaintained()
 	echo "$file is the last"
 }
 
-mail_of()
+# Prints the mails of patch files, be they common ones or this base's own.
+mails_of()
 {
-	local number
-
-	number=$(grep -nxF "${1#patches/}" <<<"$series" | cut -d: -f1)
-	[ -z "$number" ] || printf '%s\n' "$scratch/mails/$(printf %04d "$number")"-*
+	bash -c '. scripts/patches.sh; read_base
+		for patch in $(series); do
+			[[ "$* " != *"/${patch##*/} "* ]] || mail_of "$0" "$patch"
+		done' "$scratch/mails" "$@"
 }
 
-files=("$@") mails=() sources=() scripts=()
+files=("$@") patches=() sources=() scripts=()
 cd "$ROOT" || exit
 [ $# -gt 0 ] || mapfile -t files < <(find .ci patches scripts tests -type f
 	find tools -name '*.sh')
-series=$(bash -c '. scripts/patches.sh; read_base; series')
 check "the series exports" scripts/series "$scratch/mails"
 matches "MAINTAINERS covers all our files" '^[^ ]+ is the last$' "$(unmaintained | xargs)"
 for file in "${files[@]}"; do
 	case $file in
-	*.patch) mails+=("$(mail_of "$file")") ;;
+	*.patch) patches+=("$file") ;;
 	*.[ch]) sources+=("$ROOT/$file") ;;
 	*) ! head -n 2 "$file" | grep -qE '^#!.*sh$|^# shellcheck shell' || scripts+=("$file") ;;
 	esac
 done
+mapfile -t mails < <(mails_of "${patches[@]}")
 
 [ "${#mails[@]}" = 0 ] || checkpatch "checkpatch on the mails" --no-signoff "${mails[@]}"
 [ "${#sources[@]}" = 0 ] || checkpatch "checkpatch on C files" -f "${sources[@]}"

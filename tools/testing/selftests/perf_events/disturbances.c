@@ -14,6 +14,9 @@
 
 #define PAGES_TOUCHED	16
 #define THREADS		8
+#define KSM_FULL_SCANS	"/sys/kernel/mm/ksm/full_scans"
+/* A merge takes two or three. */
+#define MAX_KSM_SCANS	50
 
 static void touch(char *area)
 {
@@ -65,13 +68,14 @@ static bool split(char *area)
 static bool merge(char *area)
 {
 	char *second = area + getpagesize();
+	long last_scan = read_number(KSM_FULL_SCANS) + MAX_KSM_SCANS;
 	bool merged = false;
 
 	unmap(area);
 	touch(area);
 	if (madvise(area, pmd_size(), MADV_MERGEABLE) || !write_number(KSM_RUN, 1))
 		return false;
-	for (int tries = 0; tries < 100 && !merged; tries++) {
+	while (!merged && read_number(KSM_FULL_SCANS) < last_scan) {
 		usleep(10000);
 		merged = pagemap_phys(area) && pagemap_phys(area) == pagemap_phys(second);
 	}

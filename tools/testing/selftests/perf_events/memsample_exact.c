@@ -26,7 +26,7 @@
 #define TOTAL_SAMPLES	10000
 #define SPLIT_SAMPLES	1000
 #define YIELD_TICKS	400
-#define YIELD_TRIES	4
+#define NEVER		(1ULL << 50)
 #define SKIPPED_TICKS	50
 #define MAX_SITES	3
 #define ITERATIONS	200000
@@ -282,36 +282,52 @@ static void sort_words(long times)
 	}
 }
 
-static double measure_yield(void (*run)(long times), __u64 interval)
+static void set_period(__u64 interval)
 {
-	long first_tick = user_ticks(), ticks = 0, samples = 0;
-	struct sample sample;
+	if (ioctl(sampler.fd, PERF_EVENT_IOC_PERIOD, &interval))
+		ksft_exit_fail_perror("setting the period");
+}
 
-	ioctl(sampler.fd, PERF_EVENT_IOC_PERIOD, &interval);
-	while (ticks < YIELD_TICKS) {
-		run_sampled(run, 100);
-		while (sampler_next(&sampler, &sample))
-			samples++;
-		ticks = user_ticks() - first_tick;
-	}
-	return 100.0 * samples / ticks;
+/* Works until the first tick in user mode, then once more with none. Returns how many came. */
+static long run_past_a_tick(void (*run)(long times), __u64 interval)
+{
+	long first_tick = user_ticks();
+
+	set_period(interval);
+	while (user_ticks() == first_tick)
+		run_sampled(run, 1);
+	set_period(NEVER);
+	run_sampled(run, 1);
+	return user_ticks() - first_tick;
 }
 
 /*
- * A tick is lost if the next comes before the task has run again, as it may in
- * an emulator on a busy host. So try longer periods too.
+ * A pick is lost if the next tick comes before the task has run again, which is up
+ * to the machine's speed and load. So judge only ticks that came alone, and steer
+ * the period so that most do.
  */
 static void test_yield(const char *name, void (*run)(long times))
 {
-	__u64 interval = period;
-	double yield;
+	long ticks = 0, samples = 0;
+	__u64 shortest = period;
+	struct sample sample;
 
-	for (int try = 1; (yield = measure_yield(run, interval)) < 90 && try < YIELD_TRIES; try++) {
-		ksft_print_msg("%s: %.1f%% at %llu ns\n", name, yield, interval);
-		interval *= 4;
+	while (ticks < YIELD_TICKS) {
+		/* The spread puts the tick anywhere in the workload. */
+		bool alone = run_past_a_tick(run, shortest + random() % (3 * shortest)) == 1;
+		bool sampled = false;
+
+		while (sampler_next(&sampler, &sample))
+			sampled = true;
+		ticks += alone;
+		samples += alone && sampled;
+		if (!alone)
+			shortest += shortest / 4;
+		else if (shortest > 2 * period)
+			shortest -= shortest / 64;
 	}
-	ksft_test_result(yield >= 90, "%s: %.1f%% of ticks gave a sample, at %llu ns\n",
-			 name, yield, interval);
+	ksft_test_result(100 * samples >= 90 * ticks, "%s: %.1f%% of ticks gave a sample\n", name,
+			 100.0 * samples / ticks);
 }
 
 int main(int argc, char **argv)

@@ -44,46 +44,61 @@ static void take_faults(void)
 	munmap(area, FAULTS * page);
 }
 
-/* Stops the event and adds up its samples, which must be sound and its own. */
-static struct totals drain(struct __test_metadata *_metadata, struct sampler *sampler)
+/* Adds up the event's new samples, which must be sound and its own. */
+static void collect(struct __test_metadata *_metadata, struct sampler *sampler,
+		    struct totals *totals)
 {
-	struct totals totals = { .shortest = -1 };
 	__u64 id = sampler_id(sampler);
 	struct sample sample;
 
-	ASSERT_EQ(0, ioctl(sampler->fd, PERF_EVENT_IOC_DISABLE, 0));
 	while (sampler_next(sampler, &sample)) {
 		ASSERT_EQ(id, sample.identifier);
 		ASSERT_EQ(id, sample.stream_id);
 		ASSERT_EQ(sample.header.size, sample.parsed);
-		totals.samples++;
-		totals.periods += sample.period;
-		if (sample.period < totals.shortest)
-			totals.shortest = sample.period;
-		if (sample.period > totals.longest)
-			totals.longest = sample.period;
+		if (!totals->samples++ || sample.period < totals->shortest)
+			totals->shortest = sample.period;
+		if (sample.period > totals->longest)
+			totals->longest = sample.period;
+		totals->periods += sample.period;
 	}
 	ASSERT_EQ(0, sampler->lost);
-	ASSERT_NE(0, totals.samples);
-	return totals;
+}
+
+static void finish(struct __test_metadata *_metadata, struct sampler *sampler,
+		   struct totals *totals)
+{
+	ASSERT_EQ(0, ioctl(sampler->fd, PERF_EVENT_IOC_DISABLE, 0));
+	collect(_metadata, sampler, totals);
+	ASSERT_NE(0, totals->samples);
 }
 
 /* With PERF_SAMPLE_PERIOD, a software event of fixed period reports every occurrence. */
-static void expect_every_fault(struct __test_metadata *_metadata, struct sampler *sampler)
+static void expect_every_fault(struct __test_metadata *_metadata, struct sampler *sampler,
+			       struct totals totals)
 {
-	struct totals totals = drain(_metadata, sampler);
-
+	finish(_metadata, sampler, &totals);
 	EXPECT_GE(totals.samples, FAULTS);
 	EXPECT_EQ(1, totals.longest);
 	EXPECT_EQ(sampler_count(sampler), totals.periods);
 }
 
-/* In frequency mode, the count stops somewhere within a period. */
-static void expect_frequency(struct __test_metadata *_metadata, struct sampler *sampler)
+/*
+ * The core raises the period at a tick, or at a sample if its clock has moved.
+ * An unstable clock stands still while the tick is late, as it is in a guest on
+ * a busy host. So no number of faults is sure to be enough: take them until then.
+ */
+static bool period_has_grown(struct __test_metadata *_metadata, struct sampler *sampler,
+			     struct totals *totals)
 {
-	struct totals totals = drain(_metadata, sampler);
+	collect(_metadata, sampler, totals);
+	return totals->longest > 1;
+}
 
-	EXPECT_GT(totals.longest, 1);
+/* In frequency mode, the count stops somewhere within a period. */
+static void expect_frequency(struct __test_metadata *_metadata, struct sampler *sampler,
+			     struct totals totals)
+{
+	finish(_metadata, sampler, &totals);
 	EXPECT_LE(llabs((long long)(totals.periods - sampler_count(sampler))), totals.longest);
 }
 
@@ -106,38 +121,47 @@ TEST_F(period, fixed_and_changed)
 	take_faults();
 	ASSERT_EQ(0, ioctl(self->first.fd, PERF_EVENT_IOC_PERIOD, &period));
 	take_faults();
-	expect_every_fault(_metadata, &self->first);
+	expect_every_fault(_metadata, &self->first, (struct totals){});
 }
 
 TEST_F(period, frequency)
 {
+	struct totals totals = {};
+
 	open_by_frequency(_metadata, &self->first);
-	take_faults();
-	expect_frequency(_metadata, &self->first);
+	while (!period_has_grown(_metadata, &self->first, &totals))
+		take_faults();
+	expect_frequency(_metadata, &self->first, totals);
 }
 
 /* One fault is sampled for each event in turn, and nothing may carry over. */
 TEST_F(period, two_events_of_one_kind)
 {
 	struct perf_event_attr attr = faults_attr(PERF_SAMPLE_CALLCHAIN);
+	struct totals first = {}, second = {};
 
 	attr.sample_max_stack = 2;
 	ASSERT_EQ(0, sampler_open(&self->first, &attr, 0, -1, 64));
 	open_by_frequency(_metadata, &self->second);
-	take_faults();
-	expect_every_fault(_metadata, &self->first);
-	expect_frequency(_metadata, &self->second);
+	do {
+		take_faults();
+		collect(_metadata, &self->first, &first);
+	} while (!period_has_grown(_metadata, &self->second, &second));
+	expect_every_fault(_metadata, &self->first, first);
+	expect_frequency(_metadata, &self->second, second);
 }
 
 /* Runs until the clock event has taken some samples, however slow the machine. */
 static struct totals run_clock(struct __test_metadata *_metadata, struct sampler *sampler)
 {
 	__u64 start = sampler->ring->data_head;
+	struct totals totals = {};
 
 	ASSERT_EQ(0, ioctl(sampler->fd, PERF_EVENT_IOC_ENABLE, 0));
 	while (__atomic_load_n(&sampler->ring->data_head, __ATOMIC_RELAXED) - start < 512)
 		;
-	return drain(_metadata, sampler);
+	finish(_metadata, sampler, &totals);
+	return totals;
 }
 
 TEST_F(period, clock_across_a_change)

@@ -69,7 +69,10 @@ static enum hrtimer_restart memsample_timer(struct hrtimer *timer)
 		return HRTIMER_NORESTART;
 
 	memsample_read(event);
-	memsample_tick(event->pmu_private, get_irq_regs(), tick_period(event));
+	if (memsample_is_throttled(event))
+		event->pmu->stop(event, PERF_EF_UPDATE);
+	else
+		memsample_tick(event->pmu_private, get_irq_regs(), tick_period(event));
 	if (event->hw.state & PERF_HES_STOPPED)
 		return HRTIMER_NORESTART;
 
@@ -97,7 +100,7 @@ static void memsample_start(struct perf_event *event, int flags)
 	memsample_resume_pick(ms);
 }
 
-static void memsample_stop(struct perf_event *event, int flags)
+static void memsample_del(struct perf_event *event, int flags)
 {
 	struct memsample_event *ms = event->pmu_private;
 	struct hw_perf_event *hwc = &event->hw;
@@ -117,6 +120,17 @@ static void memsample_stop(struct perf_event *event, int flags)
 
 	memsample_read(event);
 	hwc->state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
+}
+
+/*
+ * The core throttles a whole group from the overflow of any member, which may be
+ * in an NMI. That stop comes without PERF_EF_UPDATE, and can't touch the timer or
+ * the lists: it is left to the next tick, and no sample is taken meanwhile.
+ */
+static void memsample_stop(struct perf_event *event, int flags)
+{
+	if (flags & PERF_EF_UPDATE)
+		memsample_del(event, flags);
 }
 
 static int memsample_add(struct perf_event *event, int flags)
@@ -232,8 +246,7 @@ static int memsample_event_init(struct perf_event *event)
 	local64_set(&hwc->period_left,
 		    mul_u64_u32_shr(tick_period(event), get_random_u32(), 32) + 1);
 
-	hrtimer_init(&hwc->hrtimer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
-	hwc->hrtimer.function = memsample_timer;
+	hrtimer_setup(&hwc->hrtimer, memsample_timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_HARD);
 	hwc->state = PERF_HES_STOPPED | PERF_HES_UPTODATE;
 
 	event->attach_state |= PERF_ATTACH_SCHED_CB;
@@ -248,7 +261,7 @@ static struct pmu memsample_pmu = {
 
 	.event_init	= memsample_event_init,
 	.add		= memsample_add,
-	.del		= memsample_stop,
+	.del		= memsample_del,
 	.start		= memsample_start,
 	.stop		= memsample_stop,
 	.read		= memsample_read,

@@ -78,6 +78,12 @@ struct memsample_event {
 	} pick;
 };
 
+/* The value is core.c's MAX_INTERRUPTS. */
+static inline bool memsample_is_throttled(const struct perf_event *event)
+{
+	return READ_ONCE(event->hw.interrupts) == U64_MAX;
+}
+
 /* memsample.c */
 u32 memsample_random(void);
 

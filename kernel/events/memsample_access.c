@@ -152,7 +152,7 @@ static void pick_reached(struct memsample_breakpoint *bp, struct pt_regs *regs)
 	memsample_count(MEMSAMPLE_STAT_TRAPS);
 	end_pick(ms);
 
-	if (!expected)
+	if (!expected || memsample_is_throttled(ms->event))
 		memsample_count(MEMSAMPLE_STAT_NOT_REACHED);
 	else if (!memsample_read_regs(&values, regs))
 		memsample_count(MEMSAMPLE_STAT_COMPAT);

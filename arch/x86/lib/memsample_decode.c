@@ -13,6 +13,7 @@
 
 enum { REG_CX = 1, REG_SP = 4, REG_BP, REG_SI, REG_DI };
 
+#define XOP_PREFIX		0x8f
 #define EVEX_P0_B4		0x08	/* APX: base register 16 or above */
 #define EVEX_P1_NOT_X4		0x04	/* APX: index register below 16 */
 #define EVEX_P2_MASK		0x07
@@ -169,7 +170,10 @@ static bool parse(struct fields *f, const u8 *code, size_t size)
 	f->opcode.group = X86_MODRM_REG(f->raw.modrm.bytes[0]);
 	if (!parse_legacy_prefixes(f))
 		return false;
-	return insn_is_avx(&f->raw) ? parse_vex_opcode(f) : parse_legacy_opcode(f);
+	/* insn_decode() may take XOP for a VEX prefix. Its maps are none of ours. */
+	if (f->raw.vex_prefix.bytes[0] == XOP_PREFIX)
+		return false;
+	return f->raw.vex_prefix.nbytes ? parse_vex_opcode(f) : parse_legacy_opcode(f);
 }
 
 /* An access that honours the segment and address-size prefixes. */

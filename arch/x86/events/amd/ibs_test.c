@@ -38,13 +38,14 @@ static void sample_op(struct kunit *test, struct perf_sample_data *data, u64 fie
 		[ibs_op_msr_idx(MSR_AMD64_IBSDCLINAD)] = op->linear,
 		[ibs_op_msr_idx(MSR_AMD64_IBSDCPHYSAD)] = op->physical,
 	};
-	int nr_read = perf_ibs_get_offset_max(&perf_ibs_op, fields, true);
 	struct perf_event *event = test->priv;
 	struct perf_ibs_data ibs_data = {};
 	struct pt_regs regs = {};
+	int nr_read;
 
-	memcpy(ibs_data.regs, msrs, nr_read * sizeof(*msrs));
 	event->attr.sample_type = fields;
+	nr_read = perf_ibs_get_offset_max(&perf_ibs_op, event, true);
+	memcpy(ibs_data.regs, msrs, nr_read * sizeof(*msrs));
 	perf_sample_data_init(data, 0, 1);
 	perf_ibs_parse_ld_st_data(fields, &ibs_data, data);
 

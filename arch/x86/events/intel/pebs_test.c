@@ -194,9 +194,9 @@ static void test_two_records_in_one_pmi(struct kunit *test)
 	model_write_record(model, event, &load);
 
 	scoped_guard(irqsave)
-		__intel_pmu_pebs_event(event, &regs, data, (void *)model->ds.pebs_buffer_base,
-				       (void *)model->ds.pebs_index, event->hw.idx, 2,
-				       setup_and_keep_previous);
+		__intel_pmu_pebs_events(event, &regs, data, (void *)model->ds.pebs_buffer_base,
+					(void *)model->ds.pebs_index, event->hw.idx, 2,
+					setup_and_keep_previous);
 
 	expect_pages(test, &data[1], load.addr, 0, 0);
 	expect_pages(test, &data[0], load.addr, perf_test_user_phys(test, load.addr), PAGE_SIZE);

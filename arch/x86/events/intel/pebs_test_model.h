@@ -83,6 +83,7 @@ static void model_describe_cpu(const struct model_cpu *cpu)
 	x86_pmu.flags = cpu->flags;
 	x86_pmu.config_mask = X86_RAW_EVENT_MASK;
 	x86_pmu.cntr_mask64 = GENMASK(MODEL_COUNTERS - 1, 0);
+	x86_pmu.intel_ctrl = x86_pmu.cntr_mask64;
 	x86_pmu.cntval_bits = MODEL_COUNTER_BITS;
 	x86_pmu.max_period = S32_MAX;
 	x86_pmu.pebs_active = 1;
@@ -162,6 +163,7 @@ static struct perf_event *model_open(struct kunit *test, struct model *model,
 	event->attr.type = PERF_TYPE_RAW;
 	event->attr.config = MODEL_LOAD_LATENCY;
 	event->pmu = &model->pmu;
+	event->group_leader = event;
 	event->overflow_handler = model_overflow;
 	event->overflow_handler_context = model;
 	hwc->sample_period = attr->sample_period;

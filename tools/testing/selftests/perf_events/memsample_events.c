@@ -256,6 +256,25 @@ TEST_F(events, throttling_stops_the_samples_for_a_while)
 		next_sample(_metadata, sampler, work);
 }
 
+/* A kernel may throttle the whole group when one member is too fast. */
+TEST_F(events, a_throttled_group_comes_back_whole)
+{
+	struct perf_event_attr attr = memsample_attr(STORES, 0);
+	struct sampler *sampler;
+	int seen[2] = {}, sibling;
+
+	ASSERT_TRUE(write_number(MAX_SAMPLE_RATE, 100));
+	sampler = record(_metadata, memsample_attr(LOADS, 0), 0, -1);
+	sibling = syscall(__NR_perf_event_open, &attr, 0, -1, sampler->fd, 0);
+	ASSERT_EQ(0, ioctl(sibling, PERF_EVENT_IOC_SET_OUTPUT, sampler->fd));
+
+	while (seen[0] < 10 || seen[1] < 10) {
+		bool store = next_sample(_metadata, sampler, work).ip == (unsigned long)the_store;
+
+		seen[store] += sampler->throttles > 0;
+	}
+}
+
 TEST_F(events, refresh_limits_the_samples)
 {
 	struct sampler *sampler;

@@ -80,7 +80,8 @@ TEST_F_TIMEOUT(layout, every_combination, PATIENCE)
 		ASSERT_EQ(if_asked(type, PERF_SAMPLE_DATA_SRC, NO_DATA_SOURCE), got.data_src);
 		ASSERT_EQ(if_asked(type, PERF_SAMPLE_PHYS_ADDR, phys), got.phys_addr);
 		ASSERT_EQ(if_asked(type, PERF_SAMPLE_CGROUP, cgroup), got.cgroup);
-		ASSERT_EQ(if_asked(type, PERF_SAMPLE_PAGE_SIZE, pmd_size()), got.data_page_size);
+		ASSERT_EQ(if_asked(type, PERF_SAMPLE_DATA_PAGE_SIZE, pmd_size()),
+			  got.data_page_size);
 		ASSERT_EQ(if_asked(type, PERF_SAMPLE_CODE_PAGE_SIZE, getpagesize()),
 			  got.code_page_size);
 	}
@@ -98,7 +99,7 @@ TEST(without_privilege)
 
 	EXPECT_EQ(-EACCES, open_event(&attr, 0, -1));
 
-	attr.sample_type = PERF_SAMPLE_ADDR | PERF_SAMPLE_PAGE_SIZE;
+	attr.sample_type = PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE;
 	EXPECT_EQ(getpagesize(), probe(_metadata, attr, addr, addr).data_page_size);
 }
 

@@ -25,7 +25,7 @@ equal "perf list shows the events" "memsample/accesses/ memsample/loads/ memsamp
 
 matches "perf record chooses memsample" '^Sampling memsample/accesses/' \
 	"$(perf record --phys-data --page-size "${quick[@]}" "${workload[@]}" 2>&1)"
-matches "at its default rate" ': 500, sample_type: .*CPU\|PERIOD\|DATA_SRC\|PHYS_ADDR\|DATA_PAGE_SIZE.*freq: 1' "$(attr)"
+matches "at its default rate" ': 500, sample_type: .*CPU\|PERIOD\|REGS_USER\|DATA_SRC\|PHYS_ADDR\|DATA_PAGE_SIZE.*freq: 1' "$(attr)"
 matches "the report has the accesses" 'inner +\[\.\] table\+[0-9a-fx]+ +0x[0-9a-f]+ +4K' \
 	"$(perf mem --phys-addr --page-size report -s sym,symbol_daddr 2>&1)"
 

@@ -102,6 +102,63 @@ test_handoff()
 		accesses 99 2w0; accesses 99 3w0; accesses 20 2r64 3r64; accesses 5 2w128 3w136)
 }
 
+# turns REGISTERS OFFSET [REGISTERS OFFSET]...: jobs that are on either thread, as if by chance.
+turns()
+{
+	local threads=2332232333223223 i=0 round job
+
+	for round in {1..16}; do
+		for ((job = 1; job < $#; job += 2)); do
+			accesses 1 "${threads:(i++ + round) % 16:1}w${*:job + 1:1} regs=${*:job:1}"
+		done
+	done
+}
+
+test_jobs()
+{
+	local EVENT="$TIMED regs=0x400080" one=7:0x800100 two=7:0x800900 go deep
+
+	judges "jobs that change threads at every sample are known by their stacks" \
+		"handoff handoff" < <(turns $one 0 $two 64)
+	judges "their neighbouring counters are false sharing" false < <(turns $one 0 $two 8)
+	matches "and the table still counts threads" '100.0% +2 +1 ' "$(perf mem share)"
+	judges "their common counter is true sharing" true < <(turns $one 0 $two 0)
+	judges "a stack's frames are one job" handoff < <(turns $one 0 7:0x800200 8)
+	judges "one job may hand a line to another" handoff < <(turns $one 0; turns $two 0)
+	judges "two processes have stacks at one address" true < <(
+		printf '%s\n' "mmap /dev/shm/a start=0x10000 dev=0:1 ino=1 shared" "fork pid=5 ppid=1"
+		accesses 20 "1w0 regs=$one" "5w0 pid=5 regs=$one" | sed 's/tid=5//')
+	judges "a stack that is used again does not make two threads one" "handoff?" < <(
+		for thread in 2 3 4; do
+			echo "fork tid=$thread ppid=1"
+			accesses 1 "${thread}w0 regs=7:$((0x800100 + thread % 2 * 0x800))"
+			echo "exit tid=$thread ppid=1"
+		done)
+	EVENT="$TIMED regs=0x90000000"$'\n'"arch aarch64" judges "arm64 has its own registers" \
+		"handoff handoff" < <(turns 31:0x800100 0 31:0x800900 64)
+
+	printf '\xff Go buildinf:\x08\x02' >buildinfo
+	objcopy --add-section .go.buildinfo=buildinfo "$BUILD/tests/share-workload" go-program
+	go="mmap $PWD/go-program start=0x400000 len=8K prot=rx"$'\n'"set ip=0x401000"
+	deep=("$one,22:0x9000" 0 "$two,22:0x9000" 8)
+	judges "a goroutine is one job, however deep its stack" handoff < <(echo "$go"; turns "${deep[@]}")
+	judges "that register means nothing in another language" false < <(turns "${deep[@]}")
+	judges "nor on stacks that stay with their threads, as in cgo" true < <(
+		echo "$go"; accesses 20 "2w0 regs=${deep[0]}" "3w0 regs=${deep[2]}")
+	judges "two goroutines are two jobs" true < <(
+		echo "$go"; turns $one,22:0x9000 0 $two,22:0x9200 0)
+}
+
+test_bursts()
+{
+	local EVENT="event ticks/accesses/ type=1 config1=0x7469636b7303 without=phys,weight"
+
+	judges "ticks that come in order are a handoff" handoff < <(
+		accesses 6 "2w0 period=2000000"; accesses 6 "3w0 period=2000000")
+	judges "but a breakpoint's burst is only one look" "true?" < <(
+		accesses 1 "2w0 period=2000000 repeat=6 tick=5000" "3w0 period=2000000 repeat=6")
+}
+
 address()
 {
 	nm sizes | awk -v name="$1" '$3 == name { print "0x" $1 }'
@@ -307,6 +364,8 @@ test_real_cpu()
 }
 
 test_handoff
+test_jobs
+test_bursts
 test_sizes
 test_cost
 test_baseline

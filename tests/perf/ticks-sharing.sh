@@ -42,6 +42,29 @@ language()
 	done
 }
 
+# goroutines ARGUMENT...: the verdicts on their counters
+goroutines()
+{
+	GOMAXPROCS=2 ticks -F 1000 ./counters "$@"
+	perf mem share -f --json |
+		jq -r '[.lines[] | select(.symbol // "" | startswith("main.counters")).verdict] | unique | join(" ")'
+}
+
+go_language()
+{
+	local how
+
+	if ! type -P go >/dev/null; then
+		skip Go "needs go"
+		return
+	fi
+	check "Go: compiles" env GOCACHE="$PWD/go-cache" GOPATH="$PWD/go" go build -o counters "$sources/counters.go"
+	for how in preempted yielding; do
+		equal "Go, $how: eight padded counters only move between threads" handoff "$(goroutines 8 16 $how)"
+		equal "Go, $how: two neighbours are false sharing" false "$(goroutines 2 1 $how)"
+	done
+}
+
 # The cases of share-workload in which processes get the same frames, and share nothing.
 ticks -F 4000 "$BUILD/tests/share-workload" 30 dontneed copies zero alternate
 perf mem share -f --json >share.json
@@ -57,3 +80,4 @@ for level in 0 2; do
 	language "C++ -O$level" g++ -O$level -pthread "$sources/counters.cc"
 	language "Rust -O$level" rustc -C opt-level=$level "$sources/counters.rs"
 done
+go_language

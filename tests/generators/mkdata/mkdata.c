@@ -18,7 +18,7 @@
  * The description comes before the first record:
  *   event NAME type=[4] config= config1= config2= period=[1] freq= precise=
  *         sample_type=[default] without= exclude_kernel exclude_user no_data_maps
- *         bp_type=r|w|rw|x bp_addr= bp_len=
+ *         bp_type=r|w|rw|x bp_addr= bp_len= regs=MASK
  *                   sample_type and without are lists of numbers and of the
  *                   names in names.h. "default" is ip,tid,time,addr,cpu,period,
  *                   weight,data_src,phys,page_size. With no event line there is
@@ -37,6 +37,7 @@
  *   event=[0] pid=[100] tid=[the pid] cpu=[0] user|kernel|guest
  *   ip= addr= phys= page_size=[4K] code_page_size= period=[1] weight=
  *   data_src=[load,l1,hit] callchain=user,0x401000,...
+ *   regs=N:VALUE,...            user registers, by perf's numbers
  *   time=           always moves the clock, which starts at 1 s and then gains
  *                   tick=[1000] nanoseconds with each record
  *
@@ -78,6 +79,7 @@
 struct fields {
 	struct sample sample;
 	__u64 callchain[MAX_CALLCHAIN];
+	__u64 regs[64];
 };
 
 struct script {
@@ -121,11 +123,14 @@ static void add_event(struct script *s, const char *name, struct line *keys)
 		.exclude_user = take_flag(keys, "exclude_user"),
 		.sample_type = take_bits(keys, "sample_type", sample_type_names,
 					 DEFAULT_SAMPLE_TYPE),
+		.sample_regs_user = take_number(keys, "regs", 0),
 		.mmap_data = !take_flag(keys, "no_data_maps"),
 		.mmap = 1, .mmap2 = 1, .comm = 1, .comm_exec = 1, .task = 1,
 	};
 
 	take_breakpoint(keys, &attr);
+	if (attr.sample_regs_user)
+		attr.sample_type |= PERF_SAMPLE_REGS_USER;
 	attr.sample_type &= ~take_bits(keys, "without", sample_type_names, 0);
 	recording_event(s->rec, name, &attr);
 	s->has_event = true;
@@ -240,6 +245,19 @@ static void take_origin(struct line *line, struct origin *origin)
 		origin->cpumode = PERF_RECORD_MISC_GUEST_USER;
 }
 
+static void take_regs(struct script *s)
+{
+	for (char *list = take_text(&s->line, "regs"); list;) {
+		char *value = strsep(&list, ","), *name = strsep(&value, ":");
+		__u64 reg = parse_number(&s->line, name);
+
+		if (!value || reg >= 64)
+			line_fail(&s->line, "a register is N:VALUE, with N below 64");
+		s->fields.regs[reg] = parse_number(&s->line, value);
+		s->fields.sample.regs = s->fields.regs;
+	}
+}
+
 static void take_fields(struct script *s)
 {
 	struct sample *sample = &s->fields.sample;
@@ -258,6 +276,7 @@ static void take_fields(struct script *s)
 	sample->period = take_number(line, "period", sample->period);
 	sample->weight = take_number(line, "weight", sample->weight);
 	sample->data_src = take_bits(line, "data_src", data_src_names, sample->data_src);
+	take_regs(s);
 
 	sample->callchain = s->fields.callchain;
 	if (callchain)

@@ -92,6 +92,7 @@ struct sample {
 	__u64 phys_addr, data_page_size, code_page_size;
 	const __u64 *callchain;
 	unsigned int callchain_depth;
+	const __u64 *regs;	/* the user registers, by perf's numbers; or NULL */
 	bool exact_ip;
 };
 

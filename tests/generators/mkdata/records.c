@@ -37,6 +37,15 @@ void put_sample_id(const struct recording *rec, struct buffer *buf, const struct
 	put_field(buf, type & PERF_SAMPLE_IDENTIFIER, id);
 }
 
+static void put_regs(struct buffer *buf, const __u64 *regs, __u64 mask)
+{
+	put_u64(buf, regs ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_NONE);
+	for (int reg = 0; regs && reg < 64; reg++) {
+		if (mask >> reg & 1)
+			put_u64(buf, regs[reg]);
+	}
+}
+
 void record_sample(struct recording *rec, const struct sample *sample)
 {
 	const struct origin *origin = &sample->origin;
@@ -64,7 +73,8 @@ void record_sample(struct recording *rec, const struct sample *sample)
 	/* The fields that struct sample lacks are written empty. */
 	put_pair(buf, type & PERF_SAMPLE_RAW, 4, 0);
 	put_field(buf, type & PERF_SAMPLE_BRANCH_STACK, 0);
-	put_field(buf, type & PERF_SAMPLE_REGS_USER, PERF_SAMPLE_REGS_ABI_NONE);
+	if (type & PERF_SAMPLE_REGS_USER)
+		put_regs(buf, sample->regs, rec->events[origin->event].attr.sample_regs_user);
 	put_field(buf, type & PERF_SAMPLE_STACK_USER, 0);
 	put_field(buf, type & PERF_SAMPLE_WEIGHT_TYPE, sample->weight);
 	put_field(buf, type & PERF_SAMPLE_DATA_SRC, sample->data_src);

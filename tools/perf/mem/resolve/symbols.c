@@ -19,6 +19,9 @@
 #include "mem/resolve/symbols.h"
 
 #define MAX_SEGMENTS	16
+/* In a byte of .go.buildinfo, a flag that Go sets since 1.18. */
+#define GO_FLAGS_AT	15
+#define GO_INLINE_INFO	0x2
 
 /* An object that may have symbols. perf keeps those by their offset in the file. */
 struct mem_binary {
@@ -51,7 +54,29 @@ static void read_elf(struct mem_binary *binary, int fd)
 	}
 	elf_end(elf);
 }
+
+static bool is_go(int fd)
+{
+	Elf *elf = elf_begin(fd, PERF_ELF_C_READ_MMAP, NULL);
+	Elf_Data *info = NULL;
+	GElf_Ehdr ehdr;
+	GElf_Shdr shdr;
+	bool found;
+
+	if (gelf_getehdr(elf, &ehdr))
+		info = elf_rawdata(elf_section_by_name(elf, &ehdr, &shdr, ".go.buildinfo", NULL),
+				   NULL);
+	found = info && info->d_buf && info->d_size > GO_FLAGS_AT &&
+		(((u8 *)info->d_buf)[GO_FLAGS_AT] & GO_INLINE_INFO);
+	elf_end(elf);
+	return found;
+}
 #else
+static bool is_go(int fd __maybe_unused)
+{
+	return false;
+}
+
 static void read_elf(struct mem_binary *binary __maybe_unused, int fd __maybe_unused)
 {
 }
@@ -158,6 +183,35 @@ static struct mem_binary *binary_of(struct mem_symbols *symbols, const struct me
 	return binary->map ? binary : NULL;
 }
 
+struct language {
+	u64 object;
+	bool is_go;
+};
+
+bool mem_symbols__is_go(struct mem_symbols *symbols, const struct mem_mapping *code)
+{
+	u32 known = symbols->languages.nr;
+	struct mem_binary unloaded = {};
+	struct language *language;
+	int fd;
+
+	if (code->object->kind != MEM_OBJECT_FILE)
+		return false;
+	language = mem_set__findnew(&symbols->languages, &(u64){ code->object->id });
+	if (IS_ERR(language))
+		return false;
+	if (symbols->languages.nr == known)
+		return language->is_go;
+
+	open_file(symbols, &unloaded, code);
+	if (unloaded.map && dso__data_get_fd(map__dso(unloaded.map), host(symbols), &fd)) {
+		language->is_go = is_go(fd);
+		dso__data_put_fd(map__dso(unloaded.map));
+	}
+	map__put(unloaded.map);
+	return language->is_go;
+}
+
 /* What a process's /tmp/perf-PID.map says of the code that it generated. */
 struct jit_map {
 	s64 pid;
@@ -199,6 +253,7 @@ void mem_symbols__init(struct mem_symbols *symbols, struct perf_session *session
 	*symbols = (struct mem_symbols){ .session = session, .builds.session = session };
 	mem_debug_files__init(&symbols->debug_files);
 	mem_set__init(&symbols->jit_maps, sizeof(struct jit_map), sizeof(s64));
+	mem_set__init(&symbols->languages, sizeof(struct language), sizeof(u64));
 }
 
 void mem_symbols__exit(struct mem_symbols *symbols)
@@ -209,6 +264,7 @@ void mem_symbols__exit(struct mem_symbols *symbols)
 	for (u32 i = 0; i < symbols->jit_maps.nr; i++)
 		map__put(jits[i].map);
 	mem_set__exit(&symbols->jit_maps);
+	mem_set__exit(&symbols->languages);
 	mem_debug_files__exit(&symbols->debug_files);
 	mem_builds__exit(&symbols->builds);
 	mem_unnamed__exit(&symbols->unnamed);

@@ -15,7 +15,7 @@ struct mem_symbols {
 	struct perf_session *session;
 	struct mem_binary *binaries;	/* a list of all that were loaded */
 	struct heap_sites heap_sites;
-	struct mem_set debug_files, jit_maps;
+	struct mem_set debug_files, jit_maps, languages;
 	struct mem_builds builds;
 	struct mem_unnamed unnamed;	/* of the code that was asked about */
 	bool kernel_checked, kernel_refused;
@@ -33,6 +33,8 @@ const char *mem_symbols__variable(struct mem_symbols *symbols, struct mem_mappin
 				  u64 vaddr, u64 *offset);
 /* Whether @vaddr is in the kernel's image or a module, rather than allocated. */
 bool mem_symbols__is_static(struct mem_symbols *symbols, u64 vaddr);
+/* Whether @code is of a program from Go 1.18 or later. Cheap enough for samples. */
+bool mem_symbols__is_go(struct mem_symbols *symbols, const struct mem_mapping *code);
 
 /* The function at @ip in perf's own terms. The map is borrowed. */
 struct symbol *mem_symbols__locate(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip,

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <linux/bitops.h>
 #include "util/mem/arm-spe-events.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -22,6 +23,16 @@ static const struct {
 	[MEM_UNKNOWN_BOGUS]	   = { "bogus", "bogus value (below 4096, no virtual address)" },
 	[MEM_UNKNOWN_SPE]	   = { "spe", ARM_SPE_NO_PAGE_SIZE },
 };
+
+u64 mem_sample__user_reg(const struct perf_sample *sample, unsigned int reg)
+{
+	const struct regs_dump *regs = sample->user_regs;
+
+	if (!regs || !regs->regs || regs->abi != PERF_SAMPLE_REGS_ABI_64 ||
+	    !(regs->mask & BIT_ULL(reg)))
+		return 0;
+	return regs->regs[hweight64(regs->mask & (BIT_ULL(reg) - 1))];
+}
 
 const char *mem_unknown__name(enum mem_unknown why)
 {

@@ -32,6 +32,9 @@ static inline bool phys_addr__is_known(u64 phys_addr, u64 addr)
 enum mem_unknown sample__phys_unknown(const struct perf_sample *sample, const struct evsel *evsel);
 enum mem_unknown sample__page_size_unknown(const struct perf_sample *sample, struct evsel *evsel);
 
+/* A register of 64-bit user code, by perf's number; or 0 if @sample lacks it. */
+u64 mem_sample__user_reg(const struct perf_sample *sample, unsigned int reg);
+
 /* An identifier such as "no_address", and a phrase for people. */
 const char *mem_unknown__name(enum mem_unknown why);
 const char *mem_unknown__reason(enum mem_unknown why);

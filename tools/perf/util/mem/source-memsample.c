@@ -91,14 +91,14 @@ static u64 read_loss(int loss)
 	return ticks;
 }
 
-static int memsample_start(struct mem_record *mem, struct evsel *evsel __maybe_unused,
-			   struct record_opts *opts __maybe_unused)
+static int memsample_start(struct mem_record *mem, struct evsel *evsel, struct record_opts *opts)
 {
 	if (!mem->started[MEM_SOURCE_MEMSAMPLE] && !has_breakpoints())
 		pr_warning("This machine ignores hardware breakpoints (SEV-ES without DebugSwap, or nodebugmon), so memsample misses most accesses. -e ticks needs fewer.\n");
 
 	for (int i = 0; i < MEMSAMPLE_NR_LOSSES; i++)
 		mem->memsample_losses[i] = read_loss(i);
+	evsel__sample_job_regs(evsel, opts);
 	return 0;
 }
 

@@ -157,6 +157,7 @@ static int ticks_start(struct mem_record *mem, struct evsel *evsel, struct recor
 	evsel__set_sample_bit(evsel, TIME);
 	evsel__set_sample_bit(evsel, PERIOD);
 	evsel__set_sample_bit(evsel, DATA_PAGE_SIZE);
+	evsel__sample_job_regs(evsel, opts);
 	return mem_ticks__add(mem->ticks, evsel, operation);
 }
 

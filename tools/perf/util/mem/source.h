@@ -62,6 +62,16 @@ static inline const char *mem_source__name(enum mem_source source)
 /* @env is that of the recording, or NULL for an event of this machine. */
 enum mem_source evsel__mem_source(struct evsel *evsel, const struct perf_env *env);
 
+/* The user registers, in perf's numbers, that tell a goroutine or a fiber from its thread. */
+struct mem_job_regs {
+	unsigned int sp, goroutine;
+};
+
+/* NULL on another architecture. @env is as above. */
+const struct mem_job_regs *mem_job_regs__find(struct perf_env *env);
+/* Leaves the user's own choice of registers alone. */
+void evsel__sample_job_regs(struct evsel *evsel, const struct record_opts *opts);
+
 /* For a report that rests on cache levels and snoops. */
 void evlist__warn_of_no_cache_info(struct evlist *evlist, const struct perf_env *env);
 

@@ -7,11 +7,13 @@
 #include <linux/err.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
+#include <linux/time64.h>
 #include <linux/zalloc.h>
 #include "util/env.h"
 #include "util/evsel.h"
 #include "util/mem/layout.h"
 #include "util/session.h"
+#include "util/util.h"
 #include "mem/report/share/share.h"
 
 /*
@@ -22,6 +24,8 @@
 #define BACKLOG		(2 * DELAY)
 
 #define USUAL_LINE_SIZE	64
+/* A breakpoint takes the samples for several ticks, at most so far apart. */
+#define ECHO		(200 * NSEC_PER_USEC)
 
 struct pending {
 	struct share_stay_key stay;
@@ -196,8 +200,9 @@ static unsigned int recorded_line_size(const struct perf_env *env)
 /* A pipe tells of its machine only as it is read. */
 static void learn_machine(struct share *share)
 {
-	const struct perf_env *env = &share->reader->session->header.env;
+	struct perf_env *env = &share->reader->session->header.env;
 
+	share->job_regs = mem_job_regs__find(env);
 	share->line_size = share->line_size ?: recorded_line_size(env);
 	share->has_one_cpu = env->nr_cpus_online == 1;
 }
@@ -240,16 +245,20 @@ static struct mem_mapping *code_at(void *reader, const struct mem_access *access
 	return mem_reader__code(reader, &caller);
 }
 
-static int set_actor(struct share *share, struct share_touch_key *key,
-		     const struct mem_access *access)
+static int set_actor(struct share *share, struct pending *pending, const struct mem_access *access,
+		     const struct mem_mapping *code)
 {
+	int job = access->sample->user_regs ? share__find_job(share, access, code) : 0;
 	u32 chain = mem_names__chain(share->names, access, code_at, share->reader);
+	struct share_touch_key *key = &pending->access.key;
 	struct share_actor wanted, *actor;
 
-	if (!access->heap && !chain)
-		return 0;
+	if (job < 0 || (!access->heap && !chain && !job))
+		return job;
 
+	pending->by.job = share__moved_job(share, job);
 	memset(&wanted, 0, sizeof(wanted));
+	wanted.job = job;
 	wanted.heap = access->heap;
 	wanted.thread = access->thread->id;
 	wanted.chain = chain;
@@ -262,11 +271,27 @@ static int set_actor(struct share *share, struct share_touch_key *key,
 	return 0;
 }
 
+static int find_echo(struct share *share, struct pending *pending, const struct mem_access *access)
+{
+	size_t task = access->thread->task;
+
+	if (realloc_array_as_needed(share->task_clocks, share->max_clocks, task, NULL))
+		return -ENOMEM;
+
+	pending->by.is_echo = access->time &&
+			      access->time - share->task_clocks[task] < min_t(u64, ECHO,
+									      access->period / 2);
+	pending->access.is_echo = pending->by.is_echo;
+	share->task_clocks[task] = access->time;
+	return 0;
+}
+
 static int enqueue(struct share *share, const struct mem_access *access, float cost)
 {
 	struct share_backlog *backlog = share->backlog;
 	struct pending *pending = &backlog->pending[backlog->queued++ % BACKLOG];
 	u64 offset = (access->paddr ?: access->vaddr) % SHARE_PAGE_SIZE;
+	const struct mem_mapping *code = mem_reader__code(share->reader, access);
 	const struct mem_thread *thread = access->thread;
 	/* Arm has no HITM, and tells of a hit in a peer's cache instead. */
 	bool hitm = (access->data_src.mem_snoop & PERF_MEM_SNOOP_HITM) |
@@ -274,9 +299,7 @@ static int enqueue(struct share *share, const struct mem_access *access, float c
 	int err;
 
 	set_stay_key(&pending->stay, access);
-	pending->by.clock = access->clock;
-	pending->by.task = thread->task;
-	pending->by.in_bursts = access->source == MEM_SOURCE_TICKS;
+	pending->by = (struct share_visit){ .clock = access->clock, .task = thread->task };
 	pending->process = thread->process->id;
 	pending->nr_forks = thread->process->nr_forks;
 	pending->makes_own = makes_own(access);
@@ -286,7 +309,7 @@ static int enqueue(struct share *share, const struct mem_access *access, float c
 		.key.who	= thread->id,
 		.ip		= access->ip,
 		.mapping	= access->mapping->id,
-		.code		= mem_reader__code(share->reader, access)->id,
+		.code		= code->id,
 		.weight		= min_t(u64, access->weight, UINT_MAX),
 		.op		= access->op,
 		.hitm		= hitm,
@@ -294,7 +317,9 @@ static int enqueue(struct share *share, const struct mem_access *access, float c
 		.order		= min_t(u64, backlog->queued, UINT_MAX),
 		.cost		= cost,
 	};
-	err = set_actor(share, &pending->access.key, access);
+	err = set_actor(share, pending, access, code);
+	if (!err && access->source == MEM_SOURCE_TICKS)
+		err = find_echo(share, pending, access);
 	if (err)
 		return err;
 	prefetch_stays(share);
@@ -337,7 +362,7 @@ int share__add(const struct mem_access *access, void *priv)
 	float cost;
 	int err = 0;
 
-	if (!share->line_size)
+	if (!backlog->queued)
 		learn_machine(share);
 	if (access->paddr && !share->physical)
 		err = go_physical(share);
@@ -362,6 +387,7 @@ int share__start(struct share *share, struct mem_reader *reader)
 	share->reader = reader;
 	share->totals = &reader->totals;
 	mem_set__init(&share->actors, sizeof(struct share_actor), sizeof(struct share_actor));
+	mem_set__init(&share->jobs, sizeof(struct share_job), sizeof(struct share_job_key));
 	mem_set__init(&share->stays, sizeof(struct share_stay), sizeof(struct share_stay_key));
 	mem_set__init(&share->touches, sizeof(struct share_touch), sizeof(struct share_touch_key));
 	mem_set__init(&share->firsts, sizeof(struct share_access), sizeof(struct share_touch_key));

@@ -19,6 +19,7 @@ struct claim {
 	const struct share_party *party;
 	const struct mem_heap_object *heap;
 	s64 start, end;
+	u32 task;
 	bool in_unsized_lock;
 	bool handed;			/* its address goes from thread to thread */
 };
@@ -58,6 +59,7 @@ static void stake_claims(struct judge *judge, struct share_touch **touches, u32 
 			.touch		= touch,
 			.party		= share_parties__of(&judge->parties, touch),
 			.heap		= spot.heap,
+			.task		= share_touch__thread(touch, share)->task,
 			.start		= offset,
 			.end		= offset + 1,
 			.in_unsized_lock = extent.in_lock && !extent.lock_size,
@@ -136,7 +138,8 @@ static enum share_verdict effect(struct judge *judge, const struct claim *writer
 {
 	bool common;
 
-	if (writer->party == claim->party || succeed_each_other(writer->heap, claim->heap))
+	if (writer->party == claim->party || writer->task == claim->task ||
+	    succeed_each_other(writer->heap, claim->heap))
 		return SHARE_READ_ONLY;
 
 	common = have_common_bytes(writer, claim);
@@ -200,8 +203,8 @@ static u64 count_seconds(const struct share_parties *parties)
 	u64 sum = 0, most = 0;
 
 	for (u32 i = 0; i < parties->nr; i++) {
-		sum += parties->all[i].all.samples;
-		most = max(most, parties->all[i].all.samples);
+		sum += parties->all[i].all.draws;
+		most = max(most, parties->all[i].all.draws);
 	}
 	return sum - most;
 }
@@ -209,7 +212,7 @@ static u64 count_seconds(const struct share_parties *parties)
 static void judge_written(struct judge *judge, struct share_line *line, u64 hitm)
 {
 	struct share_touch **touches = judge->share->members + line->first;
-	u64 support = min(judge->parties.stores.samples, count_seconds(&judge->parties));
+	u64 support = min(judge->parties.stores.draws, count_seconds(&judge->parties));
 
 	stake_claims(judge, touches, line->nr);
 	if (hitm * 8 < line->samples)

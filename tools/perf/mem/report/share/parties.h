@@ -7,13 +7,13 @@
 
 /* Some samples, and the places of the first and the last in the recording's order. */
 struct share_span {
-	u64 samples;
+	u64 samples, draws;		/* the latter as a touch's */
 	u32 first, last;
 };
 
-/* A party is one thread, before and after any exec. */
+/* A party is one thread, before and after any exec; or a job that moves between threads. */
 struct share_party {
-	u32 task;
+	u32 id;				/* a task's; those of jobs come after all threads' */
 	u64 start, end;			/* of its life */
 	struct share_span all, stores;
 	double cost;
@@ -23,7 +23,8 @@ struct share_parties {
 	const struct share *share;
 	struct share_party *all;
 	u32 nr;
-	u32 *by_task;			/* 1 + its index in @all, or 0 */
+	bool of_threads;		/* set this to take no job as a party */
+	u32 *by_id;			/* 1 + its index in @all, or 0 */
 	struct share_span stores;	/* of all parties */
 	struct share_span onlookers;	/* the samples of the parties with no store */
 };
@@ -36,13 +37,8 @@ void share_parties__clear(struct share_parties *parties);
 void share_parties__add(struct share_parties *parties, struct share_touch **touches, u32 nr);
 void share_parties__finish(struct share_parties *parties);
 
-static inline struct share_party *share_parties__of(const struct share_parties *parties,
-						    const struct share_touch *touch)
-{
-	u32 task = share_touch__thread(touch, parties->share)->task;
-
-	return &parties->all[parties->by_task[task] - 1];
-}
+struct share_party *share_parties__of(const struct share_parties *parties,
+				      const struct share_touch *touch);
 
 /* Whether @writer may have written while @other used the memory. */
 bool share_parties__overlap(const struct share_parties *parties, const struct share_party *writer,

@@ -23,7 +23,10 @@ int share_row__init(struct share_row *row, const struct share *share)
 	if (!row->uses || !row->pids || !row->tids || !row->paddrs || !row->blocks ||
 	    !row->fields || !row->roles)
 		return -ENOMEM;
-	return share_parties__init(&row->parties, share);
+	if (share_parties__init(&row->parties, share))
+		return -ENOMEM;
+	row->parties.of_threads = true;
+	return 0;
 }
 
 void share_row__exit(struct share_row *row)
@@ -215,7 +218,7 @@ void share_row__sum(struct share_row *row, const struct share_finding *finding)
 	}
 
 	for (u32 i = 0; i < row->parties.nr; i++) {
-		u32 task = row->parties.all[i].task;
+		u32 task = row->parties.all[i].id;
 
 		/* A task's first process may be the one that it left with exec(). */
 		row->pids[i] = mem_reader__thread(share->reader, task)->process->pid;

@@ -23,6 +23,7 @@ void share__exit(struct share *share)
 	mem_set__exit(&share->touches);
 	mem_set__exit(&share->firsts);
 	mem_set__exit(&share->actors);
+	mem_set__exit(&share->jobs);
 	mem_set__exit(&share->tallies);
 	mem_array__free(share->fates);
 	mem_array__free(share->members);
@@ -31,6 +32,7 @@ void share__exit(struct share *share)
 	free(share->backlog);
 	free(share->seats);
 	free(share->task_costs);
+	free(share->task_clocks);
 	free(share->in_lines);
 	free(share->pairs);
 }

@@ -69,10 +69,25 @@ struct share_touch_key {
 	u32 own : 1;			/* private, and written since the last fork() */
 } __packed __aligned(4);
 
-/* An actor is a thread with a heap block or a call chain. Most recordings have neither. */
+/*
+ * A job is what runs on one stack. Most never leave their thread, but a goroutine
+ * or a fiber may. A large stack counts as several jobs, unless it is a goroutine's.
+ */
+struct share_job {
+	struct share_job_key {
+		u64 process;
+		u64 goroutine;		/* or 0 */
+		u64 block;		/* of the stack; 0 for all of a goroutine's */
+	} key;
+	u32 thread;			/* of its latest sample */
+	bool moved;			/* from a thread that lives on */
+};
+
+/* An actor is a thread with a heap block, a call chain or a job, where those are recorded. */
 struct share_actor {
 	const struct mem_heap_object *heap __aligned(8);
 	u32 thread, chain;
+	u64 job;			/* 1 + its index, or 0 */
 };
 
 /* One sample, cut down to what a touch needs. */
@@ -81,7 +96,8 @@ struct share_access {
 	u64 ip;
 	u32 mapping : 30;
 	u32 op : 2;
-	u32 code : 30;
+	u32 code : 29;
+	u32 is_echo : 1;		/* a breakpoint took it along with the one before */
 	u32 hitm : 1;
 	u32 exact : 1;
 	u32 weight;
@@ -101,14 +117,18 @@ struct share_touch {
 	u32 mapping, code;
 	u32 samples, loads, stores, hitm, weighted;
 	u32 first, last;		/* by share_access::order */
-	u16 votes;			/* for the ip */
-	u8 skipped;			/* if not 0, it began so many bytes before its line */
-	u8 exact : 1;
-	u8 is_first : 1;
-	u8 in_line : 1;
-	u8 in_lock : 1;
-	u8 is_victim : 1;		/* of false sharing */
+	u32 votes : 15;			/* for the ip */
+	u32 draws : 6;			/* its samples without the echoes, as far as they fit */
+	u32 skipped : 6;		/* if not 0, it began so many bytes before its line */
+	u32 exact : 1;
+	u32 is_first : 1;
+	u32 in_line : 1;
+	u32 in_lock : 1;
+	u32 is_victim : 1;		/* of false sharing */
 };
+
+#define SHARE_MAX_VOTES		GENMASK(14, 0)
+#define SHARE_MAX_DRAWS		GENMASK(5, 0)
 
 /* How a line or an address went from thread to thread, by pairs of successive samples. */
 struct share_turns {
@@ -121,7 +141,8 @@ struct share_turns {
 struct share_visit {
 	u64 clock;
 	u32 task;
-	bool in_bursts;
+	u32 job;			/* as an actor's, if it has moved by now; or 0 */
+	bool is_echo;
 };
 
 enum share_verdict {
@@ -217,9 +238,12 @@ struct share {
 	/* These are without the samples whose frame is unknown. */
 	double placed_cost, busiest_cost, *task_costs;
 	size_t max_tasks;
+	u64 *task_clocks;		/* of the latest sample from ticks */
+	size_t max_clocks;
 	double false_percent;		/* of the time, whichever verdicts are wanted; or NAN */
 
-	struct mem_set stays, touches, actors, tallies;
+	struct mem_set stays, touches, actors, jobs, tallies;
+	const struct mem_job_regs *job_regs;
 	struct share_seat *seats;
 	/* The first access to each part of a stay. Most are the only one, and need no touch. */
 	struct mem_set firsts;
@@ -276,6 +300,12 @@ static inline struct share_actor share__actor(const struct share *share,
 	return (struct share_actor){ .thread = key->who };
 }
 
+/* @job is as an actor's. Returns it if it has moved between threads, or else 0. */
+static inline u32 share__moved_job(const struct share *share, u32 job)
+{
+	return job && ((struct share_job *)share->jobs.entries)[job - 1].moved ? job : 0;
+}
+
 static inline struct mem_thread *share_touch__thread(const struct share_touch *touch,
 						     const struct share *share)
 {
@@ -322,6 +352,10 @@ void share__exit(struct share *share);
 int share__start(struct share *share, struct mem_reader *reader);
 int share__add(const struct mem_access *access, void *priv);
 int share__finish(struct share *share);
+
+/* parties.c: returns the job of @access as an actor has it, or an error. */
+int share__find_job(struct share *share, const struct mem_access *access,
+		    const struct mem_mapping *code);
 
 /* turns.c */
 int share__start_turns(struct share *share);

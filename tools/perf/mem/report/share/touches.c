@@ -26,7 +26,7 @@ static void vote_for_ip(struct share_touch *touch, const struct share_access *ac
 		touch->votes = 1;
 	} else if (touch->ip != access->ip) {
 		touch->votes--;
-	} else if (touch->votes < USHRT_MAX) {
+	} else if (touch->votes < SHARE_MAX_VOTES) {
 		touch->votes++;
 	}
 }
@@ -44,6 +44,7 @@ int share_touch__add(struct share_touch *touch, const struct share_access *acces
 	touch->last = access->order;
 	touch->cost += access->cost;
 	touch->samples++;
+	touch->draws += !access->is_echo && touch->draws < SHARE_MAX_DRAWS;
 	touch->loads += access->op == MEM_OP_LOAD;
 	touch->stores += access->op == MEM_OP_STORE;
 	touch->hitm += access->hitm;

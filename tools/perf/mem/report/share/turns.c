@@ -16,8 +16,8 @@
 #define NR_SEATS	BIT(SEATS_BITS)
 /* Above the period of any source, and below the time that a scheduler lets a job wait. */
 #define CLOSE		(8 * NSEC_PER_MSEC)
-/* A breakpoint takes a few samples at once. They say nothing about who else was there. */
-#define BURST		(200 * NSEC_PER_USEC)
+/* Sets a job's number apart from a task's. */
+#define IS_JOB		BIT(29)
 
 struct place {
 	u32 stay;
@@ -33,7 +33,7 @@ struct tally {
 struct share_seat {
 	struct tally tally;
 	u64 clock;			/* of the latest sample */
-	u32 task : 30;			/* likewise */
+	u32 party : 30;			/* likewise */
 	u32 taken : 1;
 	u32 just_changed : 1;
 };
@@ -62,6 +62,7 @@ static int visit(struct share *share, struct place place, const struct share_vis
 	u64 word = mem_word(&place), gap;
 	struct share_seat *seat = &share->seats[mem_hash(0, word) >> (64 - SEATS_BITS)];
 	struct share_turns *turns = &seat->tally.turns;
+	u32 party = by->job ? IS_JOB | by->job : by->task;
 	bool change, close;
 
 	if (!seat->taken || mem_word(&seat->tally.place) != word) {
@@ -70,16 +71,17 @@ static int visit(struct share *share, struct place place, const struct share_vis
 		*seat = (struct share_seat){
 			.tally.place	= place,
 			.clock		= by->clock,
-			.task		= by->task,
+			.party		= party,
 			.taken		= true,
 		};
 		return err;
 	}
 
 	gap = max(by->clock, seat->clock) - min(by->clock, seat->clock);
-	change = seat->task != by->task;
+	change = seat->party != party;
 	close = gap < CLOSE;
-	if (!change && by->in_bursts && gap < BURST)
+	/* An echo says nothing about who else was there. */
+	if (!change && by->is_echo)
 		return 1;
 
 	turns->changes += change;
@@ -88,7 +90,7 @@ static int visit(struct share *share, struct place place, const struct share_vis
 	turns->rallies += change && close && seat->just_changed;
 	seat->just_changed = change && close;
 	seat->clock = by->clock;
-	seat->task = by->task;
+	seat->party = party;
 	return 1;
 }
 

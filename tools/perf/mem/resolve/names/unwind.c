@@ -4,10 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <elfutils/libdw.h>
-#include <linux/bitops.h>
+#include <linux/bits.h>
 #include <linux/zalloc.h>
 #include "util/dso.h"
 #include "util/mem/compat.h"
+#include "util/mem/sample.h"
 #include "util/sample.h"
 #include "util/session.h"
 #include "mem/resolve/symbols.h"
@@ -111,21 +112,10 @@ static const struct rule *find_rule(struct code *code, u64 addr)
 	return rule->is_known ? rule : NULL;
 }
 
-static u64 sampled(const struct regs_dump *regs, unsigned int reg)
-{
-	if (!(regs->mask & BIT_ULL(reg)))
-		return 0;
-	return regs->regs[hweight64(regs->mask & (BIT_ULL(reg) - 1))];
-}
-
 bool unwind__start(struct unwind *unwind, struct codes *codes, const struct perf_sample *sample)
 {
-	const struct regs_dump *regs = sample->user_regs;
-	const struct step_arch *arch;
+	const struct step_arch *arch = codes__arch(codes);
 
-	if (!regs || !regs->regs || regs->abi != PERF_SAMPLE_REGS_ABI_64)
-		return false;
-	arch = codes__arch(codes);
 	if (!arch)
 		return false;
 
@@ -133,13 +123,14 @@ bool unwind__start(struct unwind *unwind, struct codes *codes, const struct perf
 	*unwind = (struct unwind){
 		.codes		= codes,
 		.sample		= sample,
-		.stack_start	= sampled(regs, arch->perf_sp),
-		.ip		= sampled(regs, arch->perf_ip) ?: sample->ip,
-		.sp		= sampled(regs, arch->perf_sp),
-		.fp		= sampled(regs, arch->perf_fp),
-		.link		= arch->link == NO_REG ? 0 : sampled(regs, arch->link),
+		.stack_start	= mem_sample__user_reg(sample, arch->perf_sp),
+		.ip		= mem_sample__user_reg(sample, arch->perf_ip) ?: sample->ip,
+		.sp		= mem_sample__user_reg(sample, arch->perf_sp),
+		.fp		= mem_sample__user_reg(sample, arch->perf_fp),
+		.link		= arch->link == NO_REG ? 0 :
+				  mem_sample__user_reg(sample, arch->link),
 	};
-	return unwind->link || sample->user_stack.size;
+	return unwind->link || (unwind->sp && sample->user_stack.size);
 }
 
 static u64 stack_word(const struct unwind *unwind, u64 addr)

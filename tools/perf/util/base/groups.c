@@ -108,3 +108,26 @@ int mem_set__visit_by_key(const struct mem_set *set, mem_group_key_fn key_of,
 	mem_array__free(items);
 	return err;
 }
+
+static u32 *link_of(struct mem_links links, u32 index)
+{
+	return links.first + index * links.stride;
+}
+
+u32 mem_links__leader(struct mem_links links, u32 index)
+{
+	while (*link_of(links, index) != index) {
+		u32 *link = link_of(links, index);
+
+		*link = *link_of(links, *link);
+		index = *link;
+	}
+	return index;
+}
+
+void mem_links__join(struct mem_links links, u32 a, u32 b)
+{
+	a = mem_links__leader(links, a);
+	b = mem_links__leader(links, b);
+	*link_of(links, max(a, b)) = min(a, b);
+}

@@ -19,4 +19,19 @@ typedef int (*mem_group_fn)(void *priv, void **members, u32 nr);
 int mem_set__visit_by_key(const struct mem_set *set, mem_group_key_fn key_of,
 			  mem_group_fn visit, void *priv);
 
+/*
+ * Groups that merge, as in a union-find. Each entry of an array has the index of
+ * an earlier one in its group, or its own if it is the first.
+ */
+struct mem_links {
+	void *first;
+	size_t stride;
+};
+
+#define MEM_LINKS(array, member)	((struct mem_links){ &(array)->member, sizeof(*(array)) })
+
+/* The first entry of the group that @index is in. */
+u32 mem_links__leader(struct mem_links links, u32 index);
+void mem_links__join(struct mem_links links, u32 a, u32 b);
+
 #endif /* __PERF_MEM_GROUPS_H */

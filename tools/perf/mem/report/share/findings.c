@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <linux/err.h>
 #include <linux/kernel.h>
+#include "util/base/groups.h"
 #include "mem/resolve/heap-sites.h"
 #include "mem/report/share/parties.h"
 
@@ -19,23 +20,6 @@ struct sighting {
 	u64 hash;			/* of the owner, the verdict and the instruction */
 	u32 line;
 };
-
-/* While lines are being joined, share_line::finding is an earlier line, or the line itself. */
-static u32 leader_of(struct share_line *lines, u32 line)
-{
-	while (lines[line].finding != line) {
-		lines[line].finding = lines[lines[line].finding].finding;
-		line = lines[line].finding;
-	}
-	return line;
-}
-
-static void join(struct share_line *lines, u32 a, u32 b)
-{
-	a = leader_of(lines, a);
-	b = leader_of(lines, b);
-	lines[max(a, b)].finding = min(a, b);
-}
 
 /* Returns the allocation site or the variable, or NULL. */
 static const void *owner_of(const struct share *share, const struct mem_spot *spot)
@@ -61,7 +45,7 @@ static int sight(struct share *share, struct mem_set *sightings, u32 line, u64 h
 	if (sightings->nr > nr)
 		sighting->line = line;
 	else
-		join(share->lines, sighting->line, line);
+		mem_links__join(MEM_LINKS(share->lines, finding), sighting->line, line);
 	return 0;
 }
 
@@ -86,6 +70,7 @@ static int join_by_touch(struct share *share, struct mem_set *sightings, u32 lin
 	       sight(share, sightings, line, mem_hash(hash, page->index + 1));
 }
 
+/* Leaves an earlier line of its finding, or the line itself, in share_line::finding. */
 static int join_lines(struct share *share)
 {
 	struct mem_set sightings;

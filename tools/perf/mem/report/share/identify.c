@@ -231,23 +231,13 @@ static void suspect_interleaved(const struct share *share, struct tenant *tenant
 	}
 }
 
-static u32 find_common(struct share_fate *fates, u32 stay)
-{
-	if (fates[stay].common == SHARE_NONE)
-		fates[stay].common = stay;
-
-	while (fates[stay].common != stay) {
-		fates[stay].common = fates[fates[stay].common].common;
-		stay = fates[stay].common;
-	}
-	return stay;
-}
-
 static void unite(struct share_fate *fates, u32 a, u32 b)
 {
-	a = find_common(fates, a);
-	b = find_common(fates, b);
-	fates[max(a, b)].common = min(a, b);
+	if (fates[a].common == SHARE_NONE)
+		fates[a].common = a;
+	if (fates[b].common == SHARE_NONE)
+		fates[b].common = b;
+	mem_links__join(MEM_LINKS(fates, common), a, b);
 }
 
 /* A private page is shared only while in this frame; an object's page in any frame. */
@@ -467,7 +457,7 @@ static void settle_common(struct share *share)
 		u32 member = private ? i : fates[i].page;
 
 		if (fates[member].common != SHARE_NONE)
-			fates[i].common = find_common(fates, member);
+			fates[i].common = mem_links__leader(MEM_LINKS(fates, common), member);
 	}
 }
 

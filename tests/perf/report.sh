@@ -257,6 +257,12 @@ equal "so does a longer separator" "7 7" \
 	"$(dump -i names.data -x:: | awk -F:: 'NR > 1 { print NF }' | xargs)"
 matches "without -x a comma stays" '/a,b:pair<int,int>$' "$(dump -i names.data)"
 
+printf '%s\n' 'mmap "=1+1" start=0x1000 prot=rx' 'mmap \"@a start=0x2000 prot=rx' \
+	"sample ip=0x1000" "sample ip=0x2000" | "$mkdata" formula.data
+equal "-x guards what a spreadsheet would run" "'=1+1:???|'\"@a:???" \
+	"$(dump -i formula.data -x, | sed 1d | cut -d, -f7 | paste -sd'|')"
+matches "without -x there is no guard" ' =1\+1:' "$(dump -i formula.data)"
+
 # Several buffers of output, and of the file
 awk 'BEGIN { for (i = 0; i < 20; i++) print "sample addr=" (i * 5000 + 1) " phys=" (i * 5000 + 4096) " step=1 repeat=5000\nround" }' |
 	"$mkdata" large.data

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include "util/base/text.h"
 #include "util/mem/digits.h"
 #include "mem/output/format.h"
 
@@ -218,16 +219,6 @@ void mem_csv__real(struct mem_csv *csv, double value)
 		put_real(out, value);
 }
 
-/*
- * Whether a spreadsheet would run @text. Looking past apostrophes makes the guard
- * reversible, and some importers trim spaces first.
- */
-static bool is_formula(const char *text)
-{
-	text += strspn(text, "' ");
-	return *text && strchr("=+-@\t\r\n", *text);
-}
-
 void mem_csv__text(struct mem_csv *csv, const char *text)
 {
 	bool quote = text && strpbrk(text, ",\"\r\n");
@@ -235,7 +226,7 @@ void mem_csv__text(struct mem_csv *csv, const char *text)
 
 	if (quote)
 		putc_unlocked('"', out);
-	if (text && is_formula(text))
+	if (text && mem_text__is_formula(text))
 		putc_unlocked('\'', out);
 	while (text && *text) {
 		if (*text == '"')

@@ -76,6 +76,12 @@ static bool is_plain(const char *text)
 	return !(symbol_conf.field_sep && strstr(text, symbol_conf.field_sep));
 }
 
+/* With -x, a name that starts a field is guarded as in the reports' CSV. Nothing is quoted here. */
+static bool needs_guard(const char *name)
+{
+	return symbol_conf.field_sep && mem_text__is_formula(name + (*name == '"'));
+}
+
 static int resolve_place(struct mem_dump *dump, struct place *place, struct perf_sample *sample,
 			 struct machine *machine)
 {
@@ -97,7 +103,8 @@ static int resolve_place(struct mem_dump *dump, struct place *place, struct perf
 			.dso		= dso ? dso__long_name(dso) : "???",
 			.symbol		= al.sym ? al.sym->name : "???",
 		};
-		place->plain = is_plain(place->dso) && is_plain(place->symbol);
+		place->plain = is_plain(place->dso) && is_plain(place->symbol) &&
+			       !needs_guard(place->dso) && !needs_guard(place->symbol);
 	}
 	addr_location__exit(&al);
 	return err;
@@ -230,7 +237,11 @@ static int print_sample(const struct perf_tool *tool, struct perf_sample *sample
 	ret = find_place(dump, place, sample, machine);
 	if (ret)
 		return ret;
+	if (!place->plain && needs_guard(place->dso))
+		putchar_unlocked('\'');
 	print_name(dump, place->dso, place->plain, ':');
+	if (!place->plain && !strcmp(dump->separator, ":") && needs_guard(place->symbol))
+		putchar_unlocked('\'');
 	print_name(dump, place->symbol, place->plain, '\n');
 
 	/* Nothing more can be written: dump_session() says why. */

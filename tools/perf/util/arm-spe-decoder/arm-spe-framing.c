@@ -103,7 +103,7 @@ bool arm_spe_find_record(const unsigned char **buf, size_t *len, struct arm_spe_
 	int size;
 
 	for (size_t pos = 0; pos < *len; pos += size) {
-		size = arm_spe_get_packet(*buf + pos, *len - pos, &packet);
+		size = arm_spe_do_get_packet(*buf + pos, *len - pos, &packet);
 		if (size == ARM_SPE_NEED_MORE_BYTES) {
 			damage->cut_packets++;
 			break;

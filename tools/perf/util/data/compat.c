@@ -64,6 +64,12 @@ static u64 reorder(const struct perf_session *session, u64 value)
 	return session->header.needs_swap ? bswap_64(value) : value;
 }
 
+static bool is_known(u32 type)
+{
+	return (type >= PERF_RECORD_MMAP && type < PERF_RECORD_MAX) ||
+	       (type >= PERF_RECORD_USER_TYPE_START && type < PERF_RECORD_HEADER_MAX);
+}
+
 static union perf_event *adopt_compressed2(struct perf_session *session, union perf_event *event)
 {
 	static union {
@@ -76,8 +82,12 @@ static union perf_event *adopt_compressed2(struct perf_session *session, union p
 	if (event->header.size < sizeof(*padded))
 		return ERR_PTR(-EBADMSG);
 
-	/* The last record of a truncated file holds less than it says. */
+	/* The last record of a truncated file holds less than it says, or lacks its padding. */
 	size = min_t(u64, reorder(session, padded->size), event->header.size - sizeof(*padded));
+	if (is_known(event->header.type) && size == reorder(session, padded->size) &&
+	    !(event->header.size % sizeof(u64)))
+		return event;
+
 	plain.event.header.type = PERF_RECORD_COMPRESSED;
 	plain.event.header.size = sizeof(plain.event.pack) + size;
 	memcpy(plain.bytes + sizeof(plain.event.pack), padded->data, size);
@@ -132,12 +142,7 @@ union perf_event *perf_session__adopt_record(struct perf_session *session, union
 	case PERF_RECORD_HEADER_TRACING_DATA:
 		/* perf puts the data after this record. An early simpleperf put it inside. */
 		return event->header.size > sizeof(event->tracing_data) ? skip_simpleperf() : event;
-	case PERF_RECORD_MMAP ... PERF_RECORD_MAX - 1:
-	case PERF_RECORD_USER_TYPE_START ... PERF_RECORD_HEADER_TRACING_DATA - 1:
-	case PERF_RECORD_HEADER_TRACING_DATA + 1 ... PERF_RECORD_HEADER_FEATURE - 1:
-	case PERF_RECORD_HEADER_FEATURE + 1 ... PERF_RECORD_HEADER_MAX - 1:
-		return event;
 	default:
-		return skip_unknown(event->header.type);
+		return is_known(event->header.type) ? event : skip_unknown(event->header.type);
 	}
 }

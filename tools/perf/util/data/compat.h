@@ -9,7 +9,7 @@ struct perf_event_attr;
 struct perf_session;
 union perf_event;
 
-/* The numbers that later versions of Linux gave out. We never write them. */
+/* The numbers that Linux gave out after 6.12. This version may know them or not. */
 enum {
 	LATER_RECORD_CALLCHAIN_DEFERRED	= 22,
 	LATER_RECORD_COMPRESSED2	= 83,

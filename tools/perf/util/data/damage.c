@@ -52,27 +52,6 @@ void data_damage__remind(void)
 		ui__warning("%s\n", last_message);
 }
 
-ssize_t perf_data__read_up_to(struct perf_data *data, void *buf, size_t size)
-{
-	size_t done = 0;
-
-	if (data->use_stdio) {
-		done = fread(buf, 1, size, data->file.fptr);
-		return ferror(data->file.fptr) ? -1 : (ssize_t)done;
-	}
-	while (done < size) {
-		ssize_t ret = read(data->file.fd, buf + done, size - done);
-
-		if (!ret)
-			break;
-		if (ret > 0)
-			done += ret;
-		else if (errno != EINTR)
-			return -1;
-	}
-	return done;
-}
-
 static int cut_in_header(struct perf_data *data)
 {
 	return complain(data->file.path ?: data->path,

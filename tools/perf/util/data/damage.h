@@ -24,9 +24,6 @@ bool data_damage__seen(void);
 /* Says so again in a window, if the browser hides the message. */
 void data_damage__remind(void);
 
-/* Returns less than @size only at the end of the input, or -1. */
-ssize_t perf_data__read_up_to(struct perf_data *data, void *buf, size_t size);
-
 /* These return -EBADMSG, after saying why, if nothing can be read. */
 int perf_data__check_start(struct perf_data *data, const void *start, size_t size);
 int perf_data__check_section(struct perf_data *data, const struct perf_file_section *section);

@@ -9,7 +9,6 @@
 #include <internal/lib.h>
 #include <linux/sizes.h>
 #include "util/data.h"
-#include "util/data/damage.h"
 #include "util/data/spool.h"
 #include "util/debug.h"
 
@@ -45,14 +44,5 @@ int perf_data__spool(struct perf_data *data, const void *start, size_t size)
 		fd = dup(fd);
 	else
 		fd = copy_to_temporary_file(data, start, size);
-	if (fd < 0)
-		return -EBADMSG;
-
-	perf_data__close(data);
-	data->is_pipe = false;
-	data->use_stdio = false;
-	data->file.fd = fd;
-	data->file.size = lseek(fd, 0, SEEK_END);
-	data->file.path = strdup(data->path);
-	return data->file.path ? 0 : -ENOMEM;
+	return fd < 0 ? -EBADMSG : perf_data__replace_pipe(data, fd);
 }

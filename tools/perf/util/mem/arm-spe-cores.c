@@ -113,7 +113,8 @@ bool arm_spe__vendor_data_source(const struct arm_spe_record *record, u64 midr,
 		if (core->model != MODEL(midr))
 			continue;
 		/* Only a load has a source. */
-		if (!(record->op & ARM_SPE_OP_LD) || record->source >= core->nr_sources)
+		if (!(record->op & ARM_SPE_OP_LD) || !record->has_source ||
+		    record->source >= core->nr_sources)
 			return false;
 		data_src->val |= core->sources[record->source];
 		return core->sources[record->source];

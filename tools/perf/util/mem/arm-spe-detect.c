@@ -48,7 +48,7 @@ void perf_session__detect_arm_spe(struct perf_session *session)
 	struct {
 		struct perf_event_header header;
 		u32 type, reserved;
-		u64 priv[ARM_SPE_VERSIONED_PMU_TYPE + 1];
+		u64 priv[ARM_SPE_PMU_TYPE_V2 + 1];
 	} info;
 	u64 pmu_type;
 
@@ -68,6 +68,6 @@ void perf_session__detect_arm_spe(struct perf_session *session)
 		return;
 
 	pmu_type = info.priv[info.header.size < sizeof(info) ? ARM_SPE_PMU_TYPE :
-							       ARM_SPE_VERSIONED_PMU_TYPE];
+							       ARM_SPE_PMU_TYPE_V2];
 	perf_session__assume_arm_spe(session, swap ? bswap_64(pmu_type) : pmu_type);
 }

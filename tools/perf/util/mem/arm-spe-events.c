@@ -30,7 +30,7 @@
 static const char *recorded_pmu_name(struct evsel *evsel)
 {
 	const struct perf_env *env = evsel__env(evsel);
-	char *mapping = env->pmu_mappings;
+	char *mapping = env ? env->pmu_mappings : NULL;
 
 	/* Each mapping is "type:name" and a null byte. */
 	for (int i = 0; mapping && i < env->nr_pmu_mappings; i++) {

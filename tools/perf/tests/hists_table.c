@@ -2,13 +2,11 @@
 /* A histogram that is hashed and sorted once has the rows that the trees give. */
 #include <stdlib.h>
 #include <linux/kernel.h>
-#include "util/addr_location.h"
 #include "util/debug.h"
 #include "util/event.h"
 #include "util/evlist.h"
 #include "util/machine.h"
 #include "util/mem-info.h"
-#include "util/parse-events.h"
 #include "util/sample.h"
 #include "util/sort.h"
 #include "util/symbol_conf.h"
@@ -22,7 +20,7 @@ static const struct {
 	bool		hashed;
 } cases[] = {
 	{ "phys_daddr", true },
-	{ "symbol_paddr,page_size", true },
+	{ "phys_daddr,data_page_size", true },
 	{ "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked", true },
 	{ "dso,sym,symbol_iaddr", true },
 	{ "comm,cpu,phys_daddr", true },
@@ -66,18 +64,9 @@ static int build_histogram(struct evsel *evsel, struct machine *machine, bool so
 	srandom(1);
 	for (int i = 0; i < NR_SAMPLES && !err; i++) {
 		struct perf_sample sample = {};
-		struct hist_entry_iter iter = {
-			.evsel = evsel,
-			.sample = &sample,
-			.ops = &hist_iter_mem,
-		};
-		struct addr_location al;
 
 		random_sample(&sample);
-		addr_location__init(&al);
-		err = machine__resolve(machine, &al, &sample) ?:
-		      hist_entry_iter__add(&iter, &al, 0, NULL);
-		addr_location__exit(&al);
+		err = add_fake_mem_sample(machine, evsel, &sample, i % 8 == 3);
 	}
 
 	err = err ?: hists__collapse_resort(evsel__hists(evsel), NULL);
@@ -102,6 +91,7 @@ static int compare_rows(struct hists *expected, struct hists *actual)
 		struct hist_entry *b = rb_entry(right, struct hist_entry, rb_node);
 
 		TEST_ASSERT_VAL("keys differ", !hist_entry__cmp(a, b));
+		TEST_ASSERT_VAL("filters differ", a->filtered == b->filtered);
 		TEST_ASSERT_VAL("periods differ", a->stat.period == b->stat.period);
 		TEST_ASSERT_VAL("counts differ", a->stat.nr_events == b->stat.nr_events);
 	}
@@ -109,49 +99,34 @@ static int compare_rows(struct hists *expected, struct hists *actual)
 	return TEST_OK;
 }
 
-static int check_keys(struct machine *machine, const char *keys, bool hashed)
+static size_t current_case;
+
+static int check_case(struct machine *machine, struct evlist *evlist)
 {
-	struct evlist *evlist = evlist__new();
-	struct evsel *trees, *table;
-	int ret = TEST_FAIL;
+	struct evsel *trees = evlist__first(evlist), *table = evlist__last(evlist);
 
-	pr_debug("--sort=%s\n", keys);
-	symbol_conf.use_callchain = false;
-	symbol_conf.cumulate_callchain = false;
-	sort__mode = SORT_MODE__MEMORY;
-	sort_order = keys;
-	field_order = NULL;
-	if (!evlist || parse_event(evlist, "cpu-clock,task-clock") || setup_sorting(NULL))
-		goto out;
-
-	trees = evlist__first(evlist);
-	table = evlist__last(evlist);
-	if (build_histogram(trees, machine, false) || build_histogram(table, machine, true))
-		goto out;
-
-	if (evsel__hists(trees)->table || !evsel__hists(table)->table == hashed)
-		pr_debug("the wrong kind of histogram was used\n");
-	else
-		ret = compare_rows(evsel__hists(trees), evsel__hists(table));
-out:
-	evlist__delete(evlist);
-	reset_output_field();
-	sort__mode = SORT_MODE__NORMAL;
-	return ret;
+	TEST_ASSERT_VAL("no memory", !build_histogram(trees, machine, false));
+	TEST_ASSERT_VAL("no memory", !build_histogram(table, machine, true));
+	TEST_ASSERT_VAL("the trees were not used", !evsel__hists(trees)->table);
+	TEST_ASSERT_VAL("the wrong kind of histogram was used",
+			!evsel__hists(table)->table != cases[current_case].hashed);
+	return compare_rows(evsel__hists(trees), evsel__hists(table));
 }
 
 static int test__hists_table(struct test_suite *test __maybe_unused, int subtest __maybe_unused)
 {
-	struct machines machines;
-	struct machine *machine;
-	int ret;
+	int ret = TEST_OK;
 
-	machines__init(&machines);
-	machine = setup_fake_machine(&machines);
-	ret = machine ? TEST_OK : TEST_FAIL;
-	for (size_t i = 0; i < ARRAY_SIZE(cases) && ret == TEST_OK; i++)
-		ret = check_keys(machine, cases[i].keys, cases[i].hashed);
-	machines__exit(&machines);
+	symbol_conf.use_callchain = false;
+	symbol_conf.cumulate_callchain = false;
+	sort__mode = SORT_MODE__MEMORY;
+	for (current_case = 0; current_case < ARRAY_SIZE(cases) && ret == TEST_OK; current_case++) {
+		sort_order = cases[current_case].keys;
+		field_order = NULL;
+		pr_debug("--sort=%s\n", sort_order);
+		ret = with_fake_machine("cpu-clock,task-clock", check_case);
+	}
+	sort__mode = SORT_MODE__NORMAL;
 	return ret;
 }
 

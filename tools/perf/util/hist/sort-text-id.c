@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The se_text_id() of sort keys: each must cover all that its se_snprintf() reads. */
-#include <elf.h>
-#include "util/debug.h"
 #include "util/hist.h"
 #include "util/map.h"
 #include "util/mem-info.h"
 #include "util/hist/sort-text-id.h"
-#include "util/symbol.h"
 
 u64 sort__constant_text_id(struct hist_entry *he __maybe_unused)
 {
@@ -28,17 +25,6 @@ u64 sort__dso_text_id(struct hist_entry *he)
 u64 sort__dso_daddr_text_id(struct hist_entry *he)
 {
 	return he->mem_info ? dso_text_id(mem_info__daddr(he->mem_info)->ms.map) : 0;
-}
-
-u64 sort__sym_text_id(struct hist_entry *he)
-{
-	struct symbol *sym = he->ms.sym;
-
-	/* In these cases the cell shows an address. */
-	if (!sym || !he->ms.map || sym->type == STT_OBJECT || verbose > 0)
-		return HPP_NO_TEXT_ID;
-
-	return (u64)(uintptr_t)sym << 8 | (u8)he->level;
 }
 
 u64 sort__data_src_text_id(struct hist_entry *he)

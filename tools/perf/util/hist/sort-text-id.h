@@ -9,7 +9,6 @@ struct hist_entry;
 u64 sort__constant_text_id(struct hist_entry *he);
 u64 sort__dso_text_id(struct hist_entry *he);
 u64 sort__dso_daddr_text_id(struct hist_entry *he);
-u64 sort__sym_text_id(struct hist_entry *he);
 u64 sort__data_src_text_id(struct hist_entry *he);
 u64 sort__data_page_size_text_id(struct hist_entry *he);
 u64 sort__weight_text_id(struct hist_entry *he);

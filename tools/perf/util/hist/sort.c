@@ -233,6 +233,20 @@ static void sort_from_column(struct hist_row *rows, size_t nr, struct column col
 		sort_names(rows, nr, column);
 }
 
+/* Returns how many there are. */
+static size_t put_filtered_first(struct hist_row *rows, size_t nr)
+{
+	size_t filtered = 0;
+
+	for (size_t i = 0; i < nr; i++) {
+		if (i + PREFETCH_ROWS < nr)
+			__builtin_prefetch(&rows[i + PREFETCH_ROWS].he->filtered);
+		if (rows[i].he->filtered)
+			swap_rows(&rows[i], &rows[filtered++]);
+	}
+	return filtered;
+}
+
 /* Sorts @rows, and makes them the tree of @hists that has that @order. */
 void hist_rows__sort_into_tree(struct hist_row *rows, size_t nr, struct hists *hists,
 			       enum hist_order order)
@@ -240,9 +254,11 @@ void hist_rows__sort_into_tree(struct hist_row *rows, size_t nr, struct hists *h
 	struct column before_first = { .hists = hists, .order = order };
 	bool input = order == HIST_ORDER__INPUT;
 	struct rb_root_cached *tree = input ? hists->entries_in : &hists->entries;
+	size_t filtered = HISTS_FILTERED_FIRST ? put_filtered_first(rows, nr) : 0;
 	struct rb_node *last = NULL;
 
-	sort_from_column(rows, nr, next_column(before_first));
+	sort_from_column(rows, filtered, next_column(before_first));
+	sort_from_column(rows + filtered, nr - filtered, next_column(before_first));
 
 	*tree = RB_ROOT_CACHED;
 	for (size_t i = 0; i < nr; i++) {

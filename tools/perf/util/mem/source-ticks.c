@@ -111,13 +111,14 @@ static bool has_only_ticks(struct evlist *evlist)
 static int make_recorder(struct mem_record *mem, struct evlist *evlist, struct record_opts *opts)
 {
 	const char *why = ticks_lacks(&(struct mem_choice){ .opts = opts });
+	bool has_frames = mem_ticks__has_frames();
 
 	if (why) {
 		pr_err("failed: can't sample with %s: %s\n", NAME, why);
 		return -EOPNOTSUPP;
 	}
 
-	if (opts->sample_phys_addr && !mem_ticks__has_frames())
+	if (opts->sample_phys_addr && !has_frames)
 		pr_warning("Recording no physical addresses: ticks find them in /proc/PID/pagemap, which needs CAP_SYS_ADMIN (or root).\n");
 	/* Other events would ask the kernel for these, and it may refuse. */
 	if (has_only_ticks(evlist)) {
@@ -126,12 +127,11 @@ static int make_recorder(struct mem_record *mem, struct evlist *evlist, struct r
 		opts->user_callchains = true;
 	}
 	/* This also makes perf record note the zero pages. */
-	opts->sample_phys_addr |= mem_ticks__has_frames();
+	opts->sample_phys_addr |= has_frames;
 	record_opts__sample_addresses(opts);
 	opts->sample_cpu = true;
 	/* Leave some of the memory that any user may lock for the recorder's own rings. */
-	if (opts->mmap_pages == UINT_MAX && callchain_param.record_mode != CALLCHAIN_DWARF &&
-	    !mem_ticks__has_frames())
+	if (opts->mmap_pages == UINT_MAX && callchain_param.record_mode != CALLCHAIN_DWARF && !has_frames)
 		opts->mmap_pages = SZ_256K / page_size;
 
 	mem->ticks = mem_ticks__new(!mem->no_breakpoints);

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Installation and Debian packages.
 
-.PHONY: man install deb deb-kernel
+.PHONY: man install deb deb-kernel test-deb-kernel
 
 man: tree ## build the man pages into build/man
 	@scripts/deps package
@@ -19,7 +19,10 @@ deb: ## build a package of the tool in build/deb
 	@$(MAKE) install PREFIX=/usr DESTDIR=$(BUILD)/deb/root
 	@scripts/deb $(BUILD)/deb/root
 
-deb-kernel: tree ## build kernel packages in build/deb-kernel [CONFIG=your .config]
+deb-kernel: tree ## build kernel packages in build/deb-kernel [CONFIG=your .config; DEBUG_INFO=n]
 	$(if $(CONFIG),,$(error Name a kernel config, as in CONFIG=/boot/config-$(shell uname -r)))
 	@scripts/deps kernel-package
 	@CROSS_COMPILE=$(call cross,$(ARCH)) scripts/deb-kernel $(ARCH) "$(CONFIG)"
+
+test-deb-kernel: deps perf ## boot the x86-64 package of deb-kernel in QEMU, and record there
+	@tests/guest/deb-kernel.sh

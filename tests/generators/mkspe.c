@@ -355,7 +355,9 @@ static void apply_setting(struct settings *set, char *name)
 
 int main(int argc, char **argv)
 {
-	struct settings set = { .period = "4096", .min_interval = "1024", .midr = NEOVERSE_N1 };
+	struct settings set = {
+		.period = "4096", .min_interval = "1024", .midr = NEOVERSE_N1, .release = "6.12.0",
+	};
 	struct writer w = { .task = { .cpumode = PERF_RECORD_MISC_USER, .time = 1000 } };
 	char word[4096];
 

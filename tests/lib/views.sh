@@ -9,6 +9,9 @@ exec </dev/null
 
 # shellcheck disable=SC2034 # for the suites
 MEM_VIEWS="report dump share pages nodes heatmap export"
+# 7.3 says this of a file that perf inject made from a stream, or from an unfinished file.
+# shellcheck disable=SC2034
+NO_CPU_COUNT="is missing HEADER_NRCPUS"
 
 mkdata()
 {

@@ -42,11 +42,11 @@ samples()
 	echo "status $?"
 }
 
-# Unpatched 6.12 reads nothing of unpatched 7.3's. Our 7.3 shortens the attr, which
-# leaves it the features of a stream, and the compressed record of type 83.
+# Unpatched 6.12 knows neither 7.3's compressed record nor, in a file, its longer
+# attr. Our 7.3 writes a short one.
 can_read()
 {
-	[[ $1 != stock-6.12 || $2 == *-6.12 || ($2 == ours-7.3 && $3 != *-z* && $3 != *stream) ]]
+	[[ $1 != stock-6.12 || $2 == *-6.12 || $3 == stream || ($2 == ours-7.3 && $3 != -z*) ]]
 }
 
 # check_reader READER WRITER FORM SAMPLES

@@ -24,9 +24,9 @@ samples="set ip=0x401000 weight=30
 	sample pid=100 cpu=3 addr=0x40000000 phys=5G page_size=2M step=4K repeat=20"
 workload=$(printf '%s\n' "$machine" "$tasks" "$samples")
 
-# What perf 7.3 adds: three features, and the metadata of BPF programs.
-newer=$(printf '%s\n' "feature 32 u64=1 u64=2" "feature 33 u32=62 u32=0" "feature 34 u32=64" \
-	"$machine" "$tasks" "raw 84 name=program u64=0" "$samples")
+# What perf 7.3 adds: features, and the metadata of BPF programs. Feature 40 is later still.
+newer=$(printf '%s\n' "feature 33 u32=62 u32=0" "feature 34 u32=64" "feature 40 u64=1 u64=2" \
+	"$machine" "$tasks" "raw 84 hex=$(printf %01040d 0)" "$samples")
 
 # header_field OFFSET FILE
 header_field()
@@ -51,7 +51,8 @@ same()
 	local name problems=
 
 	for name in $2; do
-		fed "$name" "${@:3}" && cmp -s output "$name.output" && cmp -s errors "$name.errors" ||
+		fed "$name" "${@:3}" && cmp -s output "$name.output" &&
+			sed "/$NO_CPU_COUNT/d" errors | cmp -s - "$name.errors" ||
 			problems+="$name: $(head -n 3 errors; diff output "$name.output" | head -n 6)"$'\n'
 	done
 	verdict "$1" "$problems"
@@ -114,6 +115,7 @@ test_formats()
 	same_as_written "perf 7.3, a stream" "$streams" "$newer" --attr-size=144 --pipe
 	same_as_written "perf 7.3, --threads -z" "dump share plain" "$newer" --attr-size=144 \
 		--threads=3 --compress=83
+	same_as_written "a perf after 7.3" "dump share plain" "$newer" --attr-size=152
 	same_as_written "an older perf's stream" "dump export plain" "$workload" --attr-size=112 --pipe
 	same_as_written "the other byte order" "$ALL_VIEWS" "$workload" --swap
 	same_as_written "the other byte order, perf 7.3, a -z stream" "$streams" "$newer" --swap \
@@ -185,7 +187,7 @@ test_unknown()
 	refuses "unknown registers are refused by name" "register ABI 6" perf script
 
 	mkdata perf.data <<<"event mem sample_type=addr,phys"$'\n'"raw 9 misc=2 u64=1"$'\n'round
-	refuses "a sample that lacks a field is refused" "parse sample" perf script -F phys_addr
+	refuses "a sample that lacks a field is refused" "parse.* sample" perf script -F phys_addr
 }
 
 test_simpleperf()
@@ -416,7 +418,11 @@ test_truncated_file()
 	dd if=/dev/zero of=perf.data bs=1 seek=$((end - 5 * SAMPLE_SIZE)) count=8 conv=notrunc status=none
 	salvages "a damaged record" "dump share plain" 1 "damaged at byte" $((SAMPLES - 5)) :
 	mkdata perf.data <<<"$workload"$'\n'"raw 10 u64=1"
-	salvages "a record too short for its type" "dump share" 1 "type 10 and size 16" $SAMPLES :
+	if [[ $(perf version) == *" 6.12."* ]]; then
+		salvages "a record too short for its type" "dump share" 1 "type 10 and size 16" $SAMPLES :
+	else
+		salvages "a record too short for its type" "dump share" 0 "size 16 .*skipping" $SAMPLES :
+	fi
 }
 
 test_truncated_others()

@@ -105,6 +105,9 @@ test_reading()
 		perf inject -i perf.data -o injected.data &&
 		od -An -tu4 -N4 -j $(($(od -An -tu8 -j24 -N8 injected.data) + 4)) injected.data)"
 
+	mkdata perf.data <<<"sample cpu=2000 addr=8"
+	equal session-stream-cpus "[2000] 0" "$(perf inject -i perf.data 2>errors | shown cpu -i -)"
+
 	mkdata perf.data <<<"feature 20 u32=99 u32=0"$'\n'"$machine"$'\n'"$three"
 	matches header-bad-feature "memory nodes \(nr 1" "$(perf report --header-only -I 2>&1)"
 	mkdata perf.data <<<"event probe type=2 config=7 sample_type=default,raw"$'\n'"$three"

@@ -13,10 +13,17 @@ spe()
 	cat <(echo process=200 process=100 thread=101) - | "$BUILD/tests/mkspe" perf.data "$@"
 }
 
-# fields LIST [OPTION...]: a line per load or store. Warnings go to the file "errors".
+# Warnings go to the file "errors", but for 7.3's advice to record a file of 6.12 anew.
+script()
+{
+	perf script "$@" 2>errors
+	sed -i '/^Old SPE metadata/d' errors
+}
+
+# fields LIST [OPTION...]: a line per load or store
 fields()
 {
-	perf script --itrace=M -F "$@" 2>errors | awk '{ $1 = $1; print }'
+	script --itrace=M -F "$@" | awk '{ $1 = $1; print }'
 }
 
 # lines WORDS...: one argument a line
@@ -44,7 +51,7 @@ addresses=$(lines "ffff80000040 80001040" "ffff80000040 80001040" "ffff80000040 
 # The virtual and physical address of each "memory" line of plain perf script
 default_addresses()
 {
-	perf script "$@" 2>errors | sed -n 's/.* memory: *\([0-9a-f]*\) .* \([0-9a-f]*\)$/\1 \2/p'
+	script "$@" | sed -n 's/.* memory: *\([0-9a-f]*\) .* \([0-9a-f]*\)$/\1 \2/p'
 }
 
 test_script()
@@ -104,14 +111,14 @@ test_inject()
 	perf inject -i perf.data -o copied.data
 	equal "perf inject keeps the packets" "$addresses" "$(default_addresses -i copied.data)"
 
-	perf inject --itrace -i perf.data -o samples.data 2>/dev/null
+	perf inject --itrace=fmtaM -i perf.data -o samples.data
 	equal "perf inject --itrace writes both addresses" "$addresses" \
 		"$(default_addresses -i samples.data)"
 	perf inject --itrace=M -i perf.data -o samples.data
 	equal "injected samples have every field" "4096 ffff80001008 300 100002008 N/A" \
 		"$(fields period,addr,weight,phys_addr,data_page_size -i samples.data | sed -n 4p)"
 	equal "injected events keep their names through a pipe" "$addresses" \
-		"$(perf inject --itrace -i perf.data 2>/dev/null | default_addresses -i -)"
+		"$(perf inject --itrace=fmtaM -i perf.data | default_addresses -i -)"
 
 	spe pipe <<<"$workload"
 	equal "perf inject --itrace reads packets from a pipe" "$addresses" \
@@ -120,6 +127,8 @@ test_inject()
 	spe pipe period=300 <<<"cpu-buffer=0 pc=0x400100 context=100 load source=0xe va=0x7010 time=10"
 	matches "and knows the PMU and the CPU that recorded them" "^1024 .*LVL .*RAM hit" \
 		"$(perf inject --itrace=M -i - <perf.data | fields period,data_src -i -)"
+	spe pipe period=300 release=6.17.0 <<<"cpu-buffer=0 pc=0x400100 context=100 load time=10"
+	equal "and the kernel" 256 "$(perf inject --itrace=M -i - <perf.data | fields period -i -)"
 
 	spe no-phys-bit <<<"$workload"
 	perf inject --itrace=M -i perf.data -o samples.data
@@ -156,7 +165,9 @@ test_period()
 		"$(perf script --itrace=i1i -F period | uniq -c | xargs)"
 	equal "--itrace=i0i is the same" "7 4096" \
 		"$(perf script --itrace=i0i -F period | uniq -c | xargs)"
-	equal "--itrace=i2i scales instruction samples only" "6 4096 memory: 3 8192 instructions:" \
+	# 7.3 thins out the other events too.
+	matches "--itrace=i2i doubles the period of what it halves" \
+		"^(6 4096|3 8192) memory: 3 8192 instructions:$" \
 		"$(perf script --itrace=i2iM -F period,event 2>/dev/null | sort -n | uniq -c | xargs)"
 	matches "perf report's event count is in operations" "Event count.*: 24576$" \
 		"$(perf report --stdio --itrace=M 2>&1)"
@@ -165,7 +176,8 @@ test_period()
 # decoded PART [OPTION...]: that part of each sample's data source, such as OP or LVL
 decoded()
 {
-	fields data_src "${@:2}" | sed -E "s/.*\|$1 ([^|]*).*/\1/" | paste -sd,
+	# 7.3 says that the older snoop field has nothing to add to "Peer".
+	fields data_src "${@:2}" | sed -E "s/.*\|$1 ([^|]*).*/\1/; s,^N/A or Peer,Peer," | paste -sd,
 }
 
 # loads SOURCE...: for each, a load that missed the last-level cache
@@ -191,6 +203,8 @@ test_atomics()
 			awk '/^  (Load Operations|Store Operations|Load HIT Local Peer) / { n[$1 $2] = $NF }
 				END { print n["LoadOperations"], n["StoreOperations"], n["LoadHIT"] }')"
 }
+
+NO_CORE="(doesn't say which kind|Failed to get MIDR)"
 
 test_cores()
 {
@@ -231,7 +245,7 @@ test_cores()
 	spe versioned midr=$v2 per-thread <<<"thread-buffer=101 $(loads 8)"
 	equal "a thread's buffer has the core of them all" "L2 hit" "$(decoded LVL)$(<errors)"
 	spe versioned midr=$v2 big-midr=$ampere per-thread <<<"thread-buffer=101 $(loads 8)"
-	matches "unless they differ" "^L3 miss.*doesn't say which kind" "$(decoded LVL)$(<errors)"
+	matches "unless they differ" "^L3 miss.*$NO_CORE" "$(decoded LVL)$(<errors)"
 }
 
 test_without_features()
@@ -250,7 +264,7 @@ test_without_features()
 	done
 
 	spe killed <<<"cpu-buffer=0 $(loads 9)"
-	matches "the core is not taken from this machine" "^L3 miss.*doesn't say which kind" \
+	matches "the core is not taken from this machine" "^L3 miss.*$NO_CORE" \
 		"$(decoded LVL) $(paste -s errors)"
 	spe killed versioned <<<"cpu-buffer=0 $(loads 9)"
 	equal "a newer perf has named it by then" "L2 hit" "$(decoded LVL)"
@@ -328,9 +342,10 @@ test_real_fragments()
 	fi
 	if have_recording spe-29-records.spe "29 real records"; then
 		spe <<<"cpu-buffer=0 file=spe-29-records.spe"
-		equal "29 real records have 17 virtual addresses and no physical one" "29 17 0" \
-			"$(perf script --itrace=i1i -F addr,phys_addr 2>errors |
-				awk '{ virt += $1 != "0"; phys += $2 != "0" } END { print NR, virt, phys }')"
+		equal "29 real records have 15 accesses and no physical address" "29 15 0" \
+			"$(script --itrace=i1iM -F event,addr,phys_addr |
+				awk '/instructions:/ { records++; phys += $3 != "0" }
+				     /memory:/ { virt += $2 != "0" } END { print records, virt, phys }')"
 		matches "their two bad packets are counted" "skipped 2 bad packets, 0 cut" "$(<errors)"
 	fi
 }

@@ -13,7 +13,7 @@ FIELDS=comm,pid,tid,cpu,time,period,event,addr,ip,phys_addr,data_page_size
 # samples PERF FILE: a line for each sample, with every field
 samples()
 {
-	"$1" script -i "$2" --ns -F "$FIELDS" 2>&1 | awk '{ $1 = $1; print }'
+	"$1" script -i "$2" --ns -F "$FIELDS" 2>&1 | awk "!/$NO_CPU_COUNT/"' { $1 = $1; print }'
 }
 
 # attr_size FILE: of the first attr of a file or a stream
@@ -127,6 +127,8 @@ test_recorded()
 
 	$have_old_perf || return 0
 	for form in "" -z --threads; do
+		# Since 6.16, -z writes a record that perf 6.1 doesn't know.
+		[[ $form != -z || $(perf version) == *" 6.12."* ]] || continue
 		rm -rf perf.data
 		record -e $events $form -o perf.data
 		old_perf_reads "a real file $form" perf.data

@@ -11,15 +11,24 @@ $(BUILD)/tests/mkscript $(BUILD)/tests/mutate: $(BUILD)/tests/%: tests/perf/fuzz
 	@mkdir -p $(@D)
 	@gcc -O2 -g -Wall -Werror -o $@ $(filter %.c,$^)
 
-$(FUZZED_PARSERS): | tree ;
+$(FUZZED_PARSERS) $(TREE)/arch/arm64/tools/sysreg: | tree ;
+
+# For programs that compile a few of perf's sources. Arm SPE's need arm64's headers on any host.
+SYSREG_DEFS := $(BUILD)/tests/generated/asm/sysreg-defs.h
+PERF_INCLUDES := $(addprefix -I$(TREE)/tools/,perf/util/include include include/uapi \
+	arch/$(HOST_ARCH:x86_64=x86)/include perf/util perf lib lib/perf/include) \
+	-idirafter $(TREE)/tools/arch/arm64/include -I$(BUILD)/tests/generated
+
+$(SYSREG_DEFS): $(TREE)/arch/arm64/tools/sysreg
+	@mkdir -p $(@D)
+	@awk -f $(<D)/gen-sysreg.awk $< >$@
 
 # The linker drops the functions that would need the rest of perf.
-$(BUILD)/tests/fuzz-parsers: tests/perf/fuzz/parsers.c $(FUZZ_RANDOM) $(FUZZED_PARSERS)
+$(BUILD)/tests/fuzz-parsers: tests/perf/fuzz/parsers.c $(FUZZ_RANDOM) $(FUZZED_PARSERS) $(SYSREG_DEFS)
 	@mkdir -p $(@D)
 	@gcc -g -Wall -Werror -fno-strict-aliasing -D_GNU_SOURCE -DHAVE_ZSTD_SUPPORT \
 		-ffunction-sections -Wl,--gc-sections $(SANITIZE) \
-		$(addprefix -I$(TREE)/tools/,perf/util/include include include/uapi \
-			arch/$(HOST_ARCH:x86_64=x86)/include perf/util perf lib lib/perf/include) \
+		$(PERF_INCLUDES) \
 		-o $@ $(filter %.c,$^) $(TREE)/tools/lib/{perf/lib.c,perf/cpumap.c,find_bit.c,zalloc.c} -lzstd
 
 fuzz-programs: mkdata $(addprefix $(BUILD)/tests/,mkspe mkscript mutate fuzz-parsers)

@@ -44,11 +44,10 @@ HEAP_MODELLED := $(addprefix $(TREE)/tools/perf/util/,hashmap.c strbuf.c tsc.c u
 $(filter-out $(FUZZED_PARSERS),$(HEAP_MODELLED)): | tree ;
 
 # The linker drops the functions that would need the rest of perf.
-$(BUILD)/tests/heap-model: tests/perf/heap/model.c $(FUZZ_RANDOM) $(HEAP_MODELLED) | $(BUILD)/tests/
+$(BUILD)/tests/heap-model: tests/perf/heap/model.c $(FUZZ_RANDOM) $(HEAP_MODELLED) $(SYSREG_DEFS)
 	@gcc -g -Wall -Werror -fno-strict-aliasing -D_GNU_SOURCE -ffunction-sections -fdata-sections \
 		-Wl,--gc-sections $(SANITIZE) -iquote tests/perf/fuzz \
-		$(addprefix -I$(TREE)/tools/,perf/util/include include include/uapi \
-			arch/$(HOST_ARCH:x86_64=x86)/include perf/util perf lib lib/perf/include) \
+		$(PERF_INCLUDES) \
 		-o $@ $(filter %.c,$^) $(addprefix $(TREE)/tools/lib/,rbtree.c zalloc.c)
 
 heap-programs: $(HEAP_PROGRAMS) $(BUILD)/tests/heap-model

@@ -56,6 +56,11 @@ test_export()
 	perf mem export -o rows.jsonl
 	equal "the output's name can choose the format" 4 "$(jq -s length rows.jsonl)"
 
+	record <<<"event loads sample_type=default,callchain
+		sample kernel addr=1M callchain=kernel,0xffffffff81000010,deferred,0x100000001"
+	equal "the cookie of a deferred call chain is no address" 0xffffffff81000010 \
+		"$(json .callchain export)"
+
 	record <<<"mmap $odd_name start=1M ino=1
 		sample addr=1M data_src=0xffffffffffffffff"
 	equal "a name stays text in JSON" "$odd_text" "$(json .mapping export)"

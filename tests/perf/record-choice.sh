@@ -99,6 +99,9 @@ amd()
 	chooses "IBS: not for user mode alone" "memsample/accesses/: .*IBS can't sample user mode.*" mem record -U
 	pmu ibs_op 11 format/swfilt=config2:0
 	chooses "IBS: unless the driver filters" 'ibs_op/swfilt=1/: .*' mem record -U
+	pmu ibs_op 11 format/ldlat=config1:0-11 caps/ldlat=1
+	chooses "IBS: --ldlat is used, or said not to be" \
+		'ibs_op/swfilt=1(,ldlat=256/: [^.]*|/: .* --ldlat has no effect)\.' mem record --ldlat 256
 	silent "IBS has an address" record -e ibs_op// --phys-data
 }
 

@@ -60,6 +60,16 @@ matches "a pipe reaches the dump" '^[0-9]+,[0-9]+,[0-9]+,0x[0-9a-f]+,0x[0-9a-f]+
 
 perf mem record -q -e faults "${quick[@]}" -c 10 true
 matches "the CPU is always recorded, and -c is obeyed" ': 10, sample_type: [A-Z|]*CPU\|DATA_SRC,' "$(attr)"
+# perf 7.3 has options of their own for the first two, and records build ids in place of inodes.
+for options in "--phys-data" "--phys-data -e faults --heap" "-e ticks"; do
+	# shellcheck disable=SC2086 # several options
+	perf record -q "${quick[@]}" $options true
+	only "perf record $options has data sources, data mappings and their inodes" \
+		'DATA_SRC.*mmap_data: 1' 'build_id: 1' "$(perf evlist -v 2>&1 | xargs)"
+done
+perf mem record -q -e faults "${quick[@]}" --buildid-mmap true
+matches "or build ids, if asked" 'build_id: 1' "$(perf evlist -v 2>&1)"
+
 perf c2c record -q -e faults "${quick[@]}" true
 matches "perf c2c reads its recording" 'Total records +: +[1-9]' "$(perf c2c report --stdio 2>&1)"
 

@@ -74,6 +74,7 @@ static const struct named_bits breakpoint_names[] = {
 static const struct named_bits callchain_names[] = {
 	{ "kernel",	PERF_CONTEXT_KERNEL },
 	{ "user",	PERF_CONTEXT_USER },
+	{ "deferred",	(__u64)-640 },	/* PERF_CONTEXT_USER_DEFERRED, which older headers lack */
 	{}
 };
 

@@ -26,7 +26,7 @@
 #define TOTAL_SAMPLES	10000
 #define SPLIT_SAMPLES	1000
 #define YIELD_TICKS	400
-#define NEVER		(1ULL << 50)
+#define NEVER		(24 * 3600 * 1000000000ULL)
 #define SKIPPED_TICKS	50
 #define MAX_SITES	3
 #define ITERATIONS	200000
@@ -294,10 +294,10 @@ static long run_past_a_tick(void (*run)(long times), __u64 interval)
 	long first_tick = user_ticks();
 
 	set_period(interval);
-	while (user_ticks() == first_tick)
-		run_sampled(run, 1);
+	while (user_ticks() <= first_tick)
+		run(1);
 	set_period(NEVER);
-	run_sampled(run, 1);
+	run(1);
 	return user_ticks() - first_tick;
 }
 
@@ -312,7 +312,12 @@ static void test_yield(const char *name, void (*run)(long times))
 	__u64 shortest = period;
 	struct sample sample;
 
-	while (ticks < YIELD_TICKS) {
+	/* Each restart of the event would use up one of a pick's few time slices. */
+	set_period(NEVER);
+	ioctl(sampler.fd, PERF_EVENT_IOC_ENABLE, 0);
+
+	/* A close result takes more ticks, so that chance has little say in it. */
+	while (ticks < (100 * samples >= 92 * ticks ? YIELD_TICKS : 5 * YIELD_TICKS)) {
 		/* The spread puts the tick anywhere in the workload. */
 		bool alone = run_past_a_tick(run, shortest + random() % (3 * shortest)) == 1;
 		bool sampled = false;
@@ -326,6 +331,7 @@ static void test_yield(const char *name, void (*run)(long times))
 		else if (shortest > 2 * period)
 			shortest -= shortest / 64;
 	}
+	ioctl(sampler.fd, PERF_EVENT_IOC_DISABLE, 0);
 	ksft_test_result(100 * samples >= 90 * ticks, "%s: %.1f%% of ticks gave a sample\n", name,
 			 100.0 * samples / ticks);
 }

@@ -48,7 +48,7 @@ test_spe()
 {
 	"$BUILD/tests/mkspe" perf.data <<<"$packets"
 	"$BUILD/tests/mkspe" pipe.data pipe <<<"$packets"
-	perf inject --itrace -i perf.data -o injected.data 2>/dev/null
+	perf inject --itrace=fmtaM -i perf.data -o injected.data 2>/dev/null
 
 	report_spe "SPE packets" perf.data
 	report_spe "SPE in a pipe" -

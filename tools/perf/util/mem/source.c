@@ -8,6 +8,7 @@
 #include "util/env.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/evsel_config.h"
 #include "util/mem/arm-spe-events.h"
 #include "util/mem/sample.h"
 #include "util/mem/source.h"
@@ -32,7 +33,8 @@ static bool faults_has(struct evsel *evsel, const char *pmu __maybe_unused)
 /* A page faults once: a fault that is skipped is a page not seen. */
 static void faults_default_rate(struct evsel *evsel, bool chosen)
 {
-	if (chosen && list_empty(&evsel->config_terms)) {
+	if (chosen && !evsel__get_config_term(evsel, PERIOD) &&
+	    !evsel__get_config_term(evsel, FREQ)) {
 		evsel->core.attr.sample_period = 1;
 		evsel__set_sample_bit(evsel, PERIOD);
 	}

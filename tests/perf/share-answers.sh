@@ -273,6 +273,16 @@ test_cost()
 		accesses 9 2w0 3r0 3w8 2r8)
 	matches "which the advice warns of" "may save nothing" "$(perf mem share)"
 
+	EVENT=$TIMED judges "a queue that is polled, and two counters" "mixed false" < <(
+		echo "set period=1000000"; accesses 10 2w0 3r0 2w0 3w8 2r8 3w8 2w64 3w72 2w64 3w72)
+	equal "polling is no false sharing, so the counters rank first" \
+		'[["false",40,40],["mixed",60,20],60]' \
+		"$(json '[(.findings[] | [.verdict, .time_percent + 0, .false_percent + 0]), .false_percent + 0]')"
+	matches "the table says how much is false" "in it takes up to 20.0% of the time" "$(perf mem share)"
+	EVENT=$TIMED judges "a setting beside a lock" mixed < <(
+		echo "set period=1000000"; accesses 10 2w0 3w0 2w0 3w0 4r40)
+	equal "costs its readers' time, and the lock as much again" 40 "$(json '.false_percent + 0')"
+
 	judges "hardware's lines are ranked by latency and period" "false true read-only" < <(
 		accesses 5 "2w0 weight=50 period=10" "3w8 weight=50 period=10"
 		accesses 9 "2w64 weight=100" "3w64 weight=100" 2r128 3r128)

@@ -53,6 +53,30 @@ double share__time_percent(const struct share *share, double cost)
 }
 
 /*
+ * The cost of stores that would miss anyway, as others read what they write. Each
+ * such load, as of a queue's head, answers for about as much of them as it costs.
+ */
+static double polled_cost(const struct share *share, const struct share_line *line)
+{
+	struct share_touch **touch = share->members + line->first, **past = touch + line->nr;
+	double polled = 0;
+
+	while (touch < past) {
+		unsigned int offset = share_touch__offset(*touch, share);
+		double writer = 0, readers = 0;
+
+		for (; touch < past && share_touch__offset(*touch, share) == offset; touch++) {
+			if ((*touch)->is_victim && (*touch)->stores)
+				writer += (*touch)->cost;
+			else if (!(*touch)->is_victim && !(*touch)->stores)
+				readers += (*touch)->cost;
+		}
+		polled += fmin(writer, readers);
+	}
+	return polled;
+}
+
+/*
  * In a mixed line, the bytes that are truly shared go on missing the cache. The
  * victims stop doing so, and each of their misses caused at most one more.
  */
@@ -65,7 +89,17 @@ static double false_cost(const struct share *share, const struct share_line *lin
 
 	for (u32 i = line->first; i < line->first + line->nr; i++)
 		victims += share->members[i]->is_victim ? share->members[i]->cost : 0;
-	return min_t(double, 2 * victims, line->cost);
+	return fmax(fmin(2 * victims, line->cost) - 2 * polled_cost(share, line), 0);
+}
+
+double share_finding__false_cost(const struct share_finding *finding, const struct share *share)
+{
+	const struct share_line *line;
+	double cost = 0;
+
+	for (line = share->lines + finding->line; line; line = share__next(share, line))
+		cost += line->doubt ? 0 : false_cost(share, line);
+	return cost;
 }
 
 double share__false_percent(const struct share *share)
@@ -85,14 +119,11 @@ double share__false_percent(const struct share *share)
 double share_finding__gain(const struct share_finding *finding, const struct share *share,
 			   const struct share_parties *parties)
 {
-	const struct share_line *line;
-	double curable = 0, most = 0;
+	double curable = share_finding__false_cost(finding, share), most = 0;
 
 	if (!share->is_timed || !finding->cost)
 		return NAN;
 
-	for (line = share->lines + finding->line; line; line = share__next(share, line))
-		curable += false_cost(share, line);
 	for (u32 i = 0; i < parties->nr; i++)
 		most = max(most, parties->all[i].cost);
 

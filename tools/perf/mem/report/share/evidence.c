@@ -310,6 +310,9 @@ void share_table__print_evidence(void *priv, size_t index, bool all, FILE *out)
 
 	if (share_finding__has_few_samples(finding, share))
 		fprintf(out, "  The verdict rests on few samples: record for longer.\n");
+	if (advice && share->is_timed && row->line->verdict == SHARE_MIXED)
+		fprintf(out, "  The false sharing in it takes up to %.1f%% of the time.\n",
+			share__time_percent(share, share_finding__false_cost(finding, share)));
 	if (caution)
 		fprintf(out, "  Others also read what is written: a fix may save nothing.\n");
 	if (advice)

@@ -195,6 +195,8 @@ static void json_finding(struct mem_json *json, struct share_row *row,
 	mem_json__bool(json, "few_samples", share_finding__has_few_samples(finding, share));
 	mem_json__text(json, "advice", advice);
 	mem_json__real(json, "gain_percent", gain);
+	mem_json__real(json, "false_percent",
+		       share__time_percent(share, share_finding__false_cost(finding, share)));
 	mem_json__end(json);
 }
 

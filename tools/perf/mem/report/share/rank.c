@@ -38,9 +38,14 @@ static u64 top_line_key(const struct share *share, u32 finding)
 	return share->findings[finding].line;
 }
 
-static u64 finding_key(const struct share *share, u32 finding)
+/* A mixed finding is two faults with two cures, and ranks as the greater. */
+static u64 finding_key(const struct share *share, u32 index)
 {
-	return merit(&share->lines[share->findings[finding].line], share->findings[finding].cost);
+	const struct share_finding *finding = &share->findings[index];
+	const struct share_line *line = &share->lines[finding->line];
+	double part = line->verdict == SHARE_MIXED ? share_finding__false_cost(finding, share) : 0;
+
+	return merit(line, max(part, finding->cost - part));
 }
 
 /* Stable. */

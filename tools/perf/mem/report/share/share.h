@@ -371,6 +371,7 @@ int share__charge(struct share *share, const struct mem_access *access, float *c
 double share__cost_percent(const struct share *share, double cost);
 double share__time_percent(const struct share *share, double cost);
 double share__false_percent(const struct share *share);
+double share_finding__false_cost(const struct share_finding *finding, const struct share *share);
 /* The most that the run could get shorter, in percent. @parties are those of all its lines. */
 double share_finding__gain(const struct share_finding *finding, const struct share *share,
 			   const struct share_parties *parties);

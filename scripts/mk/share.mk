@@ -11,6 +11,23 @@ $(BUILD)/tests/share-contention $(BUILD)/tests/share-contention-fixed: tests/wor
 
 test-programs: $(addprefix $(BUILD)/tests/share-,workload contention contention-fixed)
 
+# Debian's rustc takes the standard library of its arm64 package. apt gets a state
+# folder of its own, so the machine needs no foreign architecture.
+$(BUILD)/tests/rust-aarch64:
+	@rm -rf $@.apt; mkdir -p $@.apt/{lists,archives}/partial; cd $@.apt; \
+	apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State=$$PWD \
+		-o Dir::Cache=$$PWD -o APT::Sandbox::User=$$(id -un) -o Debug::NoLocking=1); \
+	"$${apt[@]}" update; \
+	"$${apt[@]}" download libstd-rust-dev=$$(dpkg-query -W -f '$${Version}' rustc); \
+	dpkg-deb -x ./*.deb root; mv root $@; rm -rf $@.apt
+
+.PHONY: cross-rust
+cross-rust:
+	@[ $(HOST_ARCH) = arm64 ] || ! dpkg -s rustc &>/dev/null || \
+		! type -P aarch64-linux-gnu-gcc >/dev/null || $(MAKE) -s $(BUILD)/tests/rust-aarch64
+
+test-programs: cross-rust
+
 .PHONY: bench-sharing
 bench-sharing: perf ## check share's estimates against what the fixes save on this machine [RUNS=]
 	@RUNS="$(RUNS)" tests/bench/sharing

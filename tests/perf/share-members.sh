@@ -146,6 +146,146 @@ storing_at()
 		sed -E 's/^ *(\w+):.*/\1/')))
 }
 
+# The addresses after the calls that the functions /$2/ of $1 make to /$3/, each with its callee's.
+calls()
+{
+	tool objdump -d --no-show-raw-insn "$1" | awk -v from="$2" -v to="$3" '
+		/>:$/ { wanted = $0 ~ from }
+		wanted && $2 == "bl" && $4 ~ to { print "0x" substr($1, 1, length($1) - 1), "0x" $3 }' |
+		while read -r call callee; do echo $((BASE + call + 4)) $((BASE + callee)); done
+}
+
+# instruction FILE START PATTERN: the address of the first one from START that matches.
+instruction()
+{
+	echo $((BASE + 0x$(tool objdump -d --start-address=$(($2 - BASE)) --stop-address=$(($2 - BASE + 256)) "$1" |
+		grep -m 1 -P "\t$3" | sed -E 's/^ *(\w+):.*/\1/')))
+}
+
+# both IP KEYS: two threads write the line at $line, and then that moves on.
+both()
+{
+	write 1 "$1" "$line" "exact $2"
+	write 2 "$1" "$line" "exact $2"
+	line=$((line + 128))
+}
+
+# steps_out NAME SOURCE: of the helpers that arm64's compilers call for an atomic, by the link register.
+steps_out()
+{
+	local line=$SEGMENT back helper names
+
+	{
+		echo "event mem sample_type=default,callchain regs=$((1 << 30))"
+		load program
+		while read -r back helper; do
+			helper=$(instruction program "$helper" ldadd)
+			both "$helper" "regs=30:$back callchain=user,$helper"
+		done < <(calls program by_ __aarch64_ldadd)
+	} | report
+	names=$(expected "$2" -O2 | grep -E "^$2:($(grep -nE 'fetch_add|misses\+\+' "$WAYS/$2" | cut -d: -f1 | paste -sd'|')) ")
+	equal "$1" "$names" "$(found <<<"$names")"
+}
+
+in_cxx()
+{
+	local level
+
+	if ! command -v "$arch-linux-gnu-g++" >/dev/null; then
+		skip "$arch: C++" "needs $arch-linux-gnu-g++"
+		return
+	fi
+	for level in -O0 -O2; do
+		tool g++ $level -g "${flags[@]}" -o program "$WAYS/ways.cc"
+		has_names "$arch, C++, $level" ways.cc $level
+	done
+	equal "$arch, C++: base classes, an array and atomics" \
+		"worker.id worker.other worker.stats[0].hits worker.stats[2].misses" \
+		"$(globals worker 8 24 40 96)"
+	equal "$arch, C++: a pair is open, a mutex is not" "worker.range.first worker.mu" \
+		"$(globals worker 136 160)"
+	equal "$arch, C++: in a namespace" "app::counters[5]" "$(globals app::counters 20)"
+
+	[ "$arch" = aarch64 ] || return 0
+	tool g++ -O2 -g -o program "$WAYS/ways.cc"
+	steps_out "$arch, C++: out of an atomic's helper" ways.cc
+}
+
+in_rust()
+{
+	local rustc=(rustc -g --crate-type=cdylib -A warnings -o program "$WAYS/ways.rs") level lse=()
+
+	if ! command -v rustc >/dev/null; then
+		skip "$arch: Rust" "needs rustc"
+		return
+	fi
+	if [ "$arch" != "$(uname -m)" ]; then
+		if [ ! -d "$BUILD/tests/rust-$arch" ]; then
+			skip "$arch: Rust" "needs its standard library"
+			return
+		fi
+		# The library goes with Debian's compiler only.
+		rustc[0]=/usr/bin/rustc
+		rustc+=(--target "$arch-unknown-linux-gnu" -C "linker=$arch-linux-gnu-gcc"
+			--sysroot "$BUILD/tests/rust-$arch/usr")
+	fi
+	[ "$arch" = aarch64 ] && lse=(-C target-feature=+lse)
+
+	for level in 0 2; do
+		"${rustc[@]}" -C opt-level=$level "${lse[@]}"
+		has_names "$arch, Rust, -O$level" ways.rs -O$level
+		equal "$arch, Rust, -O$level: a static" "SHARED.stats[1].misses SHARED.pair.1 SHARED.lock" \
+			"$(globals SHARED 32 52 56)"
+	done
+
+	[ "$arch" = aarch64 ] || return 0
+	"${rustc[@]}" -C opt-level=2
+	steps_out "$arch, Rust: out of an atomic's helper" ways.rs
+}
+
+# at COMMENT: the function, line and variable that are reported for a line of calls.c.
+at()
+{
+	jq -r --arg source "calls.c:$(grep -n "/\* $1 \*/" "$WAYS/calls.c" | cut -d: -f1)" \
+		'[.[].accesses[] | select(.source == $source) | "\(.function) \(.variable)"] |
+		unique[]' share.json
+}
+
+# The records that each kind of --call-graph gives on arm64, for accesses in the C library.
+arm64_chains()
+{
+	local libc=$((2 * BASE)) line=$SEGMENT lock copy to_lock to_copy to_push
+
+	tool gcc -O2 -g -o calls "$WAYS/calls.c"
+	read -r to_lock _ < <(calls calls '<push>' pthread_mutex_lock)
+	read -r to_copy _ < <(calls calls '<push>' memcpy)
+	read -r to_push _ < <(calls calls '<main>' push)
+	lock=$((libc + 0x$(nm -D libc.so.6 | awk '$3 ~ /^pthread_mutex_lock@/ { print $1; exit }')))
+	# The first load, from the mutex, comes after the link register is saved, just above sp.
+	lock=$(BASE=$libc instruction libc.so.6 $lock ldr)
+	copy=$((libc + 0x$(nm -D libc.so.6 | awk '$3 ~ /^mem(r?chr|set)@/ { print $1; exit }')))
+
+	{
+		echo "event mem sample_type=default,callchain regs=$((1 << 30))"
+		load calls
+		BASE=$libc load libc.so.6 | grep libc.so
+		line=$((SEGMENT + 16))
+		both "$lock" "regs=30:$to_lock callchain=user,$lock,$to_lock,$to_push"
+		both $copy "regs=30:$to_copy callchain=user,$copy,$to_push"
+	} | report
+	equal "$arch, frame pointers: out of pthread_mutex_lock" "push struct queue.mu" "$(at lock)"
+	equal "$arch, frame pointers: out of a function that has no frame" "push null" "$(at copy)"
+
+	{
+		echo "event mem sample_type=default,0x2000 regs=$((15 << 29))"
+		load calls
+		BASE=$libc load libc.so.6 | grep libc.so
+		line=$((SEGMENT + 16))
+		both "$lock" "regs=29:0x7000,30:0,31:0x7000,32:$lock stack=0,$to_lock,0,0"
+	} | report
+	equal "$arch, a copy of the stack: out of pthread_mutex_lock" "push struct queue.mu" "$(at lock)"
+}
+
 for arch in x86_64 aarch64; do
 	if ! command -v "$arch-linux-gnu-gcc" >/dev/null; then
 		skip "$arch: names" "needs $arch-linux-gnu-gcc"
@@ -164,32 +304,14 @@ for arch in x86_64 aarch64; do
 	copy_libc
 	equal "$arch: a mutex is one thing, without debug information" true "$(unlocking exact)"
 	equal "$arch: which takes the exact instruction" false "$(unlocking "")"
+
+	in_cxx
+	in_rust
+	[ $arch != aarch64 ] || arm64_chains
 done
 
 arch=$(uname -m) flags=()
 [ "$arch" = x86_64 ] || flags=(-march=armv8.1-a)
-
-for level in -O0 -O2; do
-	g++ $level -g "${flags[@]}" -o program "$WAYS/ways.cc"
-	has_names "C++, $level" ways.cc $level
-done
-equal "C++: base classes, an array and atomics" \
-	"worker.id worker.other worker.stats[0].hits worker.stats[2].misses" \
-	"$(globals worker 8 24 40 96)"
-equal "C++: a pair is open, a mutex is not" "worker.range.first worker.mu" \
-	"$(globals worker 136 160)"
-equal "C++: in a namespace" "app::counters[5]" "$(globals app::counters 20)"
-
-for level in 0 2; do
-	if ! command -v rustc >/dev/null; then
-		skip "Rust, -O$level" "needs rustc"
-		continue
-	fi
-	rustc -g -C opt-level=$level --crate-type=cdylib -A warnings -o program "$WAYS/ways.rs"
-	has_names "Rust, -O$level" ways.rs -O$level
-	equal "Rust, -O$level: a static" "SHARED.stats[1].misses SHARED.pair.1 SHARED.lock" \
-		"$(globals SHARED 32 52 56)"
-done
 
 for option in -gdwarf-4 -gsplit-dwarf -gz; do
 	gcc -O2 -g $option "${flags[@]}" -o program "$WAYS/ways.c"
@@ -227,14 +349,6 @@ gcc -O2 "${flags[@]}" -o program "$WAYS/ways.c"
 frame=none every_instruction program | report
 equal "without debug information there is no name or line" '{"name":false,"source":false}' \
 	"$(names)"
-
-# at COMMENT: the function, line and variable that are reported for a line of calls.c.
-at()
-{
-	jq -r --arg source "calls.c:$(grep -n "/\* $1 \*/" "$WAYS/calls.c" | cut -d: -f1)" \
-		'[.[].accesses[] | select(.source == $source) | "\(.function) \(.variable)"] |
-		unique[]' share.json
-}
 
 gcc -O2 -g -fno-omit-frame-pointer -o calls "$WAYS/calls.c"
 # Whole stacks would overflow the buffer if perf had to wait for a CPU.

@@ -38,6 +38,7 @@
  *   ip= addr= phys= page_size=[4K] code_page_size= period=[1] weight=
  *   data_src=[load,l1,hit] callchain=user,0x401000,...
  *   regs=N:VALUE,...            user registers, by perf's numbers
+ *   stack=WORD,...              the top of the user stack
  *   time=           always moves the clock, which starts at 1 s and then gains
  *                   tick=[1000] nanoseconds with each record
  *
@@ -74,12 +75,13 @@
 #include "recording.h"
 
 #define MAX_CALLCHAIN 128
+#define MAX_STACK 64
 
 /* The keys that records take. */
 struct fields {
 	struct sample sample;
 	__u64 callchain[MAX_CALLCHAIN];
-	__u64 regs[64];
+	__u64 regs[64], stack[MAX_STACK];
 };
 
 struct script {
@@ -258,6 +260,20 @@ static void take_regs(struct script *s)
 	}
 }
 
+static void take_stack(struct script *s)
+{
+	struct sample *sample = &s->fields.sample;
+	char *list = take_text(&s->line, "stack");
+
+	sample->stack = s->fields.stack;
+	if (list)
+		sample->stack_words = 0;
+	while (list && sample->stack_words < MAX_STACK)
+		s->fields.stack[sample->stack_words++] = parse_number(&s->line, strsep(&list, ","));
+	if (list)
+		line_fail(&s->line, "the stack is too deep");
+}
+
 static void take_fields(struct script *s)
 {
 	struct sample *sample = &s->fields.sample;
@@ -277,6 +293,7 @@ static void take_fields(struct script *s)
 	sample->weight = take_number(line, "weight", sample->weight);
 	sample->data_src = take_bits(line, "data_src", data_src_names, sample->data_src);
 	take_regs(s);
+	take_stack(s);
 
 	sample->callchain = s->fields.callchain;
 	if (callchain)

@@ -93,6 +93,8 @@ struct sample {
 	const __u64 *callchain;
 	unsigned int callchain_depth;
 	const __u64 *regs;	/* the user registers, by perf's numbers; or NULL */
+	const __u64 *stack;	/* the top of the user stack */
+	unsigned int stack_words;
 	bool exact_ip;
 };
 

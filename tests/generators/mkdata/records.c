@@ -46,6 +46,14 @@ static void put_regs(struct buffer *buf, const __u64 *regs, __u64 mask)
 	}
 }
 
+static void put_stack(struct buffer *buf, const __u64 *words, unsigned int nr)
+{
+	put_u64(buf, nr * sizeof(*words));
+	for (unsigned int i = 0; i < nr; i++)
+		put_u64(buf, words[i]);
+	put_field(buf, nr, nr * sizeof(*words));
+}
+
 void record_sample(struct recording *rec, const struct sample *sample)
 {
 	const struct origin *origin = &sample->origin;
@@ -75,7 +83,8 @@ void record_sample(struct recording *rec, const struct sample *sample)
 	put_field(buf, type & PERF_SAMPLE_BRANCH_STACK, 0);
 	if (type & PERF_SAMPLE_REGS_USER)
 		put_regs(buf, sample->regs, rec->events[origin->event].attr.sample_regs_user);
-	put_field(buf, type & PERF_SAMPLE_STACK_USER, 0);
+	if (type & PERF_SAMPLE_STACK_USER)
+		put_stack(buf, sample->stack, sample->stack_words);
 	put_field(buf, type & PERF_SAMPLE_WEIGHT_TYPE, sample->weight);
 	put_field(buf, type & PERF_SAMPLE_DATA_SRC, sample->data_src);
 	put_field(buf, type & PERF_SAMPLE_TRANSACTION, 0);

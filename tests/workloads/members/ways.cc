@@ -48,6 +48,7 @@ KEEP void Worker::run()
 {
 	own++;					/* = Worker.own */
 	small++;				/* = Worker.small */
+	asm("" ::: "memory");			/* or arm64 has one access for two members */
 	other ^= 3;				/* = Worker.other */
 }
 

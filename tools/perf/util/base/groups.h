@@ -24,11 +24,9 @@ int mem_set__visit_by_key(const struct mem_set *set, mem_group_key_fn key_of,
  * an earlier one in its group, or its own if it is the first.
  */
 struct mem_links {
-	void *first;
+	void *first;			/* that index, in the array's first entry */
 	size_t stride;
 };
-
-#define MEM_LINKS(array, member)	((struct mem_links){ &(array)->member, sizeof(*(array)) })
 
 /* The first entry of the group that @index is in. */
 u32 mem_links__leader(struct mem_links links, u32 index);

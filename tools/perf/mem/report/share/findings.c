@@ -37,6 +37,7 @@ static const void *owner_of(const struct share *share, const struct mem_spot *sp
 
 static int sight(struct share *share, struct mem_set *sightings, u32 line, u64 hash)
 {
+	struct mem_links links = { &share->lines->finding, sizeof(*share->lines) };
 	u32 nr = sightings->nr;
 	struct sighting *sighting = mem_set__findnew(sightings, &hash);
 
@@ -45,7 +46,7 @@ static int sight(struct share *share, struct mem_set *sightings, u32 line, u64 h
 	if (sightings->nr > nr)
 		sighting->line = line;
 	else
-		mem_links__join(MEM_LINKS(share->lines, finding), sighting->line, line);
+		mem_links__join(links, sighting->line, line);
 	return 0;
 }
 

@@ -231,13 +231,18 @@ static void suspect_interleaved(const struct share *share, struct tenant *tenant
 	}
 }
 
+static struct mem_links common_links(struct share_fate *fates)
+{
+	return (struct mem_links){ &fates->common, sizeof(*fates) };
+}
+
 static void unite(struct share_fate *fates, u32 a, u32 b)
 {
 	if (fates[a].common == SHARE_NONE)
 		fates[a].common = a;
 	if (fates[b].common == SHARE_NONE)
 		fates[b].common = b;
-	mem_links__join(MEM_LINKS(fates, common), a, b);
+	mem_links__join(common_links(fates), a, b);
 }
 
 /* A private page is shared only while in this frame; an object's page in any frame. */
@@ -457,7 +462,7 @@ static void settle_common(struct share *share)
 		u32 member = private ? i : fates[i].page;
 
 		if (fates[member].common != SHARE_NONE)
-			fates[i].common = mem_links__leader(MEM_LINKS(fates, common), member);
+			fates[i].common = mem_links__leader(common_links(fates), member);
 	}
 }
 

@@ -114,8 +114,8 @@ static bool parse_legacy_opcode(struct fields *f)
 	const struct insn_field *opcode = &f->raw.opcode;
 	u8 rex = f->raw.rex_prefix.bytes[0];
 
-	/* A prefix that follows REX is taken for the opcode. */
-	if (f->raw.attr & INAT_PFX_MASK)
+	/* A prefix that follows REX is taken for the opcode. Pop may be marked as XOP's. */
+	if ((f->raw.attr & INAT_PFX_MASK) && opcode->bytes[0] != XOP_PREFIX)
 		return false;
 
 	f->opcode.byte = opcode->bytes[opcode->nbytes - 1];

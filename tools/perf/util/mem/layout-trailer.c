@@ -126,10 +126,19 @@ int mem_layout__write_section(struct feat_fd *ff)
 	return err ?: mem_layout__write_trailer(ff);
 }
 
+/* The section up to the trailer: three words, and for each node three more and its bitmap. */
+static u64 blocks_size(const struct perf_env *env)
+{
+	u64 words = 3;
+
+	for (int i = 0; i < env->nr_memory_nodes; i++)
+		words += 3 + BITS_TO_U64(env->memory_nodes[i].size);
+	return words * sizeof(u64);
+}
+
 static u64 bytes_left(const struct feat_fd *ff)
 {
-	/* For a file, ff->offset stays at the start of the section. */
-	u64 used = ff->buf ? ff->offset : lseek(ff->fd, 0, SEEK_CUR) - ff->offset;
+	u64 used = ff->offset;
 
 	return used < ff->size ? ff->size - used : 0;
 }
@@ -138,10 +147,11 @@ static bool take(struct feat_fd *ff, void *to, size_t size)
 {
 	if (size > bytes_left(ff))
 		return false;
-	if (!ff->buf)
-		return readn(ff->fd, to, size) == (ssize_t)size;
+	if (ff->buf)
+		memcpy(to, ff->buf + ff->offset, size);
+	else if (readn(ff->fd, to, size) != (ssize_t)size)
+		return false;
 
-	memcpy(to, ff->buf + ff->offset, size);
 	ff->offset += size;
 	return true;
 }
@@ -241,6 +251,9 @@ void mem_layout__read_trailer(struct feat_fd *ff)
 
 	mem_layout__delete(env->mem_layout);
 	env->mem_layout = NULL;
+	/* For a file, not every perf counts what it has read of the section. */
+	if (!ff->buf)
+		ff->offset = blocks_size(env);
 	if (!take(ff, tag, sizeof(tag)) || memcmp(tag, TRAILER_TAG, sizeof(tag)))
 		return;
 

@@ -150,7 +150,11 @@ static bool fuzz_spe(void)
 }
 
 /* Pieces without a header, which are then simply the stream */
+#ifdef PERF_ATTR_SIZE_VER9	/* mainline, as in util/mem/compat.h */
+static ssize_t no_header(void *record, size_t room, size_t increment)
+#else
 static size_t no_header(void *record, size_t increment)
+#endif
 {
 	return increment;
 }

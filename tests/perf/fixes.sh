@@ -107,6 +107,8 @@ test_reading()
 
 	mkdata perf.data <<<"sample cpu=2000 addr=8"
 	equal session-stream-cpus "[2000] 0" "$(perf inject -i perf.data 2>errors | shown cpu -i -)"
+	mkdata --pipe perf.data <<<"build_id /bin/app 0123456789"$'\n'"$three"
+	equal session-unaligned-own 3 "$(count)"
 
 	mkdata perf.data <<<"feature 20 u32=99 u32=0"$'\n'"$machine"$'\n'"$three"
 	matches header-bad-feature "memory nodes \(nr 1" "$(perf report --header-only -I 2>&1)"

@@ -135,6 +135,13 @@ test_recorded()
 	done
 	record -e $events -o - >stream.data
 	old_perf_reads "a real stream" stream.data
+
+	# Its build id records are not aligned.
+	"$OLD_PERF" record -q -N --no-bpf-event -c 1 -d --data-page-size --sample-cpu --period \
+		-e $events -o - true | tee stream.data | "$OLD_PERF" inject -b >injected.data
+	matches "perf 6.1 injects build ids" BUILD_ID "$("$OLD_PERF" report --stats -i injected.data)"
+	agree "and that stream opens whole" "$(samples perf stream.data)" \
+		"$(samples perf injected.data)"
 }
 
 have_old_perf=true

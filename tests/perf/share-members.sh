@@ -244,11 +244,12 @@ in_rust()
 }
 
 # at COMMENT: the function, line and variable that are reported for a line of calls.c.
+# Both processes may also fault on the C library's own code, as its address decides.
 at()
 {
 	jq -r --arg source "calls.c:$(grep -n "/\* $1 \*/" "$WAYS/calls.c" | cut -d: -f1)" \
-		'[.[].accesses[] | select(.source == $source) | "\(.function) \(.variable)"] |
-		unique[]' share.json
+		'[.[] | select(.kind != "file").accesses[] | select(.source == $source) |
+		"\(.function) \(.variable)"] | unique[]' share.json
 }
 
 # The records that each kind of --call-graph gives on arm64, for accesses in the C library.

@@ -86,12 +86,21 @@ static bool is_own_at(struct code *code, u64 addr)
 	       strncmp(symbol->name, "pthread_", 8) && !strstr(symbol->name, "@plt");
 }
 
+/* The C library has one body of code for these, under one of the names. */
+static bool is_copy(const char *name)
+{
+	return strstr(name, "memcpy") || strstr(name, "memmove") || strstr(name, "mempcpy");
+}
+
 /* Whether @call is to "memmove@plt", where @callee is "__memmove_avx_unaligned". */
 static bool leads_to(struct code *code, const struct pointer_call *call, const char *callee)
 {
 	struct symbol *symbol = call->target ? code__symbol(code, call->target, NULL) : NULL;
 
-	return symbol && memmem(callee, strlen(callee), symbol->name, strcspn(symbol->name, "@"));
+	if (!symbol)
+		return false;
+	return (is_copy(callee) && is_copy(symbol->name)) ||
+	       memmem(callee, strlen(callee), symbol->name, strcspn(symbol->name, "@"));
 }
 
 /* Sets @caller->end if its function has just one call to @callee. */

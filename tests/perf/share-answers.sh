@@ -274,11 +274,12 @@ test_cost()
 	matches "which the advice warns of" "may save nothing" "$(perf mem share)"
 
 	EVENT=$TIMED judges "a queue that is polled, and two counters" "mixed false" < <(
-		echo "set period=1000000"; accesses 10 2w0 3r0 2w0 3w8 2r8 3w8 2w64 3w72 2w64 3w72)
+		echo "set period=1000000"; accesses 10 2w0 3r0 2w0 3w8 2r8 3w8 2w64 3w72 2w64 3w72 2w64 \
+			"2r4096 period=9000000")
 	equal "polling is no false sharing, so the counters rank first" \
-		'[["false",40,40],["mixed",60,20],60]' \
+		'[["false",25,25],["mixed",30,10],35]' \
 		"$(json '[(.findings[] | [.verdict, .time_percent + 0, .false_percent + 0]), .false_percent + 0]')"
-	matches "the table says how much is false" "in it takes up to 20.0% of the time" "$(perf mem share)"
+	matches "the table says how much is false" "in it takes up to 10.0% of the time" "$(perf mem share)"
 	EVENT=$TIMED judges "a setting beside a lock" mixed < <(
 		echo "set period=1000000"; accesses 10 2w0 3w0 2w0 3w0 4r40)
 	equal "costs its readers' time, and the lock as much again" 40 "$(json '.false_percent + 0')"

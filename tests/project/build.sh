@@ -54,7 +54,7 @@ tar -caf base.tar.gz base
 check "a tarball serves as the base" project tree LINUX="$scratch/base.tar.gz"
 
 : >base/init/Kconfig
-refuses "a patch that does not apply is named" 'patches/walk/perf-kconfig.patch does not apply' \
+refuses "a patch that does not apply is named" 'patches/walk/perf-page-walk.patch does not apply' \
 	project tree
 sed -i 's/^PATCHLEVEL = .*/PATCHLEVEL = 11/' base/Makefile
 refuses "another version is refused" 'is Linux [67].11, not 6.12.y or 7.3.y' project tree

@@ -131,7 +131,8 @@ static int make_recorder(struct mem_record *mem, struct evlist *evlist, struct r
 	record_opts__sample_addresses(opts);
 	opts->sample_cpu = true;
 	/* Leave some of the memory that any user may lock for the recorder's own rings. */
-	if (opts->mmap_pages == UINT_MAX && callchain_param.record_mode != CALLCHAIN_DWARF && !has_frames)
+	if (opts->mmap_pages == UINT_MAX && callchain_param.record_mode != CALLCHAIN_DWARF &&
+	    !has_frames)
 		opts->mmap_pages = SZ_256K / page_size;
 
 	mem->ticks = mem_ticks__new(!mem->no_breakpoints);

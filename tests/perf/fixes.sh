@@ -55,6 +55,11 @@ test_commands()
 	keys=$(printf 'symbol,%.0s' {1..20})cpu
 	matches report-long-sort-list '^# Overhead.* CPU' "$(perf report --stdio -s "$keys" 2>&1)"
 	refuses record-whole-numbers "Invalid frequency" perf record --dry-run -e cpu-clock -F 1x true
+	if perf record -N --no-bpf-event -e cpu-clock:u -o real.data true 2>errors; then
+		only header-quiet-features Captured 'ERROR|Failed' "$(<errors)"
+	else
+		skip header-quiet-features "this user may not record"
+	fi
 	refuses cpumap-limit "[Ii]nvalid|CPU" perf script -C 0-4000000
 
 	# Loads from PMEM and from CXL

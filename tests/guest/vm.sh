@@ -19,7 +19,7 @@ vm --numa -- sh -c 'printf %s "$1" >argument; touch "$2/written"; uname -r
 	cat /sys/devices/system/node/has_memory /sys/devices/system/node/has_cpu >nodes
 	ls /sys/class/net >interfaces; exit 42' sh "$awkward" "$ROOT"
 equal "the command's status is returned" 42 "$status"
-matches "the patched kernel runs" '^6\.12\.' "$(<out)"
+matches "the patched kernel runs" "^$(make -sC "$BUILD/linux" kernelversion)" "$(<out)"
 equal "arguments stay text, and the folder is writable" "$awkward" "$(<argument)"
 matches "the host's files are read-only" 'written.*Read-only' "$(<errors)"
 equal "--numa has three nodes, two with CPUs" $'0-2\n0-1' "$(<nodes)"
@@ -29,8 +29,8 @@ record=(perf mem record --phys-addr --page-size)
 vm -- "${record[@]}" -- echo record
 equal "a recording leaves the output to the program" "0 record" "$status $(<out)"
 matches "and is in perf.data, from the patched perf" \
-	"cmdline : $(realpath "$BUILD/bin/perf") mem record" \
-	"$(perf report -f --header-only 2>&1)"
+	"cmdline : $(realpath "$BUILD/bin/perf") .*name = memsample/" \
+	"$(perf report -f --header-only 2>&1 | paste -s)"
 
 rm -f perf.data
 # shellcheck disable=SC2016 # the guest expands these

@@ -220,6 +220,12 @@ static void threads(void)
 	pthread_join(thread, NULL);
 }
 
+/* A new page waits in a per-CPU batch, which would keep its frame from being freed. */
+static void drain_new_pages(struct page *page)
+{
+	madvise(page, PAGE, MADV_COLD);
+}
+
 /* On one CPU, the frame that was freed last is the next to be used. */
 static void alternate(void)
 {
@@ -231,6 +237,7 @@ static void alternate(void)
 		wait_turn(me);
 		page = map_private();
 		spin(produce, page);
+		drain_new_pages(page);
 		munmap(page, PAGE);
 		pass_turn(me);
 	}
@@ -245,6 +252,7 @@ static void dontneed(void)
 	for (int i = 0; i < ALTERNATIONS; i++) {
 		wait_turn(me);
 		spin(produce, page);
+		drain_new_pages(page);
 		madvise(page, PAGE, MADV_DONTNEED);
 		pass_turn(me);
 	}

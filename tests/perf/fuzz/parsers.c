@@ -156,7 +156,7 @@ static ssize_t no_header(void *record, size_t room, size_t increment)
 static size_t no_header(void *record, size_t increment)
 #endif
 {
-	return increment;
+	return 0;
 }
 
 /* What "perf record -z" makes of one ring buffer must unpack whole, in any pieces. */

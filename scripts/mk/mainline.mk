@@ -27,8 +27,7 @@ test-mainline: ## run "make test" on 7.3, in build/7.3 [MAINLINE=tree or tarball
 			tee $(MAINLINE_BUILD)/results/source.tap; fi
 
 # Ticks on arm64 need nothing of the kernel, and would take an unpatched one.
-test-series: mainline-source ## what CI leaves out: arm64 on 7.3, other configs, and each patch building
+test-series: mainline-source ## what CI leaves out on 7.3: arm64, other configs, and each patch building
 	+@$(on_mainline) ARCH=arm64 deps-all kernel selftests guest-perf
 	+@$(on_mainline) suites SUITE='@(!(ticks-*)-arm64|spe-record|checkers-*|series)'
 	+@$(on_mainline) build-configs build-each-patch
-	@$(MAKE) build-configs build-each-patch

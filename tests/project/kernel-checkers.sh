@@ -19,7 +19,11 @@ if output=$(KBUILD_TARGETS="W=1 C=2 $objects" \
 else
 	fail "$arch: the sources compile with W=1" "$(tail -n 40 <<<"$output")"
 fi
-equal "$arch: sparse saw every source" "$(wc -w <<<"$objects")" \
-	"$(grep '^  CHECK ' <<<"$output" | sort -u | grep -cFf <(printf '%s\n' "${ours[@]}"))"
+if type -P sparse >/dev/null && [[ $output == *"sparse is not available or not up to date"* ]]; then
+	skip "$arch: sparse saw every source" "this kernel needs a newer sparse"
+else
+	equal "$arch: sparse saw every source" "$(wc -w <<<"$objects")" \
+		"$(grep '^  CHECK ' <<<"$output" | sort -u | grep -cFf <(printf '%s\n' "${ours[@]}"))"
+fi
 equal "$arch: no finding in our files" "" \
 	"$(grep -E ' (warning|error): ' <<<"$output" | grep -Ff <(printf '%s:\n' "${ours[@]}"))"

@@ -152,12 +152,15 @@ static bool fuzz_spe(void)
 /* Pieces without a header, which are then simply the stream */
 #ifdef PERF_ATTR_SIZE_VER9	/* mainline, as in util/mem/compat.h */
 static ssize_t no_header(void *record, size_t room, size_t increment)
+{
+	return 0;	/* the padding */
+}
 #else
 static size_t no_header(void *record, size_t increment)
-#endif
 {
-	return 0;
+	return increment;
 }
+#endif
 
 /* What "perf record -z" makes of one ring buffer must unpack whole, in any pieces. */
 static bool fuzz_zstd(void)

@@ -38,8 +38,8 @@ $(BUILD)/tests/heap-cost: tests/bench/heap-cost.c
 	@$(HEAP_CC) -fno-builtin -fno-optimize-sibling-calls -o $@ $<
 
 HEAP_MODELLED := $(addprefix $(TREE)/tools/perf/util/,hashmap.c strbuf.c tsc.c util.c \
-	mem/carrier.c $(addprefix arm-spe-decoder/arm-spe-,decoder.c framing.c pkt-decoder.c) \
-	$(addprefix mem/heap/,read/store.c $(addprefix record/,blocks.c rings.c spe.c tracker.c writer.c)))
+	mem/format/carrier.c $(addprefix arm-spe-decoder/arm-spe-,decoder.c framing.c pkt-decoder.c) \
+	mem/format/heap-store.c $(addprefix mem/record/heap/,blocks.c rings.c spe.c tracker.c writer.c))
 
 $(filter-out $(FUZZED_PARSERS),$(HEAP_MODELLED)): | tree ;
 

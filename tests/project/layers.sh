@@ -69,7 +69,7 @@ equal "calls point down, and make no circle" "" "$(violations <<<"$found")"
 
 matches "an include from above is caught" ^upward "$(with mem/read/tasks.c mem/output/view.h)"
 matches "also by a relative path" ^upward "$(with mem/read/tasks.c ../output/view.h)"
-matches "so is one from util/" ^upward "$(with util/mem/dump.c mem/model/access.h)"
+matches "so is one from util/" ^upward "$(with util/mem/hist/dump.c mem/model/access.h)"
 matches "one of another report" ^across "$(with mem/report/nodes/nodes.c mem/report/pages/pages.h)"
 matches "a circle within a folder" ^circle "$(with mem/read/objects.c mem/read/tasks.h)"
 matches "and a file in no layer" '^in no layer' "$(with mem/misc/new.c mem/model/access.h)"

@@ -18,7 +18,7 @@
 #include "compress.h"
 #include "debug.h"
 #include "header.h"
-#include "util/mem/layout.h"
+#include "util/mem/format/layout.h"
 #include "random.h"
 
 #define promise(condition) \

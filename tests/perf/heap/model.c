@@ -15,8 +15,8 @@
 
 #include "util/cpumap.h"
 #include "util/debug.h"
-#include "util/mem/heap/read/store.h"
-#include "util/mem/heap/record/spe.h"
+#include "util/mem/format/heap-store.h"
+#include "util/mem/record/heap/spe.h"
 #include "random.h"
 
 #define PID		77

@@ -8,7 +8,7 @@
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 #include "debug.h"
-#include "util/mem/layout.h"
+#include "util/mem/format/layout.h"
 #include "tests.h"
 #include "util.h"
 

@@ -11,7 +11,7 @@
 #include <linux/types.h>
 #include "util/build-id.h"
 #include "mem/model/heap.h"
-#include "util/mem/source.h"
+#include "util/mem/record/source.h"
 
 struct evsel;
 struct mem_binary;

@@ -3,7 +3,7 @@
 #ifndef __PERF_MEM_READ_HEAP_H
 #define __PERF_MEM_READ_HEAP_H
 
-#include "util/mem/heap/read/store.h"
+#include "util/mem/format/heap-store.h"
 #include "mem/model/heap.h"
 #include "mem/read/mappings.h"
 

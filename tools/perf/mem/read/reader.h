@@ -5,7 +5,7 @@
 
 #include "util/data.h"
 #include "util/debug.h"
-#include "util/mem/filter.h"
+#include "util/mem/hist/filter.h"
 #include "util/mem/options.h"
 #include "util/tool.h"
 #include "mem/model/totals.h"

@@ -3,7 +3,7 @@
 #ifndef __PERF_MEM_READ_RESIDENCY_H
 #define __PERF_MEM_READ_RESIDENCY_H
 
-#include "util/mem/residency/format.h"
+#include "util/mem/format/residency.h"
 #include "mem/model/access.h"
 #include "mem/read/pool.h"
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "util/map.h"
 #include "util/mem/compat.h"
-#include "util/mem/heap/format.h"
+#include "util/mem/format/heap.h"
 #include "mem/resolve/heap-sites.h"
 #include "mem/resolve/symbols.h"
 

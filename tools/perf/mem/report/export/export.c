@@ -9,7 +9,7 @@
 #include "util/evsel.h"
 #include "util/mem-events.h"
 #include "util/mem-info.h"
-#include "util/mem/layout.h"
+#include "util/mem/format/layout.h"
 #include "util/mem/sample.h"
 #include "util/sample.h"
 #include "util/session.h"

@@ -7,7 +7,7 @@
 #define __PERF_MEM_HEATMAP_H
 
 #include <stdio.h>
-#include "util/mem/layout.h"
+#include "util/mem/format/layout.h"
 #include "mem/model/areas.h"
 
 struct mem_totals;

@@ -4,7 +4,7 @@
 #define __PERF_MEM_NODES_H
 
 #include <math.h>
-#include "util/mem/layout.h"
+#include "util/mem/format/layout.h"
 #include "mem/output/changes.h"
 #include "mem/read/attribution.h"
 

@@ -11,7 +11,7 @@
 #include <linux/zalloc.h>
 #include "util/env.h"
 #include "util/evsel.h"
-#include "util/mem/layout.h"
+#include "util/mem/format/layout.h"
 #include "util/session.h"
 #include "util/util.h"
 #include "mem/report/share/share.h"

@@ -16,7 +16,7 @@
 #include "util/maps.h"
 #include "util/mem-info.h"
 #include "util/mem/heap/read/site.h"
-#include "util/mem/heap/read/store.h"
+#include "util/mem/format/heap-store.h"
 #include "util/mem/heap/sort.h"
 #include "util/sample.h"
 #include "util/sort.h"

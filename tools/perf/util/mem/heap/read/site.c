@@ -11,7 +11,7 @@
 #include "util/hashmap.h"
 #include "util/map.h"
 #include "util/mem/compat.h"
-#include "util/mem/heap/format.h"
+#include "util/mem/format/heap.h"
 #include "util/mem/heap/read/site.h"
 #include "util/mem/heap/read/site-dwarf.h"
 #include "util/mem/own-code.h"

@@ -1,0 +1,390 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A thread keeps up with the programs' allocations and frees. Each sample is
+ * looked up as perf record is about to write it, so that only the blocks that
+ * samples hit get into the file, and ahead of those samples.
+ */
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+#include <sys/eventfd.h>
+#include <api/fs/fs.h>
+#include <linux/time64.h>
+#include <linux/zalloc.h>
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/mem/compat.h"
+#include "util/mem/record/heap/library.h"
+#include "util/mem/record/heap/recorder.h"
+#include "util/mem/record/heap/spe.h"
+#include "util/mem/record/pushed.h"
+#include "util/mutex.h"
+#include "util/record.h"
+#include "util/sample.h"
+
+#define BUSY_SLEEP_US		1000
+#define IDLE_SLEEP_US		5000
+/* Samples must be read while their blocks are remembered, however few they are. */
+#define FREES_PER_ROUND		16384
+#define SWEEP_NS		(200 * NSEC_PER_MSEC)
+/* How long after its access a sample may get into a ring buffer. */
+#define SAMPLE_DELAY_NS		(500 * NSEC_PER_MSEC)
+
+struct heap_recorder {
+	struct evlist *evlist;
+	bool only_command;		/* no other process is sampled */
+	heap_write_fn write;
+	void *priv;
+	int wakeup;			/* an eventfd that perf record polls */
+	pthread_t follower;
+	bool following;
+
+	struct mutex lock;		/* for the rest */
+	struct heap_tracker tracker;
+	bool stop;
+	u64 freed_by_wakeup;
+	u64 this_round, last_round;	/* when they began */
+};
+
+static __thread struct cut_record cut_record;
+
+static void wake_perf_record(struct heap_recorder *recorder)
+{
+	recorder->freed_by_wakeup = recorder->tracker.freed.nr;
+	eventfd_write(recorder->wakeup, 1);
+}
+
+static void *follow(void *priv)
+{
+	struct heap_recorder *recorder = priv;
+	struct heap_tracker *tracker = &recorder->tracker;
+	u64 next_sweep = 0;
+
+	for (bool stop = false; !stop; ) {
+		u64 nr, now;
+
+		mutex_lock(&recorder->lock);
+		nr = heap_tracker__catch_up(tracker);
+		now = heap_rings__now(&tracker->rings);
+		if (now >= next_sweep) {
+			next_sweep = now + SWEEP_NS;
+			if (recorder->last_round > SAMPLE_DELAY_NS)
+				heap_tracker__sweep(tracker,
+						    recorder->last_round - SAMPLE_DELAY_NS);
+			wake_perf_record(recorder);
+		} else if (tracker->freed.nr - recorder->freed_by_wakeup >= FREES_PER_ROUND) {
+			wake_perf_record(recorder);
+		}
+		stop = recorder->stop;
+		mutex_unlock(&recorder->lock);
+
+		if (!stop)
+			usleep(nr ? BUSY_SLEEP_US : IDLE_SLEEP_US);
+	}
+	return NULL;
+}
+
+static void stop_following(struct heap_recorder *recorder)
+{
+	if (!recorder->following)
+		return;
+
+	mutex_lock(&recorder->lock);
+	recorder->stop = true;
+	mutex_unlock(&recorder->lock);
+	pthread_join(recorder->follower, NULL);
+	recorder->following = false;
+}
+
+/* The kernel stamps samples by the clock of the first namespace. */
+static bool clock_is_shifted(void)
+{
+	char *offsets;
+	size_t size;
+	bool shifted;
+
+	if (filename__read_str("/proc/self/timens_offsets", &offsets, &size))
+		return false;
+	shifted = strpbrk(offsets, "123456789");
+	free(offsets);
+	return shifted;
+}
+
+/* The program must be able to read the clock of the samples. */
+static int choose_clock(struct record_opts *opts, int *clock)
+{
+#ifdef __aarch64__
+	if (opts->full_auxtrace && !opts->use_clockid) {
+		*clock = HEAP_CLOCK_COUNTER;
+		return 0;
+	}
+#endif
+	if (opts->full_auxtrace) {
+		pr_err("--heap works with no hardware trace but Arm SPE, and with that only without -k.\n");
+		return -EINVAL;
+	}
+	if (!opts->use_clockid) {
+		opts->use_clockid = true;
+		opts->clockid = CLOCK_MONOTONIC;
+	}
+	if (opts->clockid != CLOCK_MONOTONIC && opts->clockid != CLOCK_MONOTONIC_RAW) {
+		pr_err("--heap needs a clock that never steps: leave -k out, or give monotonic or monotonic_raw.\n");
+		return -EINVAL;
+	}
+	*clock = opts->clockid;
+	return 0;
+}
+
+static int set_options(struct record_opts *opts, int *clock)
+{
+	if (opts->sample_time_set && !opts->sample_time) {
+		pr_err("--heap needs the time of each sample, so it can't go with --no-timestamp.\n");
+		return -EINVAL;
+	}
+	if (opts->nr_cblocks) {
+		pr_warning("--heap writes synchronously, so --aio has no effect.\n");
+		opts->nr_cblocks = 0;
+	}
+	opts->sample_time = true;
+	opts->sample_time_set = true;
+	record_opts__sample_addresses(opts);
+	return choose_clock(opts, clock);
+}
+
+static const char *why_untraceable(const struct record_opts *opts, const char *command)
+{
+	if (!command || opts->target.pid || opts->target.tid)
+		return "sees only a command that perf starts, not what is already running";
+	if (sizeof(long) != 8)
+		return "needs a 64-bit perf";
+	if (clock_is_shifted())
+		return "does not work in a time namespace";
+	return NULL;
+}
+
+int heap_recorder__new(struct heap_recorder **result, struct evlist *evlist,
+		       struct record_opts *opts, const char *command)
+{
+	const char *why = why_untraceable(opts, command);
+	struct heap_recorder *recorder;
+	int clock, err;
+
+	if (why) {
+		pr_warning("--heap %s. Recording without heap objects.\n", why);
+		return 0;
+	}
+	err = set_options(opts, &clock);
+	if (err)
+		return err;
+
+	recorder = zalloc(sizeof(*recorder));
+	if (!recorder)
+		return -ENOMEM;
+	*result = recorder;
+	recorder->evlist = evlist;
+	recorder->only_command = target__none(&opts->target);
+	mutex_init(&recorder->lock);
+
+	recorder->wakeup = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
+	err = heap_tracker__init(&recorder->tracker, clock);
+	if (!err && (recorder->wakeup < 0 ||
+		     evlist__add_wakeup_eventfd(evlist, recorder->wakeup) < 0))
+		err = -errno;
+	if (err) {
+		errno = -err;
+		pr_err("--heap can't set up its System V shared memory: %m\n");
+		return err;
+	}
+
+	if (!heap_execs__check_command(&recorder->tracker.execs, command))
+		return 0;
+	return heap_library__preload(recorder->tracker.rings.name);
+}
+
+int heap_recorder__start(struct heap_recorder *recorder, const struct perf_event_mmap_page *page,
+			 heap_write_fn write, void *priv)
+{
+	struct heap_rings *rings;
+	sigset_t all, old;
+	int err;
+
+	if (!recorder)
+		return 0;
+
+	rings = &recorder->tracker.rings;
+	if (rings->clock == HEAP_CLOCK_COUNTER &&
+	    (!page || perf_read_tsc_conversion(page, &rings->counter))) {
+		pr_err("--heap can't relate the CPU's counter to the time of the samples on this kernel.\n");
+		return -EOPNOTSUPP;
+	}
+
+	recorder->write = write;
+	recorder->priv = priv;
+	recorder->tracker.writer.carrier.unit = evlist__first(recorder->evlist)->unit ?: "";
+	heap_writer__start_file(&recorder->tracker.writer);
+
+	/* perf record counts on signals to interrupt its own thread. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &old);
+	err = pthread_create(&recorder->follower, NULL, follow, recorder);
+	pthread_sigmask(SIG_SETMASK, &old, NULL);
+	if (err)
+		pr_err("--heap can't start its thread.\n");
+	recorder->following = !err;
+	return -err;
+}
+
+void heap_recorder__next_file(struct heap_recorder *recorder)
+{
+	if (!recorder)
+		return;
+
+	mutex_lock(&recorder->lock);
+	heap_writer__start_file(&recorder->tracker.writer);
+	mutex_unlock(&recorder->lock);
+}
+
+void heap_recorder__next_round(struct heap_recorder *recorder)
+{
+	eventfd_t count;
+
+	if (!recorder)
+		return;
+
+	eventfd_read(recorder->wakeup, &count);
+	mutex_lock(&recorder->lock);
+	recorder->last_round = recorder->this_round;
+	recorder->this_round = heap_rings__now(&recorder->tracker.rings);
+	mutex_unlock(&recorder->lock);
+}
+
+static int write_objects(struct heap_recorder *recorder)
+{
+	struct mem_carrier *carrier = &recorder->tracker.writer.carrier;
+	int err;
+
+	mutex_lock(&recorder->lock);
+	heap_tracker__write_losses(&recorder->tracker);
+	err = carrier->err;
+	if (err)
+		pr_err("Not enough memory for --heap.\n");
+	else if (carrier->records.len)
+		err = recorder->write(recorder->priv, carrier->records.buf, carrier->records.len);
+	carrier->records.len = 0;
+	mutex_unlock(&recorder->lock);
+	return err;
+}
+
+static void see_record(void *priv, union perf_event *event)
+{
+	struct heap_recorder *recorder = priv;
+	struct heap_tracker *tracker = &recorder->tracker;
+	bool is_exec = event->header.type == PERF_RECORD_COMM &&
+		       (event->header.misc & PERF_RECORD_MISC_COMM_EXEC);
+	bool is_fork = event->header.type == PERF_RECORD_FORK && event->fork.pid == event->fork.tid;
+	struct perf_sample sample;
+
+	if (event->header.type != PERF_RECORD_SAMPLE && !is_exec && !is_fork)
+		return;
+
+	perf_sample__init(&sample, /*all=*/false);
+	if (evlist__parse_sample(recorder->evlist, event, &sample))
+		goto out;
+
+	if (is_exec && recorder->only_command)
+		heap_execs__began(&tracker->execs, event->comm.pid, sample.time, event->comm.comm);
+	if (is_exec || is_fork)
+		heap_tracker__pid_replaced(tracker, is_exec ? event->comm.pid : event->fork.pid,
+					   sample.time);
+	else if ((s64)sample.addr > 0)
+		heap_tracker__sample(tracker, sample.pid, sample.addr & HEAP_ADDRESS_MASK,
+				     sample.time);
+out:
+	perf_sample__exit(&sample);
+}
+
+int heap_recorder__see_records(struct heap_recorder *recorder, const void *data, size_t size)
+{
+	bool within_record = cut_record.bytes;
+
+	if (!recorder)
+		return 0;
+
+	mutex_lock(&recorder->lock);
+	heap_tracker__catch_up(&recorder->tracker);
+	if (pushed_records__walk(&cut_record, data, size, see_record, recorder))
+		recorder->tracker.writer.carrier.err = -ENOMEM;
+	mutex_unlock(&recorder->lock);
+	return within_record ? 0 : write_objects(recorder);
+}
+
+int heap_recorder__records_written(struct heap_recorder *recorder)
+{
+	return recorder && !cut_record.bytes ? write_objects(recorder) : 0;
+}
+
+#if HAS_AUXTRACE
+int heap_recorder__see_trace(struct heap_recorder *recorder, const void *data1, size_t size1,
+			     const void *data2, size_t size2)
+{
+	if (!recorder)
+		return 0;
+
+	mutex_lock(&recorder->lock);
+	heap_tracker__catch_up(&recorder->tracker);
+	/* The driver pads the end of its buffer, so no record wraps around. */
+	heap_tracker__spe(&recorder->tracker, data1, size1);
+	heap_tracker__spe(&recorder->tracker, data2, size2);
+	mutex_unlock(&recorder->lock);
+	return write_objects(recorder);
+}
+#endif
+
+static void warn_of_losses(const struct heap_tracker *tracker)
+{
+	const struct heap_losses *losses = &tracker->losses;
+
+	if (tracker->rings.damaged)
+		pr_warning("--heap stopped naming objects: a program wrote over its buffer, or has another clock.\n");
+	if (losses->messages)
+		pr_warning("--heap missed %llu allocations and frees, as perf %s. %llu samples in blocks that may have been freed have no object.\n",
+			   (unsigned long long)losses->messages,
+			   tracker->nr_untracked ? "had no room for them" : "did not keep up",
+			   (unsigned long long)losses->doubted);
+	if (losses->late)
+		pr_warning("--heap: %llu samples came too late to be matched with blocks that were freed since.\n",
+			   (unsigned long long)losses->late);
+}
+
+int heap_recorder__finish(struct heap_recorder *recorder)
+{
+	int err;
+
+	if (!recorder || !recorder->following)
+		return 0;
+
+	stop_following(recorder);
+	heap_tracker__catch_up(&recorder->tracker);
+	err = write_objects(recorder);
+	heap_execs__warn(&recorder->tracker.execs);
+	warn_of_losses(&recorder->tracker);
+	return err;
+}
+
+void heap_recorder__delete(struct heap_recorder *recorder)
+{
+	if (!recorder)
+		return;
+
+	stop_following(recorder);
+	heap_tracker__exit(&recorder->tracker);
+	if (recorder->wakeup >= 0)
+		close(recorder->wakeup);
+	mutex_destroy(&recorder->lock);
+	free(recorder);
+}

@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Timer ticks as a source: the event's name and syntax, and what it can't be combined with. */
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/sizes.h>
+#include <linux/string.h>
+#include <linux/time64.h>
+#include <internal/lib.h>
+#include "util/callchain.h"
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/mem/compat.h"
+#include "util/mem/options.h"
+#include "util/mem/record/record.h"
+#include "util/mem/record/ticks/ticks.h"
+#include "util/record.h"
+#include "util/strbuf.h"
+
+#define NAME		"ticks"
+/* The event is a cpu-clock. Its config1, which the kernel ignores, is this and the operation. */
+#define TAG		0x7469636b7300ULL	/* "ticks" */
+/* A prime, so that it is out of step with the scheduler and with the program's own timers. */
+#define DEFAULT_FREQ	251
+
+static bool ticks_has(struct evsel *evsel, const char *pmu __maybe_unused)
+{
+	return evsel__match(evsel, SOFTWARE, SW_CPU_CLOCK) &&
+	       (evsel->core.attr.config1 & ~(u64)MEM_OPERATION_ANY) == TAG;
+}
+
+/* Copies the terms up to the closing slash, and returns what follows it. */
+static const char *expand_terms(struct strbuf *out, const char *terms)
+{
+	while (*terms && *terms != '/') {
+		int length = strcspn(terms, ",/"), op = mem_operation__named(terms, length);
+
+		if (op)
+			strbuf_addf(out, ",config1=%#llx", TAG | op);
+		else
+			strbuf_addf(out, ",%.*s", length, terms);
+		terms += length + (terms[length] == ',');
+	}
+	return terms + !!*terms;
+}
+
+char *mem_ticks__expand(const char *list)
+{
+	struct strbuf out;
+
+	if (strbuf_init(&out, strlen(list) + 1))
+		return NULL;
+
+	for (const char *next = list; *next;) {
+		if ((next != list && !strchr(",{", next[-1])) || !strstarts(next, NAME) ||
+		    !strchr("/:,}", next[strlen(NAME)])) {
+			strbuf_addch(&out, *next++);
+			continue;
+		}
+
+		next += strlen(NAME);
+		strbuf_addf(&out, "cpu-clock/config1=%#llx", TAG | MEM_OPERATION_ANY);
+		if (*next == '/')
+			next = expand_terms(&out, next + 1);
+		strbuf_addch(&out, '/');
+		next += *next == ':';
+	}
+	return strbuf_detach(&out, NULL);
+}
+
+static const char *ticks_lacks(const struct mem_choice *choice)
+{
+	const struct record_opts *opts = choice->opts;
+
+	if (!opts)
+		return mem_ticks__unsupported();
+	if (opts->all_kernel)
+		return "ticks sample user mode only";
+	if (opts->overwrite)
+		return "ticks must be read at once, which --overwrite prevents";
+	if (opts->branch_stack || callchain_param.record_mode == CALLCHAIN_LBR)
+		return "ticks have no branch stack";
+	if (opts->user_interval < MEM_TICKS_MIN_PERIOD_NS)
+		return "the period of ticks is in nanoseconds, and at least 100000";
+	if (opts->user_freq != UINT_MAX && opts->user_freq > NSEC_PER_SEC / MEM_TICKS_MIN_PERIOD_NS)
+		return "the frequency of ticks is at most 10000";
+	return mem_ticks__unsupported();
+}
+
+static void ticks_default_rate(struct evsel *evsel, bool chosen __maybe_unused)
+{
+	evsel->core.attr.freq = 1;
+	evsel->core.attr.sample_freq = DEFAULT_FREQ;
+}
+
+static bool has_only_ticks(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if (!ticks_has(evsel, NULL))
+			return false;
+	}
+	return true;
+}
+
+static int make_recorder(struct mem_record *mem, struct evlist *evlist, struct record_opts *opts)
+{
+	const char *why = ticks_lacks(&(struct mem_choice){ .opts = opts });
+	bool has_frames = mem_ticks__has_frames();
+
+	if (why) {
+		pr_err("failed: can't sample with %s: %s\n", NAME, why);
+		return -EOPNOTSUPP;
+	}
+
+	if (opts->sample_phys_addr && !has_frames)
+		pr_warning("Recording no physical addresses: ticks find them in /proc/PID/pagemap, which needs CAP_SYS_ADMIN (or root).\n");
+	/* Other events would ask the kernel for these, and it may refuse. */
+	if (has_only_ticks(evlist)) {
+		opts->sample_phys_addr = false;
+		opts->sample_data_page_size = false;
+		opts->user_callchains = true;
+	}
+	/* This also makes perf record note the zero pages. */
+	opts->sample_phys_addr |= has_frames;
+	record_opts__sample_addresses(opts);
+	opts->sample_cpu = true;
+	/* Leave some of the memory that any user may lock for the recorder's own rings. */
+	if (opts->mmap_pages == UINT_MAX && callchain_param.record_mode != CALLCHAIN_DWARF &&
+	    !has_frames)
+		opts->mmap_pages = SZ_256K / page_size;
+
+	mem->ticks = mem_ticks__new(!mem->no_breakpoints);
+	return mem->ticks ? 0 : -ENOMEM;
+}
+
+static int ticks_start(struct mem_record *mem, struct evsel *evsel, struct record_opts *opts)
+{
+	int operation = evsel->core.attr.config1 & MEM_OPERATION_ANY;
+	int err = mem->ticks ? 0 : make_recorder(mem, evsel->evlist, opts);
+
+	if (err)
+		return err;
+
+	if (!evsel->name || strstarts(evsel->name, "cpu-clock")) {
+		zfree(&evsel->name);
+		if (asprintf(&evsel->name, NAME "/%s/", mem_operation__name(operation)) < 0)
+			return -ENOMEM;
+	}
+	evsel->core.attr.exclude_kernel = 1;
+	evsel->core.attr.exclude_hv = 1;
+	evsel->core.attr.exclude_callchain_kernel = 1;
+	evsel__set_sample_bit(evsel, TIME);
+	evsel__set_sample_bit(evsel, PERIOD);
+	evsel__set_sample_bit(evsel, DATA_PAGE_SIZE);
+	evsel__sample_job_regs(evsel, opts);
+	return mem_ticks__add(mem->ticks, evsel, operation);
+}
+
+static void ticks_finish(struct mem_record *mem)
+{
+	mem_ticks__finish(mem->ticks);
+}
+
+const struct mem_source_ops mem_source_ticks = {
+	.name		= NAME,
+	.has		= ticks_has,
+	.sees		= "user-mode accesses, from timer ticks",
+	.no_cache_info	= true,
+	.lacks		= ticks_lacks,
+	.default_rate	= ticks_default_rate,
+	.start		= ticks_start,
+	.finish		= ticks_finish,
+};

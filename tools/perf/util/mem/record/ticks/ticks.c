@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The recorder's place in perf record: its events, its wake-ups and its output. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <linux/time64.h>
+#include <linux/zalloc.h>
+#include <sys/epoll.h>
+#include <sys/resource.h>
+#include <sys/timerfd.h>
+#include <sys/utsname.h>
+#include "util/debug.h"
+#include "util/evlist.h"
+#include "util/evsel.h"
+#include "util/mem/compat.h"
+#include "util/mem/options.h"
+#include "util/mem/record/ticks/recorder.h"
+#include "util/mem/record/ticks/ticks.h"
+#include "util/mmap.h"
+#include "util/record.h"
+#include "util/rlimit.h"
+#include "util/time-utils.h"
+#include "util/util.h"
+
+/* The recorder fills these in, so the kernel is not asked: it may refuse or not know them. */
+#define OWN_FIELDS	(PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE)
+#define ROUNDS_PER_LIFE	50
+#define MAX_WAKE_UPS	64
+#define RECORDER_NICE	-15
+
+static const struct memsample_arch *own_arch(void)
+{
+	struct utsname machine;
+
+	return sizeof(long) == sizeof(u64) && !uname(&machine) ?
+	       memsample_arch_find(machine.machine) : NULL;
+}
+
+const char *mem_ticks__unsupported(void)
+{
+	char self[16] = "";
+
+	if (!own_arch())
+		return "ticks need x86-64 or arm64";
+	/* Otherwise a sample's pid would name some other process there. */
+	if (readlink("/proc/self", self, sizeof(self) - 1) < 0 || atoi(self) != getpid())
+		return "ticks need the /proc of this PID namespace";
+	return NULL;
+}
+
+bool mem_ticks__has_frames(void)
+{
+	return tick_pages__has_frames();
+}
+
+struct mem_ticks *mem_ticks__new(bool breakpoints)
+{
+	struct mem_ticks *ticks = zalloc(sizeof(*ticks));
+
+	if (!ticks)
+		return NULL;
+
+	if (breakpoints)
+		ticks->trouble = tick_breakpoints__try();
+	ticks->arch = own_arch();
+	ticks->own_pid = getpid();
+	ticks->breakpoints = breakpoints && !ticks->trouble;
+	ticks->epoll = epoll_create1(EPOLL_CLOEXEC);
+	ticks->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+	ticks->page_flags = open("/proc/kpageflags", O_RDONLY | O_CLOEXEC);
+	ticks->raw = (struct strbuf)STRBUF_INIT;
+	ticks->out = (struct strbuf)STRBUF_INIT;
+	tick_tasks__init(&ticks->tasks);
+	return ticks;
+}
+
+int mem_ticks__add(struct mem_ticks *ticks, struct evsel *evsel, int operation)
+{
+	if (realloc_array_as_needed(ticks->events, ticks->max_events, ticks->nr_events, NULL))
+		return -ENOMEM;
+
+	ticks->events[ticks->nr_events++] = (struct tick_event){
+		.evsel	= evsel,
+		.want	= (operation & MEM_OPERATION_LOAD ? MEMSAMPLE_LOAD : 0) |
+			  (operation & MEM_OPERATION_STORE ? MEMSAMPLE_STORE : 0),
+	};
+	return 0;
+}
+
+/* perf record opens the event as the kernel needs it, and describes it as the file has it. */
+static void swap_fields(struct tick_event *event)
+{
+	struct perf_event_attr *a = &event->evsel->core.attr, *b = &event->raw->core.attr;
+	u64 type = a->sample_type, regs = a->sample_regs_user;
+
+	a->sample_type = b->sample_type;
+	a->sample_regs_user = b->sample_regs_user;
+	b->sample_type = type;
+	b->sample_regs_user = regs;
+}
+
+static int prepare_event(struct mem_ticks *ticks, struct tick_event *event)
+{
+	struct perf_event_attr attr = event->evsel->core.attr;
+
+	if ((attr.sample_type & PERF_SAMPLE_READ) || attr.write_backward) {
+		pr_err("Ticks can't be used with :S or overwrite.\n");
+		return -EINVAL;
+	}
+
+	ticks->frames |= (attr.sample_type & PERF_SAMPLE_PHYS_ADDR) && tick_pages__has_frames();
+	event->period = attr.freq ? NSEC_PER_SEC / (attr.sample_freq ?: 1) : attr.sample_period;
+	if (event->period < MEM_TICKS_MIN_PERIOD_NS) {
+		pr_err("The period of ticks is in nanoseconds, and at least %d.\n",
+		       MEM_TICKS_MIN_PERIOD_NS);
+		return -EINVAL;
+	}
+
+	attr.sample_type = (attr.sample_type & ~OWN_FIELDS) | PERF_SAMPLE_REGS_USER;
+	attr.sample_regs_user |= ticks->arch->perf_regs;
+	event->raw = evsel__new(&attr);
+	return event->raw ? 0 : -ENOMEM;
+}
+
+/*
+ * A round costs much the same however little it finds, so they should be rare.
+ * But the pages of a process's last round are gone before it. So a round may last
+ * a fiftieth of the youngest process's life.
+ */
+static int set_timer(struct mem_ticks *ticks)
+{
+	u64 age = ticks->tasks.newest_process ? rdclock() - ticks->tasks.newest_process : 0;
+	struct itimerspec next = { .it_value.tv_nsec = TICK_MAX_ROUND_NS };
+
+	if (age / ROUNDS_PER_LIFE < TICK_MAX_ROUND_NS)
+		next.it_value.tv_nsec = max_t(u64, age / ROUNDS_PER_LIFE, TICK_MIN_ROUND_NS);
+	return timerfd_settime(ticks->timer, 0, &next, NULL);
+}
+
+static int start_timer(struct mem_ticks *ticks)
+{
+	struct epoll_event expired = { .events = EPOLLIN };
+
+	if (set_timer(ticks) ||
+	    epoll_ctl(ticks->epoll, EPOLL_CTL_ADD, ticks->timer, &expired) ||
+	    evlist__add_wakeup_eventfd(ticks->evlist, ticks->epoll) < 0) {
+		pr_err("Can't start the recorder's timer: %m\n");
+		return -EINVAL;
+	}
+	return 0;
+}
+
+int mem_ticks__start(struct mem_ticks *ticks, struct evlist *evlist, struct record_opts *opts)
+{
+	enum rlimit_action files = NO_CHANGE;
+	const struct perf_event_attr *like;
+	int err = 0;
+
+	if (!ticks)
+		return 0;
+
+	/*
+	 * The workload has been forked, so it keeps the user's limit and priority.
+	 * As an equal of many busy threads, the recorder would find pages too late.
+	 */
+	rlimit__increase_nofile(&files);
+	if (!getpriority(PRIO_PROCESS, 0))
+		setpriority(PRIO_PROCESS, 0, RECORDER_NICE);
+	/* The records come from a buffer of ours, which is used again at once. */
+	opts->nr_cblocks = 0;
+
+	ticks->evlist = evlist;
+	ticks->tasks.waits = (struct tick_waits){
+		.arch	= ticks->arch,
+		.counts	= &ticks->counts,
+		.epoll	= ticks->epoll,
+		.by_cpu	= opts->target.cpu_list,
+	};
+	for (size_t i = 0; !err && i < ticks->nr_events; i++)
+		err = prepare_event(ticks, &ticks->events[i]);
+
+	/* The watches come first, so that every thread with ticks inherits them. */
+	like = &ticks->events[0].evsel->core.attr;
+	err = err ?: start_timer(ticks) ?:
+	      tick_watch__open(&ticks->code, false, evlist, opts, like, ticks->epoll);
+	if (!err && ticks->frames)
+		err = tick_watch__open(&ticks->data, true, evlist, opts, like, ticks->epoll);
+
+	for (size_t i = 0; !err && i < ticks->nr_events; i++)
+		swap_fields(&ticks->events[i]);
+	return err;
+}
+
+void mem_ticks__opened(struct mem_ticks *ticks)
+{
+	if (!ticks)
+		return;
+
+	for (size_t i = 0; i < ticks->nr_events; i++)
+		swap_fields(&ticks->events[i]);
+
+	/* All output goes through the first ring's compressor, which must outlive its tasks. */
+	perf_mmap__get(&evlist__mmap(ticks->evlist)[0].core);
+	ticks->started = true;
+
+	if (ticks->trouble)
+		pr_warning("Sampling without breakpoints, as %s. Some accesses will be missed.\n",
+			   ticks->trouble);
+}
+
+int mem_ticks__push(struct mem_ticks *ticks, bool last, void *to,
+		    int push(struct mmap *map, void *to, void *buf, size_t size))
+{
+	struct mmap *map = &evlist__mmap(ticks->evlist)[0];
+	struct epoll_event wake_ups[MAX_WAKE_UPS];
+	struct strbuf *out = &ticks->out;
+	size_t start = 0, end = 0;
+	int err;
+
+	/* perf record asks again right after a write, when a round would find next to nothing. */
+	if (out->len && !last) {
+		out->len = 0;
+		return 0;
+	}
+
+	/* What woke the recorder does not matter, but it must not do so again. */
+	epoll_wait(ticks->epoll, wake_ups, MAX_WAKE_UPS, 0);
+	set_timer(ticks);
+
+	out->len = 0;
+	err = tick_round__run(ticks);
+	if (err)
+		pr_err("Can't turn ticks into samples: %s\n", strerror(-err));
+
+	/* A reader unpacks each compressed piece into a buffer of a ring's size. */
+	while (!err && start < out->len) {
+		end += ((struct perf_event_header *)(out->buf + end))->size;
+		if (end == out->len || end - start > mmap__mmap_len(map) / 4) {
+			err = push(map, to, out->buf + start, end - start);
+			start = end;
+		}
+	}
+	return err;
+}
+
+void mem_ticks__finish(struct mem_ticks *ticks)
+{
+	if (!ticks)
+		return;
+
+	tick_tasks__exit(&ticks->tasks);
+	if (ticks->started)
+		tick_counts__print(&ticks->counts);
+
+	tick_watch__close(&ticks->code);
+	tick_watch__close(&ticks->data);
+	for (size_t i = 0; i < ticks->nr_events; i++)
+		evsel__put(ticks->events[i].raw);
+	close(ticks->epoll);
+	close(ticks->timer);
+	close(ticks->page_flags);
+	strbuf_release(&ticks->raw);
+	strbuf_release(&ticks->out);
+	free(ticks->accesses);
+	free(ticks->events);
+	free(ticks);
+}

@@ -73,6 +73,18 @@ check_series()
 	[ -z "$stray" ] || die "no patch has an 'Adds:' line for: $stray"
 }
 
+# A new file needs no "Adds:" line to be built, only to be sent.
+files_for_base()
+{
+	local base
+
+	added_files >"$scratch/added"
+	for base in $(bases); do
+		[ "$base" = "$BASE" ] || BASE=$base added_files
+	done | sort -u | comm -23 - "$scratch/added" >"$scratch/foreign"
+	our_files | sort | comm -23 - "$scratch/foreign"
+}
+
 # Starts a replay from the base's version of the touched files and of FILE...
 # shellcheck disable=SC2120 # only a refresh has FILEs
 replay_start()
@@ -126,14 +138,14 @@ series_tree()
 {
 	local patch patches start
 
-	check_series
+	files_for_base >"$scratch/files"
 	replay_start
 	start=$(replay_git write-tree)
 	mapfile -t patches < <(series)
 	# One by one is slow, but names the patch that fails.
 	patch_hunks "${patches[@]}" | replay_apply 2>/dev/null ||
 		for patch in "${patches[@]}"; do replay_hunks "$patch"; done
-	replay_files <"$scratch/added-$BASE"
+	replay_files <"$scratch/files"
 	replay_git diff-index --cached --binary "$start" >"$scratch/whole.diff"
 	replay_git read-tree base
 	replay_apply "$scratch/whole.diff"

@@ -40,7 +40,7 @@ violations()
 
 	pairs=$(cat)
 	awk '
-		BEGIN { for (i = split("model resolve read output report cmd", name); i; i--) rank[name[i]] = i }
+		BEGIN { for (i = split("model resolve read structures output report cmd", name); i; i--) rank[name[i]] = i }
 		{ split($1, from, "/"); split($2, to, "/") }
 		from[1] == "mem" && !(from[2] in rank) { print "in no layer:", $1; next }
 		to[1] != "mem" { next }

@@ -23,19 +23,6 @@ static int count(struct mem_cmd *cmd, struct mem_nodes *nodes, enum mem_grouping
 	       mem_nodes__finish(nodes);
 }
 
-static int print(const struct mem_cmd *cmd, struct mem_nodes *nodes)
-{
-	if (cmd->view.json)
-		mem_nodes__print_json(nodes);
-	else if (cmd->view.csv)
-		mem_nodes__print_csv(nodes);
-	else
-		return mem_nodes__show(nodes, &cmd->view);
-
-	mem_nodes__note_unknown_locality(nodes, stderr);
-	return 0;
-}
-
 static int print_compared(const struct mem_cmd *cmd, struct mem_nodes *nodes)
 {
 	struct mem_changes changes = {};
@@ -49,7 +36,7 @@ static int print_compared(const struct mem_cmd *cmd, struct mem_nodes *nodes)
 	nodes->comparison.changes = &changes;
 	err = count(&baseline, &before, nodes->grouping) ?:
 	      mem_attribution__compare(&before.attribution, &nodes->attribution, &changes) ?:
-	      print(cmd, nodes);
+	      mem_nodes__print(nodes, &cmd->view);
 	nodes->comparison.changes = NULL;
 	mem_changes__exit(&changes);
 	mem_nodes__exit(&before);
@@ -94,7 +81,8 @@ int cmd_mem_nodes(int argc, const char **argv, struct mem_options *mem)
 
 	err = count(&cmd, &nodes, grouping);
 	if (!err)
-		err = (cmd.baseline ? print_compared : print)(&cmd, &nodes);
+		err = cmd.baseline ? print_compared(&cmd, &nodes) :
+				     mem_nodes__print(&nodes, &cmd.view);
 	mem_nodes__exit(&nodes);
 	return mem_reader__close(cmd.reader, err);
 }

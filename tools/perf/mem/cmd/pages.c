@@ -31,17 +31,6 @@ static int count(struct mem_cmd *cmd, struct mem_pages *pages, bool by_site)
 	       mem_pages__finish(pages);
 }
 
-static int print(const struct mem_cmd *cmd, struct mem_pages *pages, bool by_site)
-{
-	if (cmd->view.json)
-		mem_pages__print_json(pages);
-	else if (cmd->view.csv)
-		mem_pages__print_csv(pages, by_site);
-	else
-		return mem_pages__show(pages, &cmd->view);
-	return 0;
-}
-
 static int print_compared(const struct mem_cmd *cmd, struct mem_pages *pages, bool by_site)
 {
 	struct mem_changes changes = {};
@@ -55,7 +44,7 @@ static int print_compared(const struct mem_cmd *cmd, struct mem_pages *pages, bo
 	pages->comparison.changes = &changes;
 	err = count(&baseline, &before, by_site) ?:
 	      mem_attribution__compare(&before.attribution, &pages->attribution, &changes) ?:
-	      print(cmd, pages, by_site);
+	      mem_pages__print(pages, &cmd->view, by_site);
 	pages->comparison.changes = NULL;
 	mem_changes__exit(&changes);
 	mem_pages__exit(&before);
@@ -91,7 +80,8 @@ int cmd_mem_pages(int argc, const char **argv, struct mem_options *mem)
 
 	err = count(&cmd, &pages, by_site);
 	if (!err)
-		err = (cmd.baseline ? print_compared : print)(&cmd, &pages, by_site);
+		err = cmd.baseline ? print_compared(&cmd, &pages, by_site) :
+				     mem_pages__print(&pages, &cmd.view, by_site);
 	mem_pages__exit(&pages);
 	return mem_reader__close(cmd.reader, err);
 }

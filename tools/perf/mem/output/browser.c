@@ -14,6 +14,7 @@
 #include "util/data/damage.h"
 #include "mem/model/totals.h"
 #include "mem/output/browser.h"
+#include "mem/output/columns.h"
 #include "mem/output/outline.h"
 
 #define HELP									\
@@ -137,10 +138,12 @@ static unsigned int refresh(struct ui_browser *b)
 {
 	struct table_browser *tb = container_of(b, struct table_browser, b);
 	const struct mem_table *table = tb->outline.table;
+	char *header = mem_table__render(table, MEM_HEADER, false, true), *rest = header;
 	unsigned int row;
 
 	fit_screen(tb);
-	write_header(b, 0, table->header);
+	write_header(b, 0, strsep(&rest, "\n") ?: "");
+	free(header);
 	if (table->details_header)
 		write_header(b, 1, table->details_header);
 
@@ -167,7 +170,8 @@ static int show(struct table_browser *tb)
 
 	/* The notes are a key away, but these two change what every row means. */
 	snprintf(title, sizeof(title), "%s: %s%s%s%s%s%s", view->title, outline->table->title,
-		 outline->order ? ", by " : "", outline->order ? outline->order->name : "",
+		 outline->order ? ", by " : "",
+		 outline->order ? mem_table__order_name(outline->table, outline->order - 1) : "",
 		 outline->reversed ? ", reversed" : "",
 		 data_damage__seen() ? " [truncated]" : "",
 		 view->totals->sources[MEM_SOURCE_FAULT] ? " [first touches, not accesses]" : "");
@@ -223,7 +227,7 @@ static int ask_and_search(struct table_browser *tb, struct mem_position at)
 	return search(tb, at);
 }
 
-static int sort(struct table_browser *tb, const struct mem_order *order, bool reversed)
+static int sort(struct table_browser *tb, int order, bool reversed)
 {
 	int err = mem_outline__sort(&tb->outline, order, reversed);
 
@@ -233,15 +237,14 @@ static int sort(struct table_browser *tb, const struct mem_order *order, bool re
 
 static int ask_and_sort(struct table_browser *tb)
 {
-	const struct mem_order *orders = tb->outline.table->orders;
 	const char *names[MAX_ORDERS + 1] = { "The report's own order" };
 	int nr = 0, choice;
 
-	for (; orders && orders[nr].name && nr < MAX_ORDERS; nr++)
-		names[nr + 1] = orders[nr].name;
+	while (nr < MAX_ORDERS && (names[nr + 1] = mem_table__order_name(tb->outline.table, nr)))
+		nr++;
 
 	choice = ui__popup_menu(nr + 1, (char * const *)names, NULL);
-	return choice < 0 ? 0 : sort(tb, choice ? &orders[choice - 1] : NULL, false);
+	return choice < 0 ? 0 : sort(tb, choice, false);
 }
 
 static int browse_text(const struct mem_view *view, bool is_legend);

@@ -7,18 +7,25 @@
 /* With less room than this, a name or a note says nothing. */
 #define MIN_TEXT	6
 
-int mem_view__percent(FILE *out, double part, double whole)
+struct mem_percent_text mem_percent__text(double part, double whole)
 {
-	if (whole <= 0)
-		return fprintf(out, " %4s", "-");
+	struct mem_percent_text percent = { "-" };
+
 	if (part > 0 && part < 0.01 * whole)
-		return fprintf(out, " %4s", "<1%");
+		return (struct mem_percent_text){ "<1%" };
 	if (part < whole && part > 0.99 * whole)
-		return fprintf(out, " %4s", ">99%");
-	return fprintf(out, " %3.0f%%", 100 * part / whole);
+		return (struct mem_percent_text){ ">99%" };
+	if (whole > 0)
+		scnprintf(percent.text, sizeof(percent.text), "%.0f%%", 100 * part / whole);
+	return percent;
 }
 
-void mem_view__name(FILE *out, int used, const char *name, const char *note)
+int mem_view__percent(FILE *out, double part, double whole)
+{
+	return fprintf(out, " %4s", mem_percent__text(part, whole).text);
+}
+
+void mem_view__put_name(FILE *out, int used, const char *name, const char *note)
 {
 	int room = max(mem_view__columns() - used, MIN_TEXT);
 
@@ -28,5 +35,10 @@ void mem_view__name(FILE *out, int used, const char *name, const char *note)
 		mem_view__text(out, note, -room);
 		fputc(')', out);
 	}
+}
+
+void mem_view__name(FILE *out, int used, const char *name, const char *note)
+{
+	mem_view__put_name(out, used, name, note);
 	fputc('\n', out);
 }

@@ -5,9 +5,17 @@
 
 #include <stdio.h>
 
-/* A blank and 4 columns, rounded so that 0% means none and 100% all; "-" if @whole is 0. */
+struct mem_percent_text {
+	char text[16];
+};
+
+/* Rounded so that 0% means none and 100% all; "-" if @whole is 0. */
+struct mem_percent_text mem_percent__text(double part, double whole);
+/* A blank, and that in 4 columns. */
 int mem_view__percent(FILE *out, double part, double whole);
-/* Ends a row, of which @used columns are taken, with "name (note)". @note may be NULL. */
+/* Fills a line, of which @used columns are taken, with "name (note)". @note may be NULL. */
+void mem_view__put_name(FILE *out, int used, const char *name, const char *note);
+/* The same, and a newline. */
 void mem_view__name(FILE *out, int used, const char *name, const char *note);
 
 #endif /* __PERF_MEM_CELLS_H */

@@ -7,6 +7,7 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "util/util.h"
+#include "mem/output/columns.h"
 #include "mem/output/outline.h"
 
 struct ranked_row {
@@ -157,7 +158,7 @@ static int compare_rows(const void *a, const void *b)
 	return (left->row > right->row) - (left->row < right->row);
 }
 
-int mem_outline__sort(struct mem_outline *outline, const struct mem_order *order, bool reversed)
+int mem_outline__sort(struct mem_outline *outline, int order, bool reversed)
 {
 	const struct mem_table *table = outline->table;
 
@@ -168,7 +169,7 @@ int mem_outline__sort(struct mem_outline *outline, const struct mem_order *order
 
 	mem_outline__close_all(outline);
 	for (size_t row = 0; row < table->nr_rows; row++) {
-		double value = order ? order->value(table->priv, row) : -(double)row;
+		double value = order ? mem_table__order_value(table, order - 1, row) : -(double)row;
 
 		/* Rows with no value are last either way. */
 		value = isnan(value) ? -INFINITY : reversed ? -value : value;

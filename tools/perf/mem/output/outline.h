@@ -12,7 +12,7 @@
 struct mem_outline {
 	const struct mem_table *table;
 	size_t nr_lines;
-	const struct mem_order *order;	/* NULL for the report's own */
+	int order;		/* 0 for the report's own, or 1 + that of the table */
 	bool reversed;
 
 	struct ranked_row *ranked;
@@ -40,7 +40,7 @@ void mem_outline__close_all(struct mem_outline *outline);
 void mem_outline__refit(struct mem_outline *outline);
 
 /* Closes all rows. */
-int mem_outline__sort(struct mem_outline *outline, const struct mem_order *order, bool reversed);
+int mem_outline__sort(struct mem_outline *outline, int order, bool reversed);
 
 /*
  * Looks for @word in a row and its details, uncut and in any case, from at->line

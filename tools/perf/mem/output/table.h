@@ -7,6 +7,7 @@
 #include <linux/types.h>
 #include "mem/output/text.h"
 
+struct mem_row;
 struct mem_totals;
 
 /* The most that a header or a line of prose should take. */
@@ -22,19 +23,31 @@ struct mem_order {
 /* The callbacks print whole lines. Rows and details get 2 columns of margin. */
 struct mem_table {
 	const char *title;
-	const char *header;	/* one line, with no newline */
-	const char *details_header;	/* a second one; optional */
-	size_t nr_rows;		/* a table with none is left out */
+	/* See columns.h. MEM_ENTRIES() sets the next three. */
+	void (*columns)(struct mem_row *row, void *priv, const void *entry);
+	const void *entries;
+	size_t entry_size;
+	size_t nr_rows;		/* text leaves out a table with none */
 	size_t top;		/* the rows that text has without --all */
-	void (*row)(void *priv, size_t row, FILE *out);
+	const char *details_header;	/* a second line of the header; optional */
 	/*
 	 * What a row opens into; optional. Text has it under each row. @all is
 	 * false for text without --all, where a long list should be cut short.
 	 */
 	void (*details)(void *priv, size_t row, bool all, FILE *out);
-	const struct mem_order *orders;	/* ends with {}; optional */
 	void *priv;
+
+	/* In place of columns, for free text. */
+	const char *header;	/* one line, with no newline */
+	void (*row)(void *priv, size_t row, FILE *out);
+	const struct mem_order *orders;	/* ends with {}; optional */
 };
+
+#define MEM_ENTRIES(array, nr) \
+	.entries = (array), .entry_size = sizeof(typeof((array)[0])), .nr_rows = (nr)
+
+/* In place of a row's index. */
+#define MEM_HEADER	((size_t)-1)
 
 struct mem_view {
 	const char *title;
@@ -48,9 +61,6 @@ struct mem_view {
 	void (*legend)(void *priv, FILE *out);
 	void *priv;
 };
-
-/* The text of a row, and of its details if it is @open, for the caller to free. */
-char *mem_table__render(const struct mem_table *table, size_t row, bool open, bool all);
 
 /*
  * The room for the row that is being printed: the terminal's, or on a pipe

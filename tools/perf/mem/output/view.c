@@ -9,6 +9,7 @@
 #include "ui/ui.h"
 #include "util/term.h"
 #include "mem/output/browser.h"
+#include "mem/output/columns.h"
 #include "mem/output/view.h"
 
 #define MARGIN	"  "
@@ -28,8 +29,12 @@ static void print_lines(const char *text)
 static int print_table(const struct mem_table *table, bool all)
 {
 	size_t nr = all ? table->nr_rows : min(table->nr_rows, table->top);
+	char *header = mem_table__render(table, MEM_HEADER, false, all);
 
-	printf("#\n# %s\n#\n# %s\n", table->title, table->header);
+	if (!header)
+		return -ENOMEM;
+	printf("#\n# %s\n#\n# %s", table->title, header);
+	free(header);
 	if (table->details_header)
 		printf("# %s\n", table->details_header);
 	for (size_t i = 0; i < nr && !ferror(stdout); i++) {

@@ -130,10 +130,7 @@ int mem_node_groups__add(struct mem_node_groups *groups, const struct mem_access
 			 const struct heap_site *site, u32 node, enum mem_locality locality);
 int mem_node_groups__finish(struct mem_node_groups *groups);
 
-/* text.c and export.c. With a baseline, the CSV has the changes. */
-int mem_nodes__show(struct mem_nodes *nodes, const struct mem_view_opts *opts);
-void mem_nodes__note_unknown_locality(const struct mem_nodes *nodes, FILE *out);
-void mem_nodes__print_json(const struct mem_nodes *nodes);
-void mem_nodes__print_csv(const struct mem_nodes *nodes);
+/* text.c. With a baseline, the CSV has the changes. */
+int mem_nodes__print(struct mem_nodes *nodes, const struct mem_view_opts *opts);
 
 #endif /* __PERF_MEM_NODES_H */

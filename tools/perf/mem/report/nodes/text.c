@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf mem nodes as tables. */
+/* perf mem nodes as tables, JSON and CSV. */
 #include <inttypes.h>
-#include <string.h>
 #include <linux/kernel.h>
 #include "mem/output/cells.h"
+#include "mem/output/columns.h"
 #include "mem/output/view.h"
 #include "mem/read/reader.h"
 #include "mem/report/nodes/nodes.h"
@@ -14,9 +14,6 @@
 #define TOP_PROCESSES	3
 #define TOP_MAPPINGS	3
 
-#define HEADER	"Node Kind    Tier CPUs   Samples  Share  4K pages     Local    Remote" \
-		" Latency (local) (remote)"
-#define GROUP_HEADER	"  Samples     Local    Remote    % Latency  Most on node "
 #define INDENT	"       "
 
 static u64 sum_samples(const struct mem_nodes *nodes)
@@ -25,33 +22,72 @@ static u64 sum_samples(const struct mem_nodes *nodes)
 	       mem_nodes__samples(nodes, MEM_LOCALITY_UNKNOWN);
 }
 
-static void print_latency(FILE *out, const struct mem_tally *tally, int width)
+static void json_process(struct mem_json *json, const struct mem_remote *first,
+			 const struct mem_remote *past)
 {
-	if (tally->weighed)
-		fprintf(out, " %*.0f", width, mem_tally__latency(tally));
-	else
-		fprintf(out, " %*s", width, "-");
+	mem_json__object(json, NULL);
+	mem_json__int(json, "pid", first->mapping->process->pid);
+	mem_json__text(json, "comm", first->mapping->process->comm);
+	mem_json__uint(json, "samples", first->process_samples);
+	mem_json__array(json, "mappings");
+	for (const struct mem_remote *remote = first; remote < past; remote++) {
+		mem_json__object(json, NULL);
+		mem_json__hex(json, "start", remote->mapping->start);
+		mem_json__hex(json, "end", remote->mapping->end);
+		mem_json__text(json, "name", remote->mapping->object->name);
+		mem_json__uint(json, "samples", remote->tally.samples);
+		mem_json__real(json, "latency", mem_tally__latency(&remote->tally));
+		mem_json__text(json, "label", mem_mapping__label(remote->mapping));
+		mem_json__end(json);
+	}
+	mem_json__end(json);
+	mem_json__end(json);
 }
 
-static void print_node(void *priv, size_t index, FILE *out)
+static void json_details(struct mem_json *json, const struct mem_node *node)
 {
-	const struct mem_nodes *nodes = priv;
-	const struct mem_node *node = &nodes->nodes[index];
+	const struct mem_remote *remote, *next;
 
-	fprintf(out, "%4u %-7s ", node->id, mem_kind__name(node->kind));
-	if (node->tier == MEM_LAYOUT_UNKNOWN)
-		fprintf(out, "%4s", "-");
-	else
-		fprintf(out, "%4d", node->tier);
+	mem_json__object(json, "kinds");
+	for (int kind = 0; kind < MEM_KIND_MAX; kind++) {
+		if (node->by_kind[kind])
+			mem_json__uint(json, mem_kind__name(kind), node->by_kind[kind]);
+	}
+	mem_json__end(json);
 
-	fprintf(out, " %4u %9" PRIu64 " %5.1f%% %9" PRIu64 " %9" PRIu64 " %9" PRIu64,
-		node->nr_cpus, node->all.samples,
-		100.0 * node->all.samples / (sum_samples(nodes) ?: 1), node->pages,
-		node->by_locality[MEM_LOCAL].samples, node->by_locality[MEM_REMOTE].samples);
-	print_latency(out, &node->all, 7);
-	print_latency(out, &node->by_locality[MEM_LOCAL], 7);
-	print_latency(out, &node->by_locality[MEM_REMOTE], 8);
-	fputc('\n', out);
+	mem_json__array(json, "remote_processes");
+	for (remote = node->remotes; remote < node->remotes + node->nr_remotes; remote = next) {
+		next = mem_node__next_process(node, remote);
+		json_process(json, remote, next);
+	}
+	mem_json__end(json);
+}
+
+static void node_columns(struct mem_row *row, void *nodes, const void *entry)
+{
+	const struct mem_node *node = entry;
+	const struct mem_tally *local = &node->by_locality[MEM_LOCAL];
+	const struct mem_tally *remote = &node->by_locality[MEM_REMOTE];
+
+	MEM_COLUMN(row, "node", mem_uint(node->id), "Node", 4);
+	MEM_COLUMN(row, "kind", mem_text(mem_kind__name(node->kind)), "Kind", -7);
+	MEM_COLUMN(row, "tier", mem_if(node->tier != MEM_LAYOUT_UNKNOWN, mem_int(node->tier)),
+		   "Tier", 4);
+	MEM_COLUMN(row, "cpus", mem_uint(node->nr_cpus), "CPUs", 4);
+	MEM_COLUMN(row, "samples", mem_uint(node->all.samples), "Samples", 9, .order = "samples");
+	MEM_COLUMN(row, NULL, mem_real(100.0 * node->all.samples / (sum_samples(nodes) ?: 1)),
+		   "Share", 6, .decimals = 1, .unit = "%");
+	MEM_COLUMN(row, "loads", mem_uint(node->loads));
+	MEM_COLUMN(row, "stores", mem_uint(node->stores));
+	MEM_COLUMN(row, "pages", mem_uint(node->pages), "4K pages", 9);
+	MEM_COLUMN(row, "local", mem_uint(local->samples), "Local", 9);
+	MEM_COLUMN(row, "remote", mem_uint(remote->samples), "Remote", 9, .order = "remote");
+	MEM_COLUMN(row, "unknown_cpu", mem_uint(node->by_locality[MEM_LOCALITY_UNKNOWN].samples));
+	MEM_COLUMN(row, "latency", mem_real(mem_tally__latency(&node->all)), "Latency", 7);
+	MEM_COLUMN(row, "local_latency", mem_real(mem_tally__latency(local)), "(local)", 7);
+	MEM_COLUMN(row, "remote_latency", mem_real(mem_tally__latency(remote)), "(remote)", 8);
+	if (row->json)
+		json_details(row->json, node);
 }
 
 static void print_process(FILE *out, const struct mem_remote *first, size_t nr, bool all)
@@ -97,23 +133,53 @@ static void print_details(void *priv, size_t index, bool all, FILE *out)
 		fprintf(out, INDENT "%10sand from %zu more processes\n", "", nr - TOP_PROCESSES);
 }
 
-static void print_group(void *priv, size_t index, FILE *out)
+static void owner_columns(struct mem_row *row, const struct mem_nodes *nodes,
+			  const struct mem_node_part *sum)
 {
-	const struct mem_node_group *group = &((struct mem_nodes *)priv)->groups.entries[index];
+	if (nodes->grouping != MEM_BY_THREAD) {
+		MEM_COLUMN(row, "alloc_site", mem_text(sum->site->name), "Site");
+		return;
+	}
+	MEM_COLUMN(row, "pid", mem_int(sum->thread->process->pid), "PID", 7);
+	MEM_COLUMN(row, "tid", mem_int(sum->thread->tid), "TID", 7);
+	MEM_COLUMN(row, "comm", mem_text(sum->thread->comm), "Thread");
+}
+
+static void group_columns(struct mem_row *row, void *nodes, const void *entry)
+{
+	const struct mem_node_group *group = entry;
 	const struct mem_node_part *sum = &group->sum;
 	u64 local = sum->by_locality[MEM_LOCAL], remote = sum->by_locality[MEM_REMOTE];
 
-	fprintf(out, "%9" PRIu64 " %9" PRIu64 " %9" PRIu64, sum->all.samples, local, remote);
-	mem_view__percent(out, remote, local + remote);
-	print_latency(out, &sum->all, 7);
-	fputc(' ', out);
-	mem_view__percent(out, group->parts->all.samples, sum->all.samples);
-	fprintf(out, " on %-4u ", sum->node);
+	/* A table has the name last, where it may take the rest of the line. */
+	if (row->format != MEM_ROW_TABLE)
+		owner_columns(row, nodes, sum);
+	MEM_COLUMN(row, "samples", mem_uint(sum->all.samples), "Samples", 9, .order = "samples");
+	MEM_COLUMN(row, "local", mem_uint(local), "Local", 9);
+	MEM_COLUMN(row, "remote", mem_uint(remote), "Remote", 9);
+	MEM_COLUMN(row, NULL, mem_percent(remote, local + remote), "%", 4);
+	MEM_COLUMN(row, "unknown_cpu", mem_uint(sum->by_locality[MEM_LOCALITY_UNKNOWN]));
+	MEM_COLUMN(row, "latency", mem_real(mem_tally__latency(&sum->all)), "Latency", 7);
+	MEM_COLUMN(row, NULL,
+		   mem_row__printf(row, "%s on %-4u",
+				   mem_percent__text(group->parts->all.samples,
+						     sum->all.samples).text, sum->node),
+		   "Most on node", 13);
+	MEM_COLUMN(row, NULL, mem_uint(sum->node), .csv_key = "top_node");
+	MEM_COLUMN(row, NULL, mem_uint(group->parts->all.samples), .csv_key = "top_node_samples");
+	if (row->format == MEM_ROW_TABLE)
+		owner_columns(row, nodes, sum);
+	if (!row->json)
+		return;
 
-	if (sum->thread)
-		fprintf(out, "%7d %7d ", sum->thread->process->pid, sum->thread->tid);
-	mem_view__name(out, strlen(GROUP_HEADER) + (sum->thread ? 16 : 0),
-		       sum->thread ? sum->thread->comm : sum->site->name, NULL);
+	mem_json__array(row->json, "nodes");
+	for (size_t i = 0; i < group->nr_parts; i++) {
+		mem_json__object(row->json, NULL);
+		mem_json__uint(row->json, "node", group->parts[i].node);
+		mem_json__uint(row->json, "samples", group->parts[i].all.samples);
+		mem_json__end(row->json);
+	}
+	mem_json__end(row->json);
 }
 
 static void print_head(void *priv, FILE *out)
@@ -126,7 +192,7 @@ static void print_head(void *priv, FILE *out)
 	mem_totals__print_notes(&nodes->reader->totals, out);
 }
 
-void mem_nodes__note_unknown_locality(const struct mem_nodes *nodes, FILE *out)
+static void note_unknown_locality(const struct mem_nodes *nodes, FILE *out)
 {
 	u64 samples = mem_nodes__samples(nodes, MEM_LOCALITY_UNKNOWN);
 
@@ -140,7 +206,7 @@ static void print_foot(void *priv, FILE *out)
 	const struct mem_nodes *nodes = priv;
 
 	mem_comparison__print_summary(&nodes->comparison, out);
-	mem_nodes__note_unknown_locality(nodes, out);
+	note_unknown_locality(nodes, out);
 	mem_totals__print_excluded(&nodes->reader->totals, out);
 }
 
@@ -156,52 +222,26 @@ static void print_legend(void *priv __maybe_unused, FILE *out)
 	      "              there, or let it be the first to touch its data.\n", out);
 }
 
-static double node_samples(void *priv, size_t index)
-{
-	return ((struct mem_nodes *)priv)->nodes[index].all.samples;
-}
-
-static double node_remote(void *priv, size_t index)
-{
-	return ((struct mem_nodes *)priv)->nodes[index].by_locality[MEM_REMOTE].samples;
-}
-
-static double group_samples(void *priv, size_t index)
-{
-	return ((struct mem_nodes *)priv)->groups.entries[index].sum.all.samples;
-}
-
-static const struct mem_order node_orders[] = {
-	{ "samples", node_samples }, { "remote", node_remote }, {}
-};
-
-static const struct mem_order group_orders[] = { { "samples", group_samples }, {} };
-
-int mem_nodes__show(struct mem_nodes *nodes, const struct mem_view_opts *opts)
+int mem_nodes__print(struct mem_nodes *nodes, const struct mem_view_opts *opts)
 {
 	bool threads = nodes->grouping == MEM_BY_THREAD;
 	const struct mem_table tables[] = {
 		{
 			.title	 = "Nodes, and who reaches them remotely",
-			.header	 = HEADER,
-			.nr_rows = nodes->nr,
+			.columns = node_columns,
+			MEM_ENTRIES(nodes->nodes, nodes->nr),
 			.top	 = TOP_NODES,
-			.row	 = print_node,
 			.details = print_details,
-			.orders	 = node_orders,
 			.priv	 = nodes,
 		}, {
 			.title	 = threads ? "Threads, by remote samples" :
 					     "Allocation sites, by remote samples",
-			.header	 = threads ? GROUP_HEADER "    PID     TID Thread" :
-					     GROUP_HEADER "Site",
-			.nr_rows = nodes->groups.nr,
+			.columns = group_columns,
+			MEM_ENTRIES(nodes->groups.entries, nodes->groups.nr),
 			.top	 = TOP_GROUPS,
-			.row	 = print_group,
-			.orders	 = group_orders,
 			.priv	 = nodes,
 		},
-		mem_comparison__table(&nodes->comparison),
+		mem_comparison__table(&nodes->comparison, opts->json || opts->csv),
 	};
 	const struct mem_view view = {
 		.title	   = "Memory nodes",
@@ -213,6 +253,23 @@ int mem_nodes__show(struct mem_nodes *nodes, const struct mem_view_opts *opts)
 		.legend	   = print_legend,
 		.priv	   = nodes,
 	};
+	const struct mem_table *by_node = tables, *groups = tables + 1, *changes = tables + 2;
+	struct mem_json json = { .out = stdout };
 
-	return mem_view__show(&view, opts);
+	if (opts->json) {
+		mem_json__object(&json, NULL);
+		mem_totals__json(view.totals, &json);
+		mem_table__json(by_node, &json, "nodes");
+		mem_table__json(groups, &json, threads ? "threads" : "alloc_sites");
+		if (nodes->compared)
+			mem_table__json(changes, &json, "changes");
+		mem_json__end(&json);
+	} else if (opts->csv) {
+		mem_table__csv(nodes->compared ? changes :
+			       nodes->grouping == MEM_BY_NODE ? by_node : groups, stdout);
+	} else {
+		return mem_view__show(&view, opts);
+	}
+	note_unknown_locality(nodes, stderr);
+	return 0;
 }

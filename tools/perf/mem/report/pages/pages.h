@@ -155,9 +155,7 @@ struct mem_advice {
 
 struct mem_advice mem_pages__advise(const struct mem_pages *pages, const struct mem_pages_row *row);
 
-/* text.c and export.c. With a baseline, the CSV has the changes. */
-int mem_pages__show(struct mem_pages *pages, const struct mem_view_opts *opts);
-void mem_pages__print_json(const struct mem_pages *pages);
-void mem_pages__print_csv(const struct mem_pages *pages, bool by_site);
+/* text.c. With a baseline, the CSV has the changes. */
+int mem_pages__print(struct mem_pages *pages, const struct mem_view_opts *opts, bool by_site);
 
 #endif /* __PERF_MEM_PAGES_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* perf mem pages as tables. */
+/* perf mem pages as tables, JSON and CSV. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -7,6 +7,7 @@
 #include <linux/sizes.h>
 #include "util/event.h"
 #include "mem/output/cells.h"
+#include "mem/output/columns.h"
 #include "mem/output/view.h"
 #include "mem/read/reader.h"
 #include "mem/report/pages/pages.h"
@@ -21,7 +22,6 @@
 /* With fewer, a large table can't be told from a few pages. */
 #define FEW_ACCESSES		50
 
-#define PLACE_HEADER		"    PID Command    Start        Mapping (function)"
 #define INDENT			"         "
 
 static double mib(u64 bytes)
@@ -39,62 +39,165 @@ static const struct residency *residency_of(const struct mem_pages *pages)
 	return &pages->attribution.reader->residency;
 }
 
-/* Ends a row of which @used columns are taken. */
-static void print_place(FILE *out, const struct mem_pages *pages, const struct mem_pages_row *row,
-			int used)
+static const struct mem_user *user_of(const struct mem_pages *pages,
+				      const struct mem_pages_row *row)
 {
-	const struct mem_area *area = row->area;
-	const struct mem_mapping *mapping = area->mapping;
-	const struct mem_user *user = mem_attribution__user(&pages->attribution, row->index);
-	const char *label = mem_mapping__label(mapping);
-
-	if (area->nr_pids > 1)
-		used += fprintf(out, "%6ux ", area->nr_pids);
-	else
-		used += fprintf(out, "%7d ", mapping->process->pid);
-	used += mem_view__text(out, area->nr_pids > 1 && !mapping->end ? "-" :
-				    mapping->process->comm, 10);
-
-	if (mapping->end)
-		used += fprintf(out, " %-12" PRIx64 " ", mapping->start);
-	else
-		used += fprintf(out, " %-12s ", "-");
-	/* "libx.so (libx.so)" would say nothing. */
-	if (!user->function && user->binary && strstr(label, user->binary))
-		mem_view__name(out, used, label, NULL);
-	else
-		mem_view__name(out, used, label, mem_user__name(user));
+	return mem_attribution__user(&pages->attribution, row->index);
 }
 
-static int print_resident(FILE *out, const struct mem_resident *resident)
+/* The last columns of a table, which say whose memory it is. */
+static void place_columns(struct mem_row *out, const struct mem_pages *pages,
+			  const struct mem_pages_row *row)
 {
-	char text[32] = "-";
+	const struct mem_area *area = out->is_header ? NULL : row->area;
+	const struct mem_mapping *mapping = area ? area->mapping : NULL;
 
-	if (resident->known)
-		scnprintf(text, sizeof(text), "%s%.1f", resident->outdated ? ">" : "",
-			  mib(resident->bytes));
-	return fprintf(out, " %8s", text);
+	if (area && out->format == MEM_ROW_TABLE) {
+		const struct mem_user *user = user_of(pages, row);
+
+		/* "libx.so (libx.so)" would say nothing. */
+		if (user->function || !user->binary ||
+		    !strstr(mem_mapping__label(mapping), user->binary))
+			out->note = mem_user__name(user);
+	}
+	MEM_COLUMN(out, NULL, area->nr_pids > 1 ? mem_row__printf(out, "%ux", area->nr_pids) :
+						  mem_int(mapping->process->pid), "PID", 7);
+	MEM_COLUMN(out, NULL,
+		   mem_if(area->nr_pids <= 1 || mapping->end, mem_text(mapping->process->comm)),
+		   "Command", -10);
+	MEM_COLUMN(out, NULL, mem_if(mapping->end, mem_hex(mapping->start)), "Start", -12);
+	MEM_COLUMN(out, NULL, mem_text(mem_mapping__label(mapping)), "Mapping (function)");
 }
 
-static void print_mapping(void *priv, size_t index, FILE *out)
+static void json_sizes(struct mem_json *json, const struct mem_pages *pages, const u64 *by_size)
+{
+	mem_json__object(json, "page_sizes");
+	for (u32 i = 0; i < pages->nr_ordered; i++) {
+		u32 size = pages->order[i];
+		char key[24];
+
+		snprintf(key, sizeof(key), "%" PRIu64, pages->sizes[size]);
+		if (by_size[size])
+			mem_json__uint(json, size ? key : "unknown", by_size[size]);
+	}
+	mem_json__end(json);
+}
+
+static u64 samples_of_size(const struct mem_pages *pages, const struct mem_pages_row *row,
+			   u64 bytes)
+{
+	for (u32 size = 0; size < pages->nr_sizes; size++) {
+		if (pages->sizes[size] == bytes)
+			return row->by_size[size];
+	}
+	return 0;
+}
+
+static void size_columns(struct mem_row *out, const struct mem_pages *pages,
+			 const struct mem_pages_row *row)
+{
+	/* CSV has the same columns for every recording, so that files can be joined. */
+	static const struct {
+		u64 bytes;
+		const char *key;
+	} sizes[] = {
+		{ SZ_4K, "samples_4k" }, { SZ_16K, "samples_16k" }, { SZ_64K, "samples_64k" },
+		{ SZ_2M, "samples_2m" }, { SZ_32M, "samples_32m" }, { SZ_512M, "samples_512m" },
+		{ SZ_1G, "samples_1g" },
+	};
+	u64 other = row->samples - row->by_size[0];
+	char name[PAGE_SIZE_NAME_LEN];
+
+	if (out->json)
+		json_sizes(out->json, pages, row->by_size);
+
+	for (u32 i = 0; i < nr_size_columns(pages); i++) {
+		u32 size = pages->order[i];
+
+		MEM_COLUMN(out, NULL, mem_percent(row->by_size[size], row->samples),
+			   size ? page_size__name(pages->sizes[size], name) : "?", 4);
+	}
+
+	for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
+		u64 samples = samples_of_size(pages, row, sizes[i].bytes);
+
+		MEM_COLUMN(out, NULL, mem_uint(samples), .csv_key = sizes[i].key);
+		other -= samples;
+	}
+	MEM_COLUMN(out, NULL, mem_uint(other), .csv_key = "samples_other");
+	MEM_COLUMN(out, NULL, mem_uint(row->by_size[0]), .csv_key = "samples_unknown");
+}
+
+static void advice_columns(struct mem_row *out, const struct mem_pages *pages,
+			   const struct mem_pages_row *row)
+{
+	const struct mem_candidate *huge = &row->huge;
+	struct mem_advice advice = {};
+
+	if (huge->rank && (out->json || out->format == MEM_ROW_CSV))
+		advice = mem_pages__advise(pages, row);
+
+	mem_row__open(out, "candidate", NULL, huge->rank);
+	MEM_COLUMN(out, "rank", mem_uint(huge->rank));
+	MEM_COLUMN(out, "gain", mem_real(huge->gain));
+	MEM_COLUMN(out, "regions", mem_uint(huge->regions), .csv_key = "candidate_regions");
+	MEM_COLUMN(out, "extra_bytes", mem_uint(huge->extra_bytes));
+	MEM_COLUMN(out, "max_extra_bytes", mem_uint(huge->max_extra_bytes));
+	MEM_COLUMN(out, "min_extra_bytes", mem_uint(huge->min_extra_bytes));
+	MEM_COLUMN(out, "estimated", mem_bool(!huge->measured));
+	MEM_COLUMN(out, "action", mem_text(advice.action));
+	MEM_COLUMN(out, out->json ? "advice" : NULL, mem_text(advice.text));
+	MEM_COLUMN(out, out->json ? "setting" : NULL, mem_text(advice.setting));
+	MEM_COLUMN(out, "alloc_site", mem_text(advice.alloc_site));
+	MEM_COLUMN(out, out->json ? "variable" : NULL, mem_text(advice.variable));
+	mem_row__close(out);
+}
+
+static void mapping_columns(struct mem_row *out, void *priv, const void *entry)
 {
 	const struct mem_pages *pages = priv;
-	const struct mem_pages_row *row = &pages->rows[index];
-	int used = fprintf(out, "%8" PRIu64, row->samples);
+	const struct mem_pages_row *row = entry;
+	const struct mem_mapping *mapping = row->area ? row->area->mapping : NULL;
+	const struct mem_resident *resident = &row->resident;
+	bool has_rss = residency_of(pages)->recorded;
 
-	for (u32 i = 0; i < nr_size_columns(pages); i++)
-		used += mem_view__percent(out, row->by_size[pages->order[i]], row->samples);
-
-	if (pages->tlb_known && row->tlb_known)
-		used += fprintf(out, " %7.1f%%", 100.0 * row->tlb_misses / row->tlb_known);
-	else if (pages->tlb_known)
-		used += fprintf(out, " %8s", "-");
-	used += fprintf(out, " %7" PRIu64, row->pages);
-	if (residency_of(pages)->recorded)
-		used += print_resident(out, &row->resident);
-	else
-		used += fprintf(out, " %7" PRIu64, row->regions);
-	print_place(out, pages, row, used + fprintf(out, " "));
+	MEM_COLUMN(out, "start", mem_hex(mapping->start));
+	MEM_COLUMN(out, "end", mem_hex(mapping->end));
+	MEM_COLUMN(out, "name", mem_text(mapping->object->name));
+	MEM_COLUMN(out, "kind", mem_text(mem_object_kind__name(mapping->object->kind)));
+	MEM_COLUMN(out, "comm", mem_text(mapping->process->comm));
+	MEM_COLUMN(out, NULL, mem_int(mapping->process->pid), .csv_key = "pid");
+	MEM_COLUMN(out, NULL, mem_uint(row->area->nr_pids), .csv_key = "processes");
+	if (out->json) {
+		mem_json__array(out->json, "pids");
+		for (u32 i = 0; i < row->area->nr_pids; i++)
+			mem_json__int(out->json, NULL, row->area->pids[i]);
+		mem_json__end(out->json);
+	}
+	MEM_COLUMN(out, "samples", mem_uint(row->samples), "Samples", 8);
+	size_columns(out, pages, row);
+	MEM_COLUMN(out, "tlb_samples", mem_uint(row->tlb_known));
+	MEM_COLUMN(out, "tlb_misses", mem_if(row->tlb_known, mem_uint(row->tlb_misses)));
+	MEM_COLUMN(out, NULL,
+		   mem_if(row->tlb_known, mem_real(100.0 * row->tlb_misses / row->tlb_known)),
+		   pages->tlb_known ? "TLB miss" : NULL, 8, .decimals = 1, .unit = "%");
+	MEM_COLUMN(out, "pages", mem_uint(row->pages), "Pages", 7, .order = "pages");
+	MEM_COLUMN(out, "regions", mem_uint(row->regions), has_rss ? NULL : "Regions", 7);
+	advice_columns(out, pages, row);
+	MEM_COLUMN(out, "label", mem_text(mem_mapping__label(mapping)));
+	MEM_COLUMN(out, "verdict", mem_text(mem_pages_verdict__name(row->verdict)));
+	MEM_COLUMN(out, "resident_bytes", mem_if(resident->known, mem_uint(resident->bytes)),
+		   .order = "resident");
+	MEM_COLUMN(out, "huge_bytes", mem_if(resident->known, mem_uint(resident->huge_bytes)));
+	MEM_COLUMN(out, "resident_outdated", mem_bool(resident->outdated));
+	MEM_COLUMN(out, NULL,
+		   mem_if(resident->known,
+			  mem_row__printf(out, "%s%.1f", resident->outdated ? ">" : "",
+					  mib(resident->bytes))), has_rss ? "RSS MiB" : NULL, 8);
+	MEM_COLUMN(out, NULL, mem_uint(row->tlb_misses), .order = "TLB misses");
+	MEM_COLUMN(out, "top_function", mem_text(user_of(pages, row)->function));
+	MEM_COLUMN(out, "top_binary", mem_text(user_of(pages, row)->binary));
+	place_columns(out, pages, row);
 }
 
 static void print_detail(FILE *out, const char *title, const char *name)
@@ -147,47 +250,58 @@ static void print_mapping_details(void *priv, size_t index, bool all, FILE *out)
 			fprintf(out, INDENT "page size %s: %" PRIu64 " samples\n",
 				page_size__name(pages->sizes[size], name), row->by_size[size]);
 	}
-	print_detail(out, "most used by ",
-		     mem_user__name(mem_attribution__user(&pages->attribution, row->index)));
+	print_detail(out, "most used by ", mem_user__name(user_of(pages, row)));
 	print_detail(out, "verdict: ", mem_pages_verdict__text(row->verdict));
 }
 
-static void print_site(void *priv, size_t index, FILE *out)
+static void site_columns(struct mem_row *out, void *priv __maybe_unused, const void *entry)
 {
-	const struct mem_pages *pages = priv;
-	const struct mem_pages_site *site = &pages->sites[index];
-	int used = fprintf(out, "%8" PRIu64, site->marks.samples);
+	const struct mem_pages_site *site = entry;
 
-	used += mem_view__percent(out, site->marks.marked, site->marks.known);
-	used += fprintf(out, " %7" PRIu64 " %8.1f", site->blocks, mib(site->bytes));
-	if (site->rank)
-		used += fprintf(out, " %9u ", site->rank);
-	else
-		used += fprintf(out, " %9s ", "-");
-	mem_view__name(out, used, site->site->name, NULL);
+	MEM_COLUMN(out, "alloc_site", mem_text(site->site->name));
+	MEM_COLUMN(out, "samples", mem_uint(site->marks.samples), "Samples", 8);
+	MEM_COLUMN(out, "known", mem_uint(site->marks.known));
+	MEM_COLUMN(out, "huge", mem_uint(site->marks.marked));
+	MEM_COLUMN(out, NULL, mem_percent(site->marks.marked, site->marks.known), "Huge", 4);
+	MEM_COLUMN(out, "blocks", mem_uint(site->blocks), "Blocks", 7);
+	MEM_COLUMN(out, "bytes", mem_uint(site->bytes), .order = "size");
+	MEM_COLUMN(out, NULL, mem_real(mib(site->bytes)), "MiB", 8, .decimals = 1);
+	MEM_COLUMN(out, "rank", mem_if(site->rank, mem_uint(site->rank)), "Candidate", 9);
+	MEM_COLUMN(out, NULL, mem_text(site->site->name), "Site");
 }
 
-static void print_candidate(void *priv, size_t index, FILE *out)
+static struct mem_cell used_cell(struct mem_row *out, const struct mem_candidate *huge)
 {
-	const struct mem_pages *pages = priv;
-	const struct mem_pages_row *row = pages->candidates[index];
-	const struct mem_candidate *huge = &row->huge;
-	u64 whole = pages->by_tlb_misses ? pages->tlb_misses : pages->accesses;
 	double least = 100 - 100.0 * huge->extra_bytes / huge->span_bytes;
 	double most = 100 - 100.0 * huge->min_extra_bytes / huge->span_bytes;
-	const char *mark = huge->measured ? "" : "~";
-	char used[32], extra[64];
 
-	if (huge->min_extra_bytes == huge->extra_bytes) {
-		scnprintf(used, sizeof(used), "%s%.0f%%", mark, most);
-		scnprintf(extra, sizeof(extra), "%s%.1f", mark, mib(huge->extra_bytes));
-	} else {
-		scnprintf(used, sizeof(used), "~%.0f-%.0f%%", floor(least), ceil(most));
-		scnprintf(extra, sizeof(extra), "~%.0f-%.1f", floor(mib(huge->min_extra_bytes)),
-			  mib(huge->extra_bytes));
-	}
-	print_place(out, pages, row, fprintf(out, "%4u %5.1f%% %8s %10s ", huge->rank,
-					     100 * huge->gain / whole, used, extra));
+	if (huge->min_extra_bytes == huge->extra_bytes)
+		return mem_row__printf(out, "%s%.0f%%", huge->measured ? "" : "~", most);
+	return mem_row__printf(out, "~%.0f-%.0f%%", floor(least), ceil(most));
+}
+
+static struct mem_cell extra_cell(struct mem_row *out, const struct mem_candidate *huge)
+{
+	double least = mib(huge->min_extra_bytes), most = mib(huge->extra_bytes);
+
+	if (huge->min_extra_bytes == huge->extra_bytes)
+		return mem_row__printf(out, "%s%.1f", huge->measured ? "" : "~", most);
+	return mem_row__printf(out, "~%.0f-%.1f", floor(least), most);
+}
+
+static void candidate_columns(struct mem_row *out, void *priv, const void *entry)
+{
+	const struct mem_pages *pages = priv;
+	const struct mem_pages_row *row = *(struct mem_pages_row * const *)entry;
+	u64 whole = pages->by_tlb_misses ? pages->tlb_misses : pages->accesses;
+
+	MEM_COLUMN(out, NULL, mem_uint(row->huge.rank), "Rank", 4);
+	MEM_COLUMN(out, NULL, mem_real(100 * row->huge.gain / whole), "Gain", 6, .decimals = 1,
+		   .unit = "%", .order = "gain");
+	MEM_COLUMN(out, NULL, used_cell(out, &row->huge), "Used", 8);
+	MEM_COLUMN(out, NULL, extra_cell(out, &row->huge), "Extra MiB", 10);
+	MEM_COLUMN(out, NULL, mem_uint(row->huge.extra_bytes), .order = "extra memory");
+	place_columns(out, pages, row);
 }
 
 /* For our own words, which are ASCII. */
@@ -215,7 +329,7 @@ static void print_advice(void *priv, size_t index, bool all __maybe_unused, FILE
 	const struct mem_pages *pages = priv;
 	const struct mem_pages_row *row = pages->candidates[index];
 	const struct mem_mapping *mapping = row->area->mapping;
-	const struct mem_user *user = mem_attribution__user(&pages->attribution, row->index);
+	const struct mem_user *user = user_of(pages, row);
 	struct mem_advice advice = mem_pages__advise(pages, row);
 	char size[32];
 
@@ -332,97 +446,58 @@ static void print_legend(void *priv __maybe_unused, FILE *out)
 	      "Candidate  The rank of the best candidate that a site has samples in.\n", out);
 }
 
-static double row_pages(void *priv, size_t index)
+enum { MAPPINGS, SITES, CANDIDATES, CHANGES };
+
+static void print_json(const struct mem_pages *pages, const struct mem_table *tables)
 {
-	return ((const struct mem_pages *)priv)->rows[index].pages;
-}
+	const struct mem_reader *reader = pages->attribution.reader;
+	struct mem_json json = { .out = stdout };
 
-static double row_tlb_misses(void *priv, size_t index)
-{
-	return ((const struct mem_pages *)priv)->rows[index].tlb_misses;
-}
-
-static double row_resident(void *priv, size_t index)
-{
-	const struct mem_pages *pages = priv;
-	const struct mem_resident *resident = &pages->rows[index].resident;
-
-	return resident->known ? resident->bytes : 0;
-}
-
-static double site_bytes(void *priv, size_t index)
-{
-	return ((const struct mem_pages *)priv)->sites[index].bytes;
-}
-
-static double candidate_gain(void *priv, size_t index)
-{
-	return ((const struct mem_pages *)priv)->candidates[index]->huge.gain;
-}
-
-static double candidate_extra(void *priv, size_t index)
-{
-	return ((const struct mem_pages *)priv)->candidates[index]->huge.extra_bytes;
-}
-
-static const struct mem_order row_orders[] = {
-	{ "pages", row_pages }, { "resident", row_resident }, { "TLB misses", row_tlb_misses }, {}
-};
-
-static const struct mem_order site_orders[] = { { "size", site_bytes }, {} };
-
-static const struct mem_order candidate_orders[] = {
-	{ "gain", candidate_gain }, { "extra memory", candidate_extra }, {}
-};
-
-static void make_header(const struct mem_pages *pages, char *header, size_t size)
-{
-	int len = scnprintf(header, size, " Samples");
-	char name[PAGE_SIZE_NAME_LEN];
-
-	for (u32 i = 0; i < nr_size_columns(pages); i++) {
-		u64 bytes = pages->sizes[pages->order[i]];
-
-		len += scnprintf(header + len, size - len, " %4s",
-				 bytes ? page_size__name(bytes, name) : "?");
+	mem_json__object(&json, NULL);
+	mem_totals__json(&reader->totals, &json);
+	json_sizes(&json, pages, pages->by_size);
+	mem_json__object(&json, "unknown_page_sizes");
+	for (int why = 0; why < MEM_UNKNOWN_MAX; why++) {
+		if (pages->unknown_sizes[why])
+			mem_json__uint(&json, mem_unknown__name(why), pages->unknown_sizes[why]);
 	}
-	scnprintf(header + len, size - len, "%s   Pages %s " PLACE_HEADER,
-		  pages->tlb_known ? " TLB miss" : "",
-		  residency_of(pages)->recorded ? " RSS MiB" : "Regions");
+	mem_json__end(&json);
+	mem_json__text(&json, "gain_unit", pages->by_tlb_misses ? "tlb_misses" : "samples");
+	mem_table__json(&tables[MAPPINGS], &json, "mappings");
+	mem_json__text(&json, "thp_mode", thp_mode__name(reader->residency.modes.anon));
+	mem_json__text(&json, "shmem_thp_mode", thp_mode__name(reader->residency.modes.shmem));
+	mem_table__json(&tables[SITES], &json, "alloc_sites");
+	if (pages->comparison.changes)
+		mem_table__json(&tables[CHANGES], &json, "changes");
+	mem_json__end(&json);
 }
 
-int mem_pages__show(struct mem_pages *pages, const struct mem_view_opts *opts)
+int mem_pages__print(struct mem_pages *pages, const struct mem_view_opts *opts, bool by_site)
 {
-	char header[256];
 	const struct mem_table tables[] = {
-		{
+		[MAPPINGS] = {
 			.title	 = "Mappings, by samples",
-			.header	 = header,
-			.nr_rows = pages->nr_rows,
+			.columns = mapping_columns,
+			MEM_ENTRIES(pages->rows, pages->nr_rows),
 			.top	 = TOP_MAPPINGS,
-			.row	 = print_mapping,
 			.details = print_mapping_details,
-			.orders	 = row_orders,
-			.priv	 = pages,
-		}, {
-			.title	 = "Allocation sites, by samples",
-			.header	 = " Samples Huge  Blocks      MiB Candidate Site",
-			.nr_rows = pages->nr_sites,
-			.top	 = TOP_SITES,
-			.row	 = print_site,
-			.orders	 = site_orders,
-			.priv	 = pages,
-		}, {
-			.title	 = "Candidates for huge pages, best first",
-			.header	 = "Rank   Gain     Used  Extra MiB " PLACE_HEADER,
-			.nr_rows = pages->nr_candidates,
-			.top	 = TOP_CANDIDATES,
-			.row	 = print_candidate,
-			.details = print_advice,
-			.orders	 = candidate_orders,
 			.priv	 = pages,
 		},
-		mem_comparison__table(&pages->comparison),
+		[SITES] = {
+			.title	 = "Allocation sites, by samples",
+			.columns = site_columns,
+			MEM_ENTRIES(pages->sites, pages->nr_sites),
+			.top	 = TOP_SITES,
+		},
+		[CANDIDATES] = {
+			.title	 = "Candidates for huge pages, best first",
+			.columns = candidate_columns,
+			MEM_ENTRIES(pages->candidates, pages->nr_candidates),
+			.top	 = TOP_CANDIDATES,
+			.details = print_advice,
+			.priv	 = pages,
+		},
+		[CHANGES] = mem_comparison__table(&pages->comparison, opts->json || opts->csv),
 	};
 	const struct mem_view view = {
 		.title	   = "Page sizes",
@@ -435,6 +510,13 @@ int mem_pages__show(struct mem_pages *pages, const struct mem_view_opts *opts)
 		.priv	   = pages,
 	};
 
-	make_header(pages, header, sizeof(header));
-	return mem_view__show(&view, opts);
+	if (opts->json)
+		print_json(pages, tables);
+	else if (opts->csv && pages->comparison.changes)
+		mem_table__csv(&tables[CHANGES], stdout);
+	else if (opts->csv)
+		mem_table__csv(&tables[by_site ? SITES : MAPPINGS], stdout);
+	else
+		return mem_view__show(&view, opts);
+	return 0;
 }

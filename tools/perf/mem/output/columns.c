@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Runs a report's function of columns, for each format. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include "mem/output/cells.h"
+#include "mem/output/columns.h"
+
+struct mem_cell mem_row__printf(struct mem_row *row, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(row->buffer, sizeof(row->buffer), format, args);
+	va_end(args);
+	return mem_text(row->buffer);
+}
+
+static struct mem_cell as_text(struct mem_row *row, const struct mem_column_spec *column,
+			       struct mem_cell cell)
+{
+	switch (cell.type) {
+	case MEM_CELL_BOOL:
+		return mem_text(cell.number ? "yes" : "no");
+	case MEM_CELL_INT:
+		return mem_row__printf(row, "%" PRId64, (s64)cell.number);
+	case MEM_CELL_UINT:
+		return mem_row__printf(row, "%" PRIu64, cell.number);
+	case MEM_CELL_HEX:
+		return mem_row__printf(row, "%" PRIx64, cell.number);
+	case MEM_CELL_REAL:
+		return mem_if(isfinite(cell.real),
+			      mem_row__printf(row, "%.*f%s", column->decimals, cell.real,
+					      column->unit ?: ""));
+	case MEM_CELL_PERCENT:
+		return mem_row__printf(row, "%s", mem_percent__text(cell.real, 100).text);
+	case MEM_CELL_NULL:
+	case MEM_CELL_TEXT:
+	default:
+		return cell;
+	}
+}
+
+static void put_table(struct mem_row *row, const struct mem_column_spec *column,
+		      struct mem_cell cell)
+{
+	const char *text = as_text(row, column, cell).text ?: "-";
+
+	if (row->used)
+		row->used += fprintf(row->out, " ");
+
+	if (row->is_header || cell.type != MEM_CELL_TEXT) {
+		row->used += fprintf(row->out, "%*s", column->width, text);
+	} else if (column->width > 0) {
+		row->used += fprintf(row->out, "%*s", max(column->width - mem_view__width(text), 0),
+				     "");
+		row->used += mem_view__text(row->out, text, -MEM_VIEW_UNLIMITED);
+	} else if (column->width < 0) {
+		row->used += mem_view__text(row->out, text, -column->width);
+	} else {
+		mem_view__put_name(row->out, row->used, text, row->note);
+	}
+}
+
+static void put_json(struct mem_json *json, const char *key, struct mem_cell cell)
+{
+	if (cell.type == MEM_CELL_BOOL)
+		mem_json__bool(json, key, cell.number);
+	else if (cell.type == MEM_CELL_INT)
+		mem_json__int(json, key, cell.number);
+	else if (cell.type == MEM_CELL_UINT)
+		mem_json__uint(json, key, cell.number);
+	else if (cell.type == MEM_CELL_HEX)
+		mem_json__hex(json, key, cell.number);
+	else if (cell.type == MEM_CELL_REAL || cell.type == MEM_CELL_PERCENT)
+		mem_json__real(json, key, cell.real);
+	else
+		mem_json__text(json, key, cell.text);
+}
+
+static void put_csv(struct mem_csv *csv, struct mem_cell cell)
+{
+	if (cell.type == MEM_CELL_INT)
+		mem_csv__int(csv, cell.number);
+	else if (cell.type == MEM_CELL_UINT || cell.type == MEM_CELL_BOOL)
+		mem_csv__uint(csv, cell.number);
+	else if (cell.type == MEM_CELL_HEX)
+		mem_csv__hex(csv, cell.number);
+	else if (cell.type == MEM_CELL_REAL || cell.type == MEM_CELL_PERCENT)
+		mem_csv__real(csv, cell.real);
+	else
+		mem_csv__text(csv, cell.text);
+}
+
+void mem_row__put(struct mem_row *row, const struct mem_column_spec *column, struct mem_cell cell)
+{
+	if (row->format == MEM_ROW_TABLE)
+		put_table(row, column, cell);
+	else if (row->format == MEM_ROW_JSON)
+		put_json(row->json, column->key, cell);
+	else if (row->format == MEM_ROW_CSV)
+		put_csv(&row->csv, cell);
+	else if (cell.type == MEM_CELL_REAL || cell.type == MEM_CELL_PERCENT)
+		row->order_value = cell.real;
+	else if (cell.type == MEM_CELL_INT)
+		row->order_value = (s64)cell.number;
+	else if (cell.type != MEM_CELL_NULL && cell.type != MEM_CELL_TEXT)
+		row->order_value = cell.number;
+}
+
+/* Prints what needs no value: a heading, or the null of an absent object. */
+bool mem_row__wants(struct mem_row *row, const struct mem_column_spec *column)
+{
+	const char *key = column->csv_key ?: column->key;
+
+	if (row->format == MEM_ROW_JSON)
+		return column->key && !row->absent;
+
+	if (row->format == MEM_ROW_ORDER) {
+		if (!column->order || row->order--)
+			return false;
+		row->order_name = column->order;
+		return !row->is_header && !row->absent;
+	}
+
+	if (!(row->format == MEM_ROW_CSV ? key : column->title))
+		return false;
+	if (row->is_header && row->format == MEM_ROW_CSV)
+		mem_row__put(row, column, mem_row__printf(row, "%s%s", key, row->suffix ?: ""));
+	else if (row->is_header)
+		mem_row__put(row, column, mem_text(column->title));
+	else if (row->absent)
+		mem_row__put(row, column, mem_null());
+	return !row->is_header && !row->absent;
+}
+
+void mem_row__open(struct mem_row *row, const char *key, const char *suffix, bool present)
+{
+	row->absent = !present;
+	row->suffix = suffix;
+	if (row->json)
+		(present ? mem_json__object : mem_json__null)(row->json, key);
+}
+
+void mem_row__close(struct mem_row *row)
+{
+	if (row->json && !row->absent)
+		mem_json__end(row->json);
+	row->absent = false;
+	row->suffix = NULL;
+}
+
+static void run(const struct mem_table *table, const void *entry, struct mem_row *row)
+{
+	row->is_header = !entry;
+	if (!entry)
+		entry = memset(alloca(table->entry_size), 0, table->entry_size);
+	table->columns(row, table->priv, entry);
+}
+
+static const void *entry_at(const struct mem_table *table, size_t index)
+{
+	return index == MEM_HEADER ? NULL : table->entries + index * table->entry_size;
+}
+
+static void print_row(const struct mem_table *table, size_t index, FILE *out)
+{
+	if (table->columns) {
+		run(table, entry_at(table, index), &(struct mem_row){ .out = out });
+		fputc('\n', out);
+	} else if (index == MEM_HEADER) {
+		fprintf(out, "%s\n", table->header);
+	} else {
+		table->row(table->priv, index, out);
+	}
+}
+
+char *mem_table__render(const struct mem_table *table, size_t row, bool open, bool all)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		return NULL;
+
+	print_row(table, row, out);
+	if (open && table->details)
+		table->details(table->priv, row, all, out);
+	if (fclose(out)) {
+		free(text);
+		return NULL;
+	}
+	return text;
+}
+
+const char *mem_table__order_name(const struct mem_table *table, int order)
+{
+	struct mem_row row = { .format = MEM_ROW_ORDER, .order = order };
+
+	if (table->orders)
+		return table->orders[order].name;
+	if (table->columns)
+		run(table, NULL, &row);
+	return row.order_name;
+}
+
+double mem_table__order_value(const struct mem_table *table, int order, size_t index)
+{
+	struct mem_row row = { .format = MEM_ROW_ORDER, .order = order, .order_value = NAN };
+
+	if (table->orders)
+		return table->orders[order].value(table->priv, index);
+	run(table, entry_at(table, index), &row);
+	return row.order_value;
+}
+
+void mem_table__json_row(const struct mem_table *table, const void *entry, struct mem_json *json)
+{
+	mem_json__object(json, NULL);
+	run(table, entry, &(struct mem_row){ .format = MEM_ROW_JSON, .json = json });
+	mem_json__end(json);
+}
+
+void mem_table__json(const struct mem_table *table, struct mem_json *json, const char *key)
+{
+	mem_json__array(json, key);
+	for (size_t i = 0; i < table->nr_rows && !ferror(json->out); i++)
+		mem_table__json_row(table, entry_at(table, i), json);
+	mem_json__end(json);
+}
+
+void mem_table__csv_row(const struct mem_table *table, const void *entry, FILE *out)
+{
+	struct mem_row row = { .format = MEM_ROW_CSV, .csv.out = out };
+
+	run(table, entry, &row);
+	mem_csv__end(&row.csv);
+}
+
+void mem_table__csv(const struct mem_table *table, FILE *out)
+{
+	mem_table__csv_row(table, NULL, out);
+	for (size_t i = 0; i < table->nr_rows && !ferror(out); i++)
+		mem_table__csv_row(table, entry_at(table, i), out);
+}

@@ -62,7 +62,7 @@ KEEP void by_first(struct ring *ring)
 
 KEEP void by_global(void)
 {
-	attached->tail++;			/* = struct ring.tail */
+	attached->tail++;			/* = attached->tail */
 }
 
 KEEP void by_atomic(struct ring *ring)

@@ -13,6 +13,7 @@
 #include "util/namespaces.h"
 #include "util/session.h"
 #include "util/srcline.h"
+#include "util/strlist.h"
 #include "util/symbol.h"
 #include "util/thread.h"
 #include "mem/resolve/debug-files.h"
@@ -275,6 +276,33 @@ void mem_symbols__exit(struct mem_symbols *symbols)
 		free(binary);
 	}
 	map__put(symbols->kernel_map);
+	strlist__delete(symbols->texts);
+}
+
+const char *mem_symbols__text(struct mem_symbols *symbols, const char *format, ...)
+{
+	struct str_node *node;
+	char text[PATH_MAX];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+
+	symbols->texts = symbols->texts ?: strlist__new(NULL, NULL);
+	if (!symbols->texts)
+		return NULL;
+	node = strlist__find(symbols->texts, text);
+	if (!node && !strlist__add(symbols->texts, text))
+		node = strlist__find(symbols->texts, text);
+	return node ? node->s : NULL;
+}
+
+const char *mem_symbols__path(struct mem_symbols *symbols, const char *folder, const char *file)
+{
+	if (file && *file != '/' && folder)
+		return mem_symbols__text(symbols, "%s/%s", folder, file);
+	return file ? mem_symbols__text(symbols, "%s", file) : NULL;
 }
 
 struct debuginfo *mem_symbols__debug_info(struct mem_symbols *symbols, struct dso *dso)

@@ -16,6 +16,7 @@ struct mem_symbols {
 	struct mem_binary *binaries;	/* a list of all that were loaded */
 	struct heap_sites heap_sites;
 	struct mem_set debug_files, jit_maps, languages;
+	struct strlist *texts;
 	struct mem_builds builds;
 	struct mem_unnamed unnamed;	/* of the code that was asked about */
 	bool kernel_checked, kernel_refused;
@@ -24,6 +25,12 @@ struct mem_symbols {
 
 void mem_symbols__init(struct mem_symbols *symbols, struct perf_session *session);
 void mem_symbols__exit(struct mem_symbols *symbols);
+
+/* A string that lives as long as @symbols. Equal ones are one pointer. NULL without memory. */
+__printf(2, 3)
+const char *mem_symbols__text(struct mem_symbols *symbols, const char *format, ...);
+/* Likewise for @file, which may be NULL, or relative to @folder. */
+const char *mem_symbols__path(struct mem_symbols *symbols, const char *folder, const char *file);
 
 /* These return NULL if there is no name. */
 const char *mem_symbols__function(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip);

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Steps out of library code, inlined or called, to the user's own line. */
-#include <limits.h>
-#include <stdio.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/mem/own-code.h"
-#include "util/strlist.h"
 #include "util/symbol.h"
 #include "mem/resolve/symbols.h"
 #include "mem/resolve/names/callers.h"
 #include "mem/resolve/names/names.h"
+#include "mem/resolve/names/owner.h"
 #include "mem/resolve/names/pointers.h"
 #include "mem/resolve/names/state.h"
 #include "mem/resolve/names/units.h"
@@ -18,6 +16,7 @@ struct source {
 	const char *file;
 	u64 line;
 	const char *inlined;	/* the user's function, if it is inlined in a library's */
+	Dwarf_Die unit;
 };
 
 static bool is_own(const struct source *source)
@@ -59,7 +58,7 @@ static bool find_source(struct code *code, u64 addr, struct source *source)
 
 	line = dwarf_getsrc_die(&unit, addr);
 	dwarf_lineno(line, &number);
-	*source = (struct source){ dwarf_linesrc(line, NULL, NULL), number, NULL };
+	*source = (struct source){ dwarf_linesrc(line, NULL, NULL), number, NULL, unit };
 
 	for (nr = list_inlined(nest, addr); nr > 1 && !is_own(source); nr--) {
 		source->file = die__file(&nest[nr - 1], DW_AT_call_file);
@@ -144,28 +143,20 @@ bool caller__find(struct caller *caller, struct codes *codes, const struct chain
 	return false;
 }
 
-static const char *srcline_of(struct mem_names *names, const struct source *source)
-{
-	const char *slash = strrchr(source->file, '/');
-	char text[NAME_MAX + 32];
-	struct str_node *node;
-
-	scnprintf(text, sizeof(text), "%s:%llu", slash ? slash + 1 : source->file,
-		  (unsigned long long)source->line);
-	strlist__add(names->srclines, text);
-	node = strlist__find(names->srclines, text);
-	return node ? node->s : NULL;
-}
-
 static struct mem_line own_line(struct mem_names *names, struct code *code, u64 addr, bool is_exact)
 {
 	struct symbol *symbol = code__symbol(code, addr, NULL);
-	struct mem_line line = { symbol ? symbol->name : NULL, NULL, true };
+	struct mem_line line = { .function = symbol ? symbol->name : NULL, .own = true };
+	struct mem_symbols *symbols = names->codes.symbols;
 	struct source source;
 
 	if (is_exact && find_source(code, addr, &source)) {
 		line.function = source.inlined ?: line.function;
-		line.srcline = srcline_of(names, &source);
+		line.srcline = mem_symbols__text(symbols, "%s:%u", basename(source.file),
+						 (u32)source.line);
+		line.file = mem_symbols__path(symbols, die__folder(&source.unit), source.file);
+		line.number = source.line;
+		line.language = owner__language(&source.unit);
 	}
 	return line;
 }
@@ -209,4 +200,25 @@ struct mem_line mem_names__line(struct mem_names *names, const struct mem_spot *
 	if (names->lines.nr > nr)
 		known->line = find_line(names, spot);
 	return known->line;
+}
+
+int mem_names__callers(struct mem_names *names, const struct mem_spot *spot,
+		       struct mem_line *lines, int max)
+{
+	const struct chain *chain = chains__find(&names->chains, spot->chain);
+	const char *first = mem_names__line(names, spot).srcline;
+	int nr = 0;
+
+	for (int i = 0; nr < max && i < MAX_CALLERS && chain->frames[i].code; i++) {
+		const struct chain_frame *frame = &chain->frames[i];
+		struct code *code;
+		u64 addr;
+
+		code = codes__find(&names->codes, frame->code, frame->ip - 1, &addr);
+		if (!is_own_at(code, addr))
+			continue;
+		lines[nr] = own_line(names, code, addr, /*is_exact=*/true);
+		nr += nr || !first || lines[nr].srcline != first;
+	}
+	return nr;
 }

@@ -14,7 +14,10 @@
 /* Moves @die to its next sibling. Like libdw, returns 0 if there is one. */
 static inline int die__next(Dwarf_Die *die)
 {
-	return dwarf_siblingof(die, die);
+	void *before = die->addr;
+
+	/* In a damaged file, a sibling may lead back. */
+	return dwarf_siblingof(die, die) ?: die->addr <= before;
 }
 
 static inline bool die__number(Dwarf_Die *die, unsigned int name, u64 *number)
@@ -48,6 +51,16 @@ static inline const char *die__file(Dwarf_Die *die, unsigned int name)
 	    dwarf_getsrcfiles(&unit, &files, NULL))
 		return NULL;
 	return dwarf_filesrc(files, index, NULL, NULL);
+}
+
+/* Where the compiler ran, which a file's name may be relative to. */
+static inline const char *die__folder(Dwarf_Die *die)
+{
+	Dwarf_Attribute attr;
+	Dwarf_Die unit;
+
+	return dwarf_formstring(dwarf_attr_integrate(dwarf_diecu(die, &unit, NULL, NULL),
+						     DW_AT_comp_dir, &attr));
 }
 
 #endif /* __PERF_MEM_NAMES_DIE_H */

@@ -10,7 +10,7 @@ struct lister {
 
 	Dwarf_Die *scope;
 	const char *name;
-	const struct type *type;
+	const struct mem_type *type;
 	struct code_range range;	/* ends at -1 for the whole scope */
 };
 
@@ -108,7 +108,7 @@ static void add_variable(struct lister *lister, Dwarf_Die *variable)
 		return;
 	lister->name = dwarf_diename(variable);
 	lister->type = types__of(lister->types, variable);
-	if (!lister->type || lister->type->kind == TYPE_SCALAR)
+	if (!lister->type || lister->type->kind == MEM_TYPE_SCALAR)
 		return;
 
 	while ((at = dwarf_getlocations(&attr, at, &base, &start, &end, &ops, &nr)) > 0) {

@@ -15,7 +15,7 @@ struct local {
 	s64 offset;
 	/* Either the variable is at @reg + @offset, or that sum is its value, a pointer. */
 	bool in_memory;
-	const struct type *type;	/* of what is at the sum */
+	const struct mem_type *type;	/* of what is at the sum */
 	const char *name;
 };
 

@@ -8,6 +8,7 @@
 #include "mem/resolve/symbols.h"
 #include "mem/resolve/names/callers.h"
 #include "mem/resolve/names/names.h"
+#include "mem/resolve/names/owner.h"
 #include "mem/resolve/names/path.h"
 #include "mem/resolve/names/pointers.h"
 #include "mem/resolve/names/state.h"
@@ -18,10 +19,10 @@ struct query {
 	const struct mem_spot *spot;
 	struct mem_extent extent;
 	struct trail trail;
-	const char *variable;	/* NULL if the trail starts at a type */
+	struct way way;		/* to the start of the trail */
 };
 
-static const struct type *type_of_global(struct query *query, u64 offset)
+static const struct mem_type *type_of_global(struct query *query, u64 offset)
 {
 	const struct mem_spot *spot = query->spot;
 	struct mem_mapping *image = spot->mapping->image;
@@ -29,11 +30,12 @@ static const struct type *type_of_global(struct query *query, u64 offset)
 	struct code *code = codes__find(&query->names->codes, image ?: spot->mapping, known, &addr);
 	Dwarf_Die variable;
 
-	if (!code || !pointers__types(code->codes))
+	if (!code)
 		return NULL;
 	addr += spot->vaddr - offset - known;
 	if (!units__variable(code, addr, &start, &variable) || start != addr)
 		return NULL;
+	query->way.decl = owner__decl(code->codes->types, &variable);
 	return types__of(code->codes->types, &variable);
 }
 
@@ -47,13 +49,15 @@ static bool follow(struct query *query, const struct pointer *pointer)
 		return false;
 
 	/* Other threads know a structure on the stack by its type, so do likewise. */
-	query->variable = *value->type->name && value->type->is_own ? NULL : pointer->variable;
+	query->way = value->way ? *value->way : (struct way){};
+	if (pointer->variable && !(*value->type->name && value->type->decl.is_own))
+		query->way = (struct way){ pointer->variable, MEM_REACH_LOCAL, {} };
 	return true;
 }
 
 static bool is_telling(const struct query *query)
 {
-	return query->variable || trail__is_own(&query->trail);
+	return query->way.text || trail__is_own(&query->trail);
 }
 
 /* A library's function was handed the address. Asks its callers where that came from. */
@@ -96,13 +100,14 @@ static bool follow_lock(struct query *query)
 
 	for (int i = 0; call && i < 2 && (!i || call->args[0].variable); i++) {
 		struct pointer pointer = call->args[i];
-		struct mem_name name;
+		const struct mem_hop *last;
 
 		pointer.value.offset += query->extent.lock_offset;
 		if (!follow(query, &pointer))
 			continue;
-		path__write(&name, &query->trail, query->variable, query->extent.lock_offset);
-		if (name.is_lock && !name.start && name.size == query->extent.lock_size)
+		last = trail__last(&query->trail);
+		if (last->type->is_lock && last->offset == query->extent.lock_offset &&
+		    last->size == query->extent.lock_size)
 			return true;
 	}
 	return false;
@@ -133,7 +138,7 @@ static bool by_instruction(struct query *query)
 
 static bool by_symbol(struct query *query, const char *symbol, u64 offset)
 {
-	const struct type *type = type_of_global(query, offset);
+	const struct mem_type *type = type_of_global(query, offset);
 	bool found;
 
 	/* The variable may be in a file without debug information. */
@@ -142,22 +147,23 @@ static bool by_symbol(struct query *query, const char *symbol, u64 offset)
 	else
 		found = by_instruction(query) && trail__is_own(&query->trail) &&
 			query->trail.hops->offset == offset && !query->trail.hops->is_element;
-	query->variable = symbol;
+	query->way.text = symbol;
+	query->way.reach = MEM_REACH_VARIABLE;
 	return found;
 }
 
-static const struct type *type_of_block(struct query *query)
+static const struct mem_type *type_of_block(struct query *query)
 {
 	struct codes *codes = &query->names->codes;
 	Dwarf_Die die;
 
-	if (!mem_heap__type(codes->symbols, query->spot->heap, &die) || !pointers__types(codes))
+	if (!mem_heap__type(codes->symbols, query->spot->heap, &die))
 		return NULL;
 	return types__find(codes->types, &die);
 }
 
 /* Takes the block for one @type, or an array of them. */
-static bool in_block(struct trail *trail, const struct query *query, const struct type *type)
+static bool in_block(struct trail *trail, const struct query *query, const struct mem_type *type)
 {
 	const struct mem_heap_object *block = query->spot->heap;
 	u64 offset = query->spot->vaddr - block->start;
@@ -177,7 +183,7 @@ static bool in_block(struct trail *trail, const struct query *query, const struc
 static bool by_block(struct query *query)
 {
 	bool found = by_instruction(query), typed = found && trail__is_own(&query->trail);
-	const struct type *types[] = { type_of_block(query), NULL };
+	const struct mem_type *types[] = { type_of_block(query), NULL };
 	struct trail trail;
 
 	/* One of any length may come after an allocator's own header. */
@@ -187,8 +193,10 @@ static bool by_block(struct query *query)
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
 		if (types[i] && in_block(&trail, query, types[i]) &&
 		    (!typed || trail__ends_like(&trail, &query->trail))) {
+			if (!found || query->way.reach != MEM_REACH_POINTER ||
+			    !type__equal(types[i], query->trail.hops->type))
+				query->way = (struct way){};
 			query->trail = trail;
-			query->variable = NULL;
 			return true;
 		}
 	}
@@ -202,6 +210,8 @@ bool mem_names__find(struct mem_names *names, const struct mem_spot *spot, struc
 	u64 offset;
 	bool found;
 
+	if (!pointers__types(&names->codes))
+		return false;
 	query.extent = mem_names__extent(names, spot);
 	if (spot->heap) {
 		found = by_block(&query);
@@ -210,9 +220,16 @@ bool mem_names__find(struct mem_names *names, const struct mem_spot *spot, struc
 					       &offset);
 		found = symbol ? by_symbol(&query, symbol, offset) : by_instruction(&query);
 	}
-	if (!found)
-		return false;
+	if (found)
+		path__write(name, names->codes.types, &query.trail, &query.way, spot->vaddr);
+	return found;
+}
 
-	path__write(name, &query.trail, query.variable, spot->vaddr);
-	return *name->text || name->whole;
+bool mem_names__also_stores(struct mem_names *names, const struct mem_spot *spot)
+{
+	u64 addr;
+	struct code *code = spot->exact ? codes__find(&names->codes, spot->code, spot->ip, &addr) :
+					  NULL;
+
+	return code && pointers__also_stores(code, addr);
 }

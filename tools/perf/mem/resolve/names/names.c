@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <linux/zalloc.h>
 #include "util/mem/compat.h"
-#include "util/strlist.h"
 #include "mem/resolve/symbols.h"
 #include "mem/resolve/names/locks.h"
 #include "mem/resolve/names/names.h"
@@ -26,11 +25,7 @@ struct mem_names *mem_names__new(struct mem_symbols *symbols)
 	chains__init(&names->chains);
 	mem_set__init(&names->extents, sizeof(struct known_extent), sizeof(struct code_key));
 	mem_set__init(&names->lines, sizeof(struct known_line), sizeof(struct line_key));
-	names->srclines = strlist__new(NULL, NULL);
-	if (names->srclines)
-		return names;
-	free(names);
-	return NULL;
+	return names;
 }
 
 void mem_names__delete(struct mem_names *names)
@@ -49,7 +44,6 @@ void mem_names__delete(struct mem_names *names)
 	chains__exit(&names->chains);
 	mem_set__exit(&names->extents);
 	mem_set__exit(&names->lines);
-	strlist__delete(names->srclines);
 	free(names);
 }
 
@@ -104,6 +98,19 @@ bool mem_names__find(struct mem_names *names __maybe_unused,
 		     struct mem_name *name __maybe_unused)
 {
 	return false;
+}
+
+bool mem_names__also_stores(struct mem_names *names __maybe_unused,
+			    const struct mem_spot *spot __maybe_unused)
+{
+	return false;
+}
+
+int mem_names__callers(struct mem_names *names __maybe_unused,
+		       const struct mem_spot *spot __maybe_unused,
+		       struct mem_line *lines __maybe_unused, int max __maybe_unused)
+{
+	return 0;
 }
 
 struct mem_line mem_names__line(struct mem_names *names, const struct mem_spot *spot)

@@ -1,11 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
+#include "mem/resolve/symbols.h"
+#include "mem/resolve/names/owner.h"
 #include "mem/resolve/names/path.h"
 
 /* A template's name may be endless, and must leave room for the members. */
 #define MAX_ROOT	(MEM_NAME_SIZE / 2)
+
+struct known_way {
+	u64 key;
+	struct way *way;
+};
 
 static void append(char *text, const char *first, const char *second)
 {
@@ -18,77 +27,179 @@ static void append_index(char *text, s64 index)
 {
 	char digits[24] = "]";
 
-	if (index != ANY_INDEX)
+	if (index != MEM_ANY_INDEX)
 		scnprintf(digits, sizeof(digits), "%lld]", (long long)index);
 	append(text, "[", digits);
 }
 
-static void add_hop(struct mem_name *name, const struct hop *hop)
+/* Appends the hops after @hop, up to @last. @dot comes before the first member. */
+static void append_hops(char *text, const struct mem_hop *hop, const struct mem_hop *last,
+			const char *dot, bool with_indexes)
 {
-	if (hop->name) {
-		append(name->text, ".", hop->name);
-		append(name->key, ".", hop->name);
-		append(name->member, *name->member ? "." : "", hop->name);
-	} else if (hop->is_element) {
-		append_index(name->text, hop->index);
-		append_index(name->key, ANY_INDEX);
-		if (*name->member)
-			append_index(name->member, ANY_INDEX);
+	while (++hop <= last) {
+		const char *member = hop__name(hop);
+
+		if (member)
+			append(text, !*text ? "" : member == reference_count ? " " : dot, member);
+		else if (hop->is_element && *text)
+			append_index(text, with_indexes ? hop->index : MEM_ANY_INDEX);
+		else
+			continue;
+		dot = ".";
 	}
 }
 
 /* Passes over what a library has put around the user's type, such as a reference count. */
-static const struct hop *root_of(const struct trail *trail, const struct hop *last)
+static const struct mem_hop *record_of(const struct trail *trail, const struct mem_hop *last)
 {
-	for (const struct hop *hop = trail->hops; hop <= last; hop++) {
-		if (hop->type->is_own || (hop->is_element && hop->index != ANY_INDEX) || hop->name)
-			return hop->name ? hop - 1 : hop;
+	for (const struct mem_hop *hop = trail->hops; hop <= last; hop++) {
+		if (hop->type->decl.is_own || hop__name(hop))
+			return hop__name(hop) ? hop - 1 : hop;
 	}
 	return NULL;
 }
 
-static void write_text(struct mem_name *name, const struct trail *trail, const struct hop *last,
-		       const char *variable)
+static const struct mem_hop *root_of(const struct trail *trail, const struct mem_hop *last)
 {
-	const struct hop *root = variable ? trail->hops : root_of(trail, last);
-	const char *label = variable ?: root ? root->type->name : "";
+	const struct mem_hop *record = record_of(trail, last);
 
-	if (!*label)
-		return;
-	scnprintf(name->text, MAX_ROOT, "%s", label);
-	append(name->key, name->text, "");
-	if (root->is_element && root->index != ANY_INDEX)
-		append_index(name->text, root->index);
-	for (const struct hop *hop = root + 1; hop <= last; hop++)
-		add_hop(name, hop);
+	for (const struct mem_hop *hop = trail->hops; hop <= last && hop != record; hop++) {
+		if (hop->is_element && hop->index != MEM_ANY_INDEX)
+			return hop;
+	}
+	return record;
 }
 
-void path__write(struct mem_name *name, const struct trail *trail, const char *variable, u64 vaddr)
+static bool has_arrows(const struct way *way)
 {
-	const struct hop *last = trail->hops;
+	return way->reach == MEM_REACH_POINTER && way->decl.language < MEM_LANGUAGE_RUST;
+}
 
-	while (last < &trail->hops[trail->nr - 1] && !last->type->is_whole)
-		last++;
+static void write_path(char *text, const struct trail *trail, const struct mem_hop *last,
+		       const struct way *way, bool with_indexes)
+{
+	const struct mem_hop *root = way->text ? trail->hops : root_of(trail, last);
+	const char *label = way->text ?: root ? root->type->name : "";
+	bool is_pointer = way->reach == MEM_REACH_POINTER;
+
+	scnprintf(text, MAX_ROOT, "%s", label);
+	if (!*label)
+		return;
+	if (root->is_element && (is_pointer || (with_indexes && root->index != MEM_ANY_INDEX)))
+		append_index(text, with_indexes ? root->index : MEM_ANY_INDEX);
+	append_hops(text, root, last, has_arrows(way) && !root->is_element ? "->" : ".",
+		    with_indexes);
+}
+
+static void write_object(struct mem_name *name, struct types *types, const struct way *way)
+{
+	const struct mem_type *record = name->hops[name->record].type;
+	const char *before = "", *after = "";
+
+	name->reach = way->reach;
+	name->decl = way->text ? way->decl : record->decl;
+	if (way->reach == MEM_REACH_POINTER && name->hops->is_element)
+		after = "[]";
+	else if (way->reach == MEM_REACH_POINTER && name->hops->type->kind != MEM_TYPE_ARRAY)
+		before = "*";
+	name->object = mem_symbols__text(types->symbols, "%s%.*s%s", before, MAX_ROOT,
+					 way->text ?: record->name, after) ?: "";
+
+	/* All of what a pointer points to has the object's name, and not the pointer's. */
+	if (*before && !strcmp(name->text, way->text)) {
+		scnprintf(name->text, MEM_NAME_SIZE, "%s", name->object);
+		scnprintf(name->key, MEM_NAME_SIZE, "%s", name->object);
+	}
+}
+
+void path__write(struct mem_name *name, struct types *types, const struct trail *trail,
+		 const struct way *way, u64 vaddr)
+{
+	const struct mem_hop *last = trail__last(trail), *record = record_of(trail, last);
 
 	*name = (struct mem_name){
 		.start		= vaddr - last->offset,
 		.size		= last->size,
 		.whole		= last->type->is_whole,
 		.is_lock	= last->type->is_lock,
+		.nr_hops	= last - trail->hops + 1,
+		.record		= (record ?: last) - trail->hops,
 	};
-	for (const struct hop *hop = trail->hops; hop <= last; hop++) {
+	memcpy(name->hops, trail->hops, name->nr_hops * sizeof(*name->hops));
+
+	for (const struct mem_hop *hop = trail->hops; hop <= last; hop++) {
+		name->is_reference_count |= hop__name(hop) == reference_count;
 		if (hop->is_element) {
 			name->element = hop->type->name;
 			name->element_size = hop->size;
 			name->element_start = vaddr - hop->offset;
 		}
 		/* A base class is one with the class, and has no name of its own in the path. */
-		if (hop->type->is_own && *hop->type->name && hop < last &&
-		    (!name->type || hop->name || hop->is_element)) {
+		if (hop->type->decl.is_own && *hop->type->name && hop < last &&
+		    (!name->type || hop__name(hop) || hop->is_element)) {
 			name->type = hop->type->name;
 			name->type_size = hop->size;
 			name->type_start = vaddr - hop->offset;
 		}
 	}
-	write_text(name, trail, last, variable);
+	write_path(name->text, trail, last, way, /*with_indexes=*/true);
+	write_path(name->key, trail, last, way, /*with_indexes=*/false);
+	if (*name->text)
+		append_hops(name->member, trail->hops, last, ".", /*with_indexes=*/false);
+	write_object(name, types, way);
+}
+
+/* The user knows a vector<T> or a View<T> as an array, and not by the pointer inside it. */
+static const struct mem_hop *container_in(const struct trail *trail, const struct mem_hop *first,
+					  const struct mem_type *target)
+{
+	const struct mem_hop *last = trail__last(trail);
+
+	for (const struct mem_hop *hop = first; hop < last && *target->name; hop++) {
+		const char *arguments = strchr(hop->type->name, '<');
+
+		if (arguments && strstr(arguments, target->name) && hop->type->size <= 64 &&
+		    hop->type->kind == MEM_TYPE_STRUCT)
+			return hop;
+	}
+	return last;
+}
+
+const struct way *path__through(struct types *types, const struct trail *trail,
+				const struct way *way, const struct mem_type *target)
+{
+	const struct mem_hop *record = record_of(trail, trail__last(trail)), *last;
+	struct way through = { .reach = MEM_REACH_POINTER, .decl = way->decl };
+	bool is_global = way->reach == MEM_REACH_VARIABLE;
+	char text[MEM_NAME_SIZE] = "";
+	struct known_way *known;
+
+	/* Many pointers lead to a structure, and would split it over as many names. */
+	if (!is_global && (target->decl.is_own || (!record && !way->text)))
+		return NULL;
+
+	last = container_in(trail, is_global || !record ? trail->hops : record + 1, target);
+	if (is_global || !record) {
+		write_path(text, trail, last, way, /*with_indexes=*/false);
+	} else {
+		/* A lambda has no name, and its members have those of what it captured. */
+		if (!strpbrk(record->type->name, "({"))
+			scnprintf(text, MAX_ROOT, "%s", record->type->name);
+		append_hops(text, record, last, ".", /*with_indexes=*/false);
+	}
+	for (const struct mem_hop *hop = trail->hops; hop <= last; hop++) {
+		if (hop__name(hop) && (hop->member->decl.is_own || !through.decl.is_own))
+			through.decl = hop->member->decl;
+	}
+
+	through.text = mem_symbols__text(types->symbols, "%s",
+					 text + (is_global ? 0 : strspn(text, "_")));
+	if (!through.text || !*through.text)
+		return NULL;
+	known = mem_set__findnew(&types->ways,
+				 &(u64){ mem_hash((uintptr_t)through.text, through.decl.line) });
+	if (IS_ERR(known))
+		return NULL;
+	known->way = known->way ?: memdup(&through, sizeof(through));
+	return known->way;
 }

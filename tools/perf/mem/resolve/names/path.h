@@ -6,7 +6,21 @@
 #include "mem/resolve/names/spot.h"
 #include "mem/resolve/names/trail.h"
 
-/* The path starts with @variable, or if that is NULL with the first type that says something. */
-void path__write(struct mem_name *name, const struct trail *trail, const char *variable, u64 vaddr);
+/* How the code came by an object: the variable that it is, or the pointer to it. */
+struct way {
+	const char *text;	/* "config", "server.db", "struct dict.table"; NULL if unknown */
+	enum mem_reach reach;
+	struct mem_decl decl;
+};
+
+/* The path starts with @way, or else with the first type that says something. */
+void path__write(struct mem_name *name, struct types *types, const struct trail *trail,
+		 const struct way *way, u64 vaddr);
+/*
+ * The way to a @target through the pointer at the end of @trail, which is in what
+ * @way leads to. NULL if its type says more. Equal ways are one pointer.
+ */
+const struct way *path__through(struct types *types, const struct trail *trail,
+				const struct way *way, const struct mem_type *target);
 
 #endif /* __PERF_MEM_NAMES_PATH_H */

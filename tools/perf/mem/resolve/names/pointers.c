@@ -8,8 +8,9 @@
 #include <linux/zalloc.h>
 #include "mem/resolve/names/flow.h"
 #include "mem/resolve/names/locals.h"
+#include "mem/resolve/names/owner.h"
+#include "mem/resolve/names/path.h"
 #include "mem/resolve/names/pointers.h"
-#include "mem/resolve/names/trail.h"
 #include "mem/resolve/names/units.h"
 
 /* A function has one, and perhaps another for what seldom runs. */
@@ -18,6 +19,7 @@
 struct function {
 	u64 entry;
 	u32 first_call, nr_calls;
+	u32 first_access, nr_accesses;
 };
 
 struct pointers {
@@ -45,18 +47,19 @@ static bool covers(const struct code_range *range, u64 addr)
 	return addr >= range->start && addr < range->end;
 }
 
-static void point_at(struct value *value, const struct type *type, s64 offset, s64 stride)
+static void point_at(struct value *value, const struct mem_type *type, s64 offset, s64 stride)
 {
 	value->base = VALUE_OBJECT;
 	value->type = type;
 	value->type_size = type->size;
+	value->way = NULL;
 	value->offset = offset;
 	value->stride = stride;
 	value->number = 0;
 }
 
 /* Whether @value says all that a pointer to @offset in a @type does, or more. */
-static bool knows_more(const struct value *value, const struct type *type, s64 offset)
+static bool knows_more(const struct value *value, const struct mem_type *type, s64 offset)
 {
 	struct trail trail;
 
@@ -66,14 +69,14 @@ static bool knows_more(const struct value *value, const struct type *type, s64 o
 	    (!value->stride || (type->size && value->stride % (s64)type->size == 0)))
 		return true;
 	if (trail__find(&trail, value->type, value->offset - offset, value->stride, 0) &&
-	    (trail__passes(&trail, type, 0) || (!type->is_own && trail__is_own(&trail))))
+	    (trail__passes(&trail, type, 0) || (!type->decl.is_own && trail__is_own(&trail))))
 		return true;
 	/* Of two pointers of libraries, only one to a structure can lead anywhere. */
-	return type->kind != TYPE_STRUCT && value->type->kind == TYPE_STRUCT;
+	return type->kind != MEM_TYPE_STRUCT && value->type->kind == MEM_TYPE_STRUCT;
 }
 
 /* An inlined atomic's "this" says less than the structure that it came from; a cast says more. */
-static void declare(struct value *value, const struct type *type, s64 offset)
+static void declare(struct value *value, const struct mem_type *type, s64 offset)
 {
 	if (type && (type->size || type->is_open) && !knows_more(value, type, offset))
 		point_at(value, type, offset, 0);
@@ -125,9 +128,9 @@ static struct pointer in_variable(struct analysis *analysis, u64 addr,
 	return (struct pointer){ value, NULL };
 }
 
-static struct value in_global(struct analysis *analysis, struct value value)
+static struct value in_global(struct analysis *analysis, struct value value, struct way *way)
 {
-	const struct type *type;
+	const struct mem_type *type;
 	Dwarf_Die variable;
 	u64 start;
 
@@ -137,8 +140,14 @@ static struct value in_global(struct analysis *analysis, struct value value)
 		return value;
 
 	type = types__of(analysis->types, &variable);
-	if (type && (!value.stride || (u64)llabs(value.stride) < type->size))
-		point_at(&value, type, value.offset - start, value.stride);
+	if (!type || (u64)value.offset - start >= type->size ||
+	    (u64)llabs(value.stride) >= type->size)
+		return value;
+
+	point_at(&value, type, value.offset - start, value.stride);
+	*way = (struct way){
+		dwarf_diename(&variable), MEM_REACH_VARIABLE, owner__decl(analysis->types, &variable)
+	};
 	return value;
 }
 
@@ -146,28 +155,34 @@ static void kept(struct flow_typing *typing, u64 addr, const struct flow_state *
 		 const struct value *place, struct value *value)
 {
 	struct analysis *analysis = analysis_of(typing);
-	struct value source = in_global(analysis, in_variable(analysis, addr, state, *place).value);
+	struct way way = place->way ? *place->way : (struct way){};
+	struct value source = in_variable(analysis, addr, state, *place).value;
+	const struct mem_type *target;
 	struct trail trail;
 
-	if (source.base == VALUE_OBJECT &&
-	    trail__find(&trail, source.type, source.offset, source.stride, sizeof(u64)))
-		declare(value, trail__target(&trail, analysis->types), 0);
+	source = in_global(analysis, source, &way);
+	if (source.base != VALUE_OBJECT ||
+	    !trail__find(&trail, source.type, source.offset, source.stride, sizeof(u64)))
+		return;
+
+	target = trail__target(&trail, analysis->types);
+	declare(value, target, 0);
+	if (target && value->type == target && !value->way)
+		value->way = path__through(analysis->types, &trail, &way, target);
 }
 
 static void returned(struct flow_typing *typing, u64 function, struct value *value)
 {
 	struct analysis *analysis = analysis_of(typing);
 	struct types *types = analysis->types;
-	const struct type *type;
+	const struct mem_type *type;
 	Dwarf_Die die;
 
 	if (!units__function(analysis->flow.code, function, &die))
 		return;
 	type = types__of(types, &die);
-	if (type && type->kind == TYPE_POINTER) {
-		die = type->die;
-		declare(value, types__of(types, &die), 0);
-	}
+	if (type)
+		declare(value, types__target(types, type), 0);
 }
 
 static bool jumps_out(const struct analysis *analysis, const struct instruction *insn)
@@ -203,6 +218,7 @@ static void visit(struct flow *flow, const struct instruction *insn, const struc
 		if (IS_ERR(access))
 			return;
 		access->function = flow->entry;
+		access->operand = insn->decoded.operand[0];
 		access->pointer = in_variable(analysis, insn->addr, state,
 					      flow_state__address(state, insn));
 	}
@@ -278,7 +294,9 @@ static const struct function *analyse(struct code *code, u64 addr)
 		return NULL;
 	if (code->pointers->functions.nr > nr) {
 		function->first_call = code->pointers->calls.nr;
+		function->first_access = code->pointers->accesses.nr;
 		follow(&analysis, typed ? &die : NULL);
+		function->nr_accesses = code->pointers->accesses.nr - function->first_access;
 		function->nr_calls = code->pointers->calls.nr - function->first_call;
 	}
 	return function;
@@ -292,6 +310,35 @@ const struct pointer_access *pointers__access(struct code *code, u64 addr)
 const struct pointer_call *pointers__call(struct code *code, u64 end)
 {
 	return analyse(code, end - 1) ? mem_set__find(&code->pointers->calls, &end) : NULL;
+}
+
+static bool is_same_place(const struct pointer_access *a, const struct pointer_access *b)
+{
+	const struct value *x = &a->pointer.value, *y = &b->pointer.value;
+
+	if (x->base != VALUE_NUMBER || y->base != VALUE_NUMBER || (x->stride != 1 && x->offset))
+		return x->base == y->base && x->type == y->type && x->offset == y->offset &&
+		       (!x->way || !y->way || x->way == y->way);
+	if (x->arg || y->arg)
+		return x->arg == y->arg && x->arg_offset == y->arg_offset;
+
+	/* Nothing is known of the registers, but a few instructions on they mostly hold the same. */
+	return a->operand.base == b->operand.base && a->operand.index == b->operand.index &&
+	       a->operand.disp == b->operand.disp && b->addr - a->addr < 64;
+}
+
+bool pointers__also_stores(struct code *code, u64 addr)
+{
+	const struct function *function = analyse(code, addr);
+	const struct pointer_access *load, *other;
+
+	load = function ? mem_set__find(&code->pointers->accesses, &addr) : NULL;
+	for (u32 i = 0; load && i < function->nr_accesses; i++) {
+		other = mem_set__entry(&code->pointers->accesses, function->first_access + i);
+		if ((other->operand.op & MEMSAMPLE_STORE) && is_same_place(load, other))
+			return true;
+	}
+	return false;
 }
 
 u32 pointers__calls(struct code *code, u64 addr, const struct pointer_call **calls)
@@ -310,7 +357,7 @@ struct types *pointers__types(struct codes *codes)
 		return codes->types;
 	codes->types = malloc(sizeof(*codes->types));
 	if (codes->types)
-		types__init(codes->types);
+		types__init(codes->types, codes->symbols);
 	return codes->types;
 }
 

@@ -16,6 +16,7 @@ struct pointer_access {
 	u64 addr;
 	u64 function;		/* its entry */
 	struct pointer pointer;
+	struct memsample_operand operand;
 };
 
 /* Or a jump into another function. */
@@ -29,6 +30,8 @@ struct pointer_call {
 /* The first call for a function follows its flow. Results are valid until the next call. */
 const struct pointer_access *pointers__access(struct code *code, u64 addr);
 const struct pointer_call *pointers__call(struct code *code, u64 end);
+/* Whether the function around @addr stores to what it accesses there. */
+bool pointers__also_stores(struct code *code, u64 addr);
 /* All those of the function around @addr; returns how many. */
 u32 pointers__calls(struct code *code, u64 addr, const struct pointer_call **calls);
 

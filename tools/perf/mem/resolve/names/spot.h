@@ -4,6 +4,7 @@
 #define __PERF_MEM_NAMES_SPOT_H
 
 #include "mem/model/access.h"
+#include "mem/resolve/names/layout.h"
 
 struct mem_heap_object;
 
@@ -26,6 +27,14 @@ struct mem_extent {
 
 #define MEM_NAME_SIZE	256
 
+/* What tells an object from others of its type. */
+enum mem_reach {
+	MEM_REACH_TYPE,			/* nothing */
+	MEM_REACH_LOCAL,		/* it is a variable on a stack */
+	MEM_REACH_POINTER,		/* the variable or member that points to it */
+	MEM_REACH_VARIABLE,		/* it is a global variable */
+};
+
 struct mem_name {
 	char text[MEM_NAME_SIZE];	/* "stats[3].hits"; empty if only the extent is known */
 	char key[MEM_NAME_SIZE];	/* "stats[].hits" */
@@ -33,15 +42,33 @@ struct mem_name {
 	u64 start, size;		/* of the member */
 	bool whole;			/* a library's object, which the user can't split */
 	bool is_lock;
+	bool is_reference_count;	/* of a shared_ptr or an Arc */
 	const char *type;		/* the user's innermost structure around it, or NULL */
 	u64 type_size, type_start;
 	const char *element;		/* of the innermost array around it, or NULL */
 	u64 element_size, element_start;
+
+	/*
+	 * The object, as the code reached it: "config", "item_locks[]", "*stats",
+	 * "struct dict.table[]", or only its type. Equal names are one pointer.
+	 */
+	const char *object;
+	enum mem_reach reach;
+	struct mem_decl decl;		/* of that variable or member, or else of the type */
+
+	/* From the object's type, or that of its elements, down to the member. */
+	struct mem_hop hops[MEM_MAX_HOPS];
+	int nr_hops;			/* at least 1 */
+	/* The hop to pool by: the outermost structure with named members, or else the last. */
+	int record;
 };
 
 struct mem_line {
 	const char *function, *srcline;	/* either may be NULL */
 	bool own;			/* in the user's own code */
+	const char *file;		/* the whole path, or NULL */
+	u32 number;
+	enum mem_language language;
 };
 
 /* The mapping at @ip in the process of @access, or NULL. */

@@ -18,7 +18,6 @@ struct mem_names {
 	struct chains chains;
 	struct mem_set extents;		/* by instruction */
 	struct mem_set lines;
-	struct strlist *srclines;
 };
 
 #endif /* __PERF_MEM_NAMES_STATE_H */

@@ -11,27 +11,27 @@ enum fit {
 	FIT_EXACT,
 };
 
-static bool is_inside(const struct type_member *member, u64 offset)
+static bool is_inside(const struct mem_member *member, u64 offset)
 {
 	return offset >= member->offset &&
 	       (offset - member->offset < member->size || member->type->is_open);
 }
 
-static enum fit fit_of(const struct type *type, u64 offset, u32 size)
+static enum fit fit_of(const struct mem_type *type, u64 offset, u32 size)
 {
 	enum fit best = FIT_NONE;
 
-	if (type->kind == TYPE_ARRAY)
+	if (type->kind == MEM_TYPE_ARRAY)
 		return type->element->size == 1 && size != 1 ? FIT_BYTES :
 		       fit_of(type->element, offset % type->element->size, size);
-	if (type->kind != TYPE_STRUCT)
+	if (type->kind != MEM_TYPE_STRUCT)
 		return !offset && size == type->size ? FIT_EXACT : FIT_INSIDE;
 	/* An empty base class has a size of 1, and takes no room. */
 	if (!type->nr_members)
 		return type->size > 1 ? FIT_INSIDE : FIT_NONE;
 
 	for (size_t i = 0; i < type->nr_members; i++) {
-		const struct type_member *member = &type->members[i];
+		const struct mem_member *member = &type->members[i];
 
 		if (is_inside(member, offset)) {
 			enum fit fit = fit_of(member->type, offset - member->offset, size);
@@ -43,13 +43,13 @@ static enum fit fit_of(const struct type *type, u64 offset, u32 size)
 }
 
 /* NULL for padding, and where the members of a union or bit fields suit equally. */
-static const struct type_member *member_at(const struct type *type, u64 offset, u32 size)
+static const struct mem_member *member_at(const struct mem_type *type, u64 offset, u32 size)
 {
-	const struct type_member *found = NULL;
+	const struct mem_member *found = NULL;
 	enum fit best = FIT_NONE;
 
 	for (size_t i = 0; i < type->nr_members; i++) {
-		const struct type_member *member = &type->members[i];
+		const struct mem_member *member = &type->members[i];
 		enum fit fit;
 
 		if (!is_inside(member, offset))
@@ -63,14 +63,14 @@ static const struct type_member *member_at(const struct type *type, u64 offset, 
 }
 
 /* Uses up @stride if it is this array that it walks over. */
-static bool enter_array(struct hop *next, const struct hop *array, s64 *stride, u32 size)
+static bool enter_array(struct mem_hop *next, const struct mem_hop *array, s64 *stride, u32 size)
 {
-	const struct type *element = array->type->element;
+	const struct mem_type *element = array->type->element;
 
-	*next = (struct hop){
+	*next = (struct mem_hop){
 		.type		= element,
 		.is_element	= true,
-		.index		= *stride ? ANY_INDEX : (s64)(array->offset / element->size),
+		.index		= *stride ? MEM_ANY_INDEX : (s64)(array->offset / element->size),
 		.offset		= array->offset % element->size,
 		.size		= element->size,
 	};
@@ -88,7 +88,7 @@ static bool enter_array(struct hop *next, const struct hop *array, s64 *stride, 
 /* A union or a library's object has a name for what can't be told apart; a structure has not. */
 static bool may_end_here(const struct trail *trail)
 {
-	const struct type *type = trail->hops[trail->nr - 1].type;
+	const struct mem_type *type = trail->hops[trail->nr - 1].type;
 
 	for (int i = 0; i < trail->nr; i++) {
 		if (trail->hops[i].type->is_whole)
@@ -97,26 +97,39 @@ static bool may_end_here(const struct trail *trail)
 	return !type->nr_members || type->is_union;
 }
 
-bool trail__find(struct trail *trail, const struct type *type, s64 offset, s64 stride, u32 size)
+/* Whether a pointer to a @type is used as one to an array of them. */
+static bool is_one_of_many(const struct mem_type *type, s64 offset, u64 stride, u32 size)
 {
-	struct hop *hop = trail->hops;
-
-	*hop = (struct hop){ .type = type, .offset = offset, .size = type->size };
-	trail->nr = 1;
-	if (offset < 0 || (hop->offset >= type->size && !type->is_open))
+	if ((s64)type->size <= 0 || type->is_open || stride % type->size)
 		return false;
+	if ((u64)offset < type->size)
+		return stride;
+	/* What lies past a structure may be its payload, unless it is only a step away. */
+	if (type->kind == MEM_TYPE_STRUCT || type->kind == MEM_TYPE_ARRAY)
+		return stride && (u64)offset + type->size < 3 * type->size;
+	return size == type->size && offset % size == 0;
+}
 
+bool trail__find(struct trail *trail, const struct mem_type *type, s64 offset, s64 stride, u32 size)
+{
+	struct mem_hop *hop = trail->hops;
+
+	*hop = (struct mem_hop){ .type = type, .offset = offset, .size = type->size };
+	trail->nr = 1;
 	stride = llabs(stride);
-	if (stride && !type->is_open && stride % type->size == 0) {
+	if (is_one_of_many(type, offset, stride, size)) {
 		hop->is_element = true;
-		hop->index = ANY_INDEX;
+		hop->index = MEM_ANY_INDEX;
+		hop->offset = (offset % (s64)type->size + type->size) % type->size;
 		stride = 0;
+	} else if (offset < 0 || (hop->offset >= type->size && !type->is_open)) {
+		return false;
 	}
 
-	for (; trail->nr < TRAIL_MAX; trail->nr++, hop++) {
-		const struct type_member *member;
+	for (; trail->nr < MEM_MAX_HOPS; trail->nr++, hop++) {
+		const struct mem_member *member;
 
-		if (hop->type->kind == TYPE_ARRAY) {
+		if (hop->type->kind == MEM_TYPE_ARRAY) {
 			if (!enter_array(hop + 1, hop, &stride, size))
 				return false;
 			continue;
@@ -124,9 +137,9 @@ bool trail__find(struct trail *trail, const struct type *type, s64 offset, s64 s
 		member = member_at(hop->type, hop->offset, size);
 		if (!member)
 			break;
-		hop[1] = (struct hop){
+		hop[1] = (struct mem_hop){
 			.type	= member->type,
-			.name	= member->name,
+			.member	= member,
 			.offset	= hop->offset - member->offset,
 			.size	= member->size,
 		};
@@ -134,7 +147,7 @@ bool trail__find(struct trail *trail, const struct type *type, s64 offset, s64 s
 	return !stride && may_end_here(trail);
 }
 
-bool trail__passes(const struct trail *trail, const struct type *type, u64 offset)
+bool trail__passes(const struct trail *trail, const struct mem_type *type, u64 offset)
 {
 	for (int i = 0; i < trail->nr; i++) {
 		if (trail->hops[i].offset == offset && type__equal(trail->hops[i].type, type))
@@ -147,43 +160,52 @@ bool trail__ends_like(const struct trail *trail, const struct trail *other)
 {
 	int first = 0, skip = trail->nr - other->nr;
 
-	while (first < other->nr && !other->hops[first].type->is_own)
+	while (first + 1 < other->nr && !other->hops[first].type->decl.is_own &&
+	       !hop__name(&other->hops[first + 1]))
 		first++;
 	if (first + skip < 0 ||
 	    trail->hops[trail->nr - 1].offset != other->hops[other->nr - 1].offset)
 		return false;
 
 	for (int i = first; i < other->nr; i++) {
-		const struct hop *a = &trail->hops[i + skip], *b = &other->hops[i];
+		const struct mem_hop *a = &trail->hops[i + skip], *b = &other->hops[i];
 
 		if (i == first ? !type__equal(a->type, b->type) :
-				 strcmp(a->name ?: "", b->name ?: ""))
+				 strcmp(hop__name(a) ?: "", hop__name(b) ?: ""))
 			return false;
 	}
 	return true;
 }
 
+const struct mem_hop *trail__last(const struct trail *trail)
+{
+	const struct mem_hop *last = trail->hops;
+
+	while (last < &trail->hops[trail->nr - 1] && !last->type->is_whole)
+		last++;
+	return last;
+}
+
 bool trail__is_own(const struct trail *trail)
 {
-	for (int i = 0; i < trail->nr && !trail->hops[i].type->is_whole; i++) {
-		if (trail->hops[i].type->is_own)
+	for (const struct mem_hop *hop = trail__last(trail); hop >= trail->hops; hop--) {
+		if (hop->type->decl.is_own || hop__name(hop))
 			return true;
 	}
 	return false;
 }
 
-const struct type *trail__target(const struct trail *trail, struct types *types)
+const struct mem_type *trail__target(const struct trail *trail, struct types *types)
 {
-	const struct hop *last = &trail->hops[trail->nr - 1];
-	Dwarf_Die pointer = last->type->die;
+	const struct mem_hop *last = &trail->hops[trail->nr - 1];
 
-	if (last->type->kind != TYPE_POINTER || last->offset)
+	if (last->type->kind != MEM_TYPE_POINTER || last->offset)
 		return NULL;
 
 	/* Rust's Vec<T> keeps a pointer to bytes. */
-	for (const struct hop *hop = last; hop >= trail->hops; hop--) {
-		if (hop->type->kind == TYPE_STRUCT && hop->type->element)
+	for (const struct mem_hop *hop = last; hop >= trail->hops; hop--) {
+		if (hop->type->kind == MEM_TYPE_STRUCT && hop->type->element)
 			return hop->type->element;
 	}
-	return types__of(types, &pointer);
+	return types__target(types, last->type);
 }

@@ -5,34 +5,31 @@
 
 #include "mem/resolve/names/types.h"
 
-#define TRAIL_MAX	32
-#define ANY_INDEX	(-1LL)
-
 struct trail {
-	/* The first is the type itself. */
-	struct hop {
-		const struct type *type;
-		const char *name;	/* of a member */
-		bool is_element;
-		s64 index;
-		u64 offset, size;	/* of the access in it, and its own size */
-	} hops[TRAIL_MAX];
+	struct mem_hop hops[MEM_MAX_HOPS];	/* the first is the type itself */
 	int nr;
 };
+
+static inline const char *hop__name(const struct mem_hop *hop)
+{
+	return hop->member ? hop->member->name : NULL;
+}
 
 /*
  * Goes as far as is certain towards @offset + @stride * some number, where @size
  * bytes are accessed; 0 if unknown. False if that may be in more than one member,
  * or is in none.
  */
-bool trail__find(struct trail *trail, const struct type *type, s64 offset, s64 stride, u32 size);
+bool trail__find(struct trail *trail, const struct mem_type *type, s64 offset, s64 stride, u32 size);
 /* Whether it leads through a @type, at @offset in that. */
-bool trail__passes(const struct trail *trail, const struct type *type, u64 offset);
+bool trail__passes(const struct trail *trail, const struct mem_type *type, u64 offset);
 /* Whether it ends as @other does from the user's first structure on, indexes aside. */
 bool trail__ends_like(const struct trail *trail, const struct trail *other);
-/* Whether a structure of the user's is on the way. */
+/* The last hop that the user can tell apart. */
+const struct mem_hop *trail__last(const struct trail *trail);
+/* Whether a structure of the user's, or a member with a name, is on the way. */
 bool trail__is_own(const struct trail *trail);
 /* What the pointer at its end points to; NULL if there is none. */
-const struct type *trail__target(const struct trail *trail, struct types *types);
+const struct mem_type *trail__target(const struct trail *trail, struct types *types);
 
 #endif /* __PERF_MEM_NAMES_TRAIL_H */

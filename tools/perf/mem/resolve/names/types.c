@@ -1,348 +1,109 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * Each compilation unit describes its types anew. Those with the same layout are
+ * kept once, so that what reaches a structure from several files can be pooled.
+ * What a pointer points to is read only when it is asked for.
+ */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
-#include <linux/zalloc.h>
-#include "util/mem/own-code.h"
-#include "mem/resolve/names/types.h"
+#include "util/hashmap.h"
+#include "mem/resolve/symbols.h"
+#include "mem/resolve/names/owner.h"
 
-#define MAX_RUST_LIBRARIES	16
+struct node {
+	struct mem_type type;
+	Dwarf_Die die;
+	/* For a pointer or an array of them, tells namesakes apart. 0 if it is only declared. */
+	u64 target;
+};
 
 struct known_type {
-	u64 die;
-	const struct type *type;
+	u64 key;
+	struct node *node;
 };
 
-/* Rust's types have no file, but each is in the namespace of its crate. */
-struct rust_libraries {
-	u64 unit;
-	int nr;
-	struct {
-		void *start, *end;
-	} namespaces[MAX_RUST_LIBRARIES];
-};
-
-static const char * const locks[] = {
-	"pthread_mutex_t", "pthread_rwlock_t", "pthread_cond_t", "pthread_spinlock_t",
-	"pthread_barrier_t", "sem_t", "mtx_t", "cnd_t", "spinlock_t", "raw_spinlock_t", "rwlock_t",
-	NULL
-};
-
-/* A user's class may have one of these names too. */
-static const char * const library_locks[] = {
-	"mutex", "*_mutex", "condition_variable*", "counting_semaphore<*",
-	"Mutex", "Mutex<*", "RawMutex", "RwLock", "RwLock<*", "RawRwLock", "Condvar", NULL
-};
-
-static const char * const atomics[] = { "atomic<*", NULL };
-static const char * const tuples[] = { "tuple<*", "_Tuple_impl<*", NULL };
-/* These have bytes where their template argument will be. */
-static const char * const buffers[] = { "__aligned_buffer<*", "__aligned_membuf<*", NULL };
-
-static const char * const rust_crates[] = {
-	"core", "alloc", "std", "hashbrown", "crossbeam_utils", "lock_api", "parking_lot", "tokio",
-	NULL
-};
-
-static bool is_among(const char *name, const char * const *patterns)
+static struct node *node_of(const struct mem_type *type)
 {
-	return name && !own_code__matches_none(name, patterns);
+	return (struct node *)type;
 }
 
-void types__init(struct types *types)
+void types__init(struct types *types, struct mem_symbols *symbols)
 {
-	types->first = NULL;
+	*types = (struct types){ .symbols = symbols };
 	mem_set__init(&types->by_die, sizeof(struct known_type), sizeof(u64));
-	mem_set__init(&types->rust_libraries, sizeof(struct rust_libraries), sizeof(u64));
+	mem_set__init(&types->by_layout, sizeof(struct known_type), sizeof(u64));
+	mem_set__init(&types->ways, sizeof(struct known_type), sizeof(u64));
+	owner__init(types);
 }
 
 void types__exit(struct types *types)
 {
-	for (struct type *type = types->first, *next; type; type = next) {
-		next = type->next;
-		free(type->name);
-		free(type->members);
-		free(type);
+	struct known_type *known = types->by_layout.entries, *ways = types->ways.entries;
+
+	for (u32 i = 0; i < types->by_layout.nr; i++) {
+		if (known[i].node)
+			free(known[i].node->type.members);
+		free(known[i].node);
 	}
+	for (u32 i = 0; i < types->ways.nr; i++)
+		free(ways[i].node);
 	mem_set__exit(&types->by_die);
-	mem_set__exit(&types->rust_libraries);
+	mem_set__exit(&types->by_layout);
+	mem_set__exit(&types->crates);
+	mem_set__exit(&types->ways);
 }
 
-static int language_of(Dwarf_Die *die)
+static u64 hash_layout(const struct node *node)
 {
-	Dwarf_Die unit;
+	const struct mem_type *type = &node->type;
+	u64 hash = mem_hash(mem_hash((uintptr_t)type->name, type->size), type->decl.line);
 
-	return dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
-}
+	hash = mem_hash(mem_hash(hash, (uintptr_t)type->element), node->target);
+	hash = mem_hash(hash, type->kind << 1 | type->is_lock);
+	for (size_t i = 0; i < type->nr_members; i++) {
+		const struct mem_member *member = &type->members[i];
 
-static bool is_c(int language)
-{
-	return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-	       language == DW_LANG_C11;
-}
-
-static void list_rust_libraries(struct rust_libraries *libraries, Dwarf_Die *unit)
-{
-	bool inside = false;
-	Dwarf_Die die;
-
-	for (int end = dwarf_child(unit, &die); !end; end = die__next(&die)) {
-		if (inside)
-			libraries->namespaces[libraries->nr - 1].end = die.addr;
-		inside = dwarf_tag(&die) == DW_TAG_namespace &&
-			 libraries->nr < MAX_RUST_LIBRARIES &&
-			 is_among(dwarf_diename(&die), rust_crates);
-		if (inside)
-			libraries->namespaces[libraries->nr++].start = die.addr;
+		hash = mem_hash(mem_hash(hash, member->offset), str_hash(member->name ?: ""));
+		hash = mem_hash(hash, (uintptr_t)member->type->name);
 	}
+	return hash;
 }
 
-static bool in_rust_library(struct types *types, Dwarf_Die *die)
+/* Takes over the members of @node. */
+static struct node *keep(struct types *types, struct node *node)
 {
-	u32 nr = types->rust_libraries.nr;
-	struct rust_libraries *libraries;
-	Dwarf_Die unit;
+	struct known_type *known = node->type.name ?
+		mem_set__findnew(&types->by_layout, &(u64){ hash_layout(node) }) : NULL;
+	struct node *kept = IS_ERR_OR_NULL(known) ? NULL : known->node;
 
-	libraries = mem_set__findnew(&types->rust_libraries, &(u64){ (uintptr_t)die->cu });
-	if (IS_ERR(libraries))
-		return false;
-	if (types->rust_libraries.nr > nr && dwarf_diecu(die, &unit, NULL, NULL))
-		list_rust_libraries(libraries, &unit);
-
-	for (int i = 0; i < libraries->nr; i++) {
-		void *end = libraries->namespaces[i].end;
-
-		if (die->addr > libraries->namespaces[i].start && (!end || die->addr < end))
-			return true;
+	if (!kept && !IS_ERR_OR_NULL(known)) {
+		known->node = memdup(node, sizeof(*node));
+		if (known->node)
+			return known->node;
 	}
-	return false;
-}
 
-static bool is_own(struct types *types, Dwarf_Die *die)
-{
-	const char *file;
+	/* This unit may know what a member points to, where the first did not. */
+	for (size_t i = 0; kept && i < min(node->type.nr_members, kept->type.nr_members); i++) {
+		const struct mem_type *type = node->type.members[i].type;
 
-	if (language_of(die) == DW_LANG_Rust)
-		return !in_rust_library(types, die);
-	file = die__file(die, DW_AT_decl_file);
-	return !file || own_code__is_source(file);
-}
-
-static struct type *new_type(struct types *types, enum type_kind kind, const char *prefix,
-			     const char *name, const char *suffix)
-{
-	struct type *type = zalloc(sizeof(*type));
-
-	if (!type || asprintf(&type->name, "%s%s%s", prefix, name ?: "", suffix) < 0) {
-		free(type);
-		return NULL;
+		if (node_of(type)->target && !node_of(kept->type.members[i].type)->target)
+			kept->type.members[i].type = type;
 	}
-	type->kind = kind;
-	type->next = types->first;
-	types->first = type;
-	return type;
+	free(node->type.members);
+	return kept;
 }
 
-static const struct type *find(struct types *types, Dwarf_Die *die, int depth);
+static const struct mem_type *find(struct types *types, Dwarf_Die *die, int depth);
 
-static const struct type *find_of(struct types *types, Dwarf_Die *die, int depth)
+static const struct mem_type *find_of(struct types *types, Dwarf_Die *die, int depth)
 {
 	Dwarf_Die type;
 
 	return die__follow(die, DW_AT_type, &type) ? find(types, &type, depth + 1) : NULL;
-}
-
-/* @range and its siblings are the dimensions, outermost first. */
-static struct type *array_of(struct types *types, const struct type *element, Dwarf_Die *range)
-{
-	struct type *array;
-	Dwarf_Die next;
-	u64 count = 0;
-	char suffix[32];
-
-	if (!dwarf_siblingof(range, &next))
-		element = array_of(types, element, &next);
-	if (!element || !element->size)
-		return NULL;
-
-	if (!die__number(range, DW_AT_count, &count) &&
-	    die__number(range, DW_AT_upper_bound, &count))
-		count++;
-	snprintf(suffix, sizeof(suffix), "[%llu]", (unsigned long long)count);
-	array = new_type(types, TYPE_ARRAY, "", element->name, suffix);
-	if (array) {
-		array->element = element;
-		array->size = count * element->size;
-		/* In Rust, an empty array is only there to align. */
-		array->is_open = !count && language_of(range) != DW_LANG_Rust;
-	}
-	return array;
-}
-
-/* Such as a pair's "first", or a timespec's "tv_sec". */
-static bool is_public(Dwarf_Die *parent, Dwarf_Die *member, const char *name)
-{
-	u64 access = dwarf_tag(parent) == DW_TAG_class_type ? DW_ACCESS_private : DW_ACCESS_public;
-
-	die__number(member, DW_AT_accessibility, &access);
-	return access == DW_ACCESS_public && *name != '_' && language_of(parent) != DW_LANG_Rust;
-}
-
-/* False for a static member, or a virtual base, whose place is worked out at run time. */
-static bool place_member(struct type_member *member, Dwarf_Die *die)
-{
-	u64 bits, first;
-
-	member->size = member->type->size;
-	if (dwarf_hasattr(die, DW_AT_declaration) ||
-	    (dwarf_hasattr(die, DW_AT_data_member_location) &&
-	     !die__number(die, DW_AT_data_member_location, &member->offset)))
-		return false;
-
-	if (die__number(die, DW_AT_bit_size, &bits) &&
-	    die__number(die, DW_AT_data_bit_offset, &first)) {
-		member->offset = first / 8;
-		member->size = DIV_ROUND_UP(first % 8 + bits, 8);
-	}
-	return true;
-}
-
-static void add_member(struct type *type, const struct type_member *member)
-{
-	struct type_member *members = reallocarray(type->members, type->nr_members + 1,
-						   sizeof(*members));
-
-	if (!members)
-		return;
-	type->members = members;
-	members[type->nr_members++] = *member;
-	type->is_open = member->type->is_open;
-}
-
-static void read_member(struct types *types, struct type *type, Dwarf_Die *die, int depth)
-{
-	struct type_member member = { dwarf_diename(die), find_of(types, die, depth), 0, 0 };
-
-	if (!member.type || !place_member(&member, die))
-		return;
-	if (member.name && !type->is_own && !is_public(&type->die, die, member.name))
-		member.name = NULL;
-	/* A tuple's "__0" is written "0". */
-	if (member.name && strstarts(member.name, "__") && isdigit(member.name[2]) &&
-	    language_of(die) == DW_LANG_Rust)
-		member.name += 2;
-	add_member(type, &member);
-}
-
-static const struct type *template_argument(struct types *types, struct type *type, int depth)
-{
-	Dwarf_Die die;
-
-	for (int end = dwarf_child(&type->die, &die); !end; end = die__next(&die)) {
-		if (dwarf_tag(&die) == DW_TAG_template_type_parameter)
-			return find_of(types, &die, depth);
-	}
-	return NULL;
-}
-
-/* Whether the user has a say in what is inside a library's structure. */
-static bool has_parts(const struct type *type)
-{
-	for (size_t i = 0; i < type->nr_members; i++) {
-		const struct type *inner = type->members[i].type;
-
-		if (type->members[i].name || (inner->kind == TYPE_STRUCT && !inner->is_whole &&
-					      inner->nr_members))
-			return true;
-		/* Bytes beside other members are a buffer, as in a string. */
-		if (inner->kind == TYPE_ARRAY && inner->size &&
-		    (inner->element->size > 1 || type->nr_members == 1))
-			return true;
-	}
-	return false;
-}
-
-static void read_struct(struct types *types, struct type *type, int depth)
-{
-	const char *name = dwarf_diename(&type->die);
-	bool is_enum = false;
-	Dwarf_Die die;
-
-	type->is_own = is_own(types, &type->die);
-	if (!type->is_own && is_among(name, buffers)) {
-		const struct type *inner = template_argument(types, type, depth);
-
-		if (inner)
-			add_member(type, &(struct type_member){ NULL, inner, 0, inner->size });
-	} else {
-		for (int end = dwarf_child(&type->die, &die); !end; end = die__next(&die)) {
-			int tag = dwarf_tag(&die);
-
-			if (tag == DW_TAG_member || tag == DW_TAG_inheritance)
-				read_member(types, type, &die, depth);
-			is_enum |= tag == DW_TAG_variant_part;
-		}
-	}
-	if (type->is_own)
-		return;
-
-	if (name && strstarts(name, "Vec<"))
-		type->element = template_argument(types, type, depth);
-	type->is_whole = is_among(name, atomics) ||
-			 !(has_parts(type) || is_enum || is_among(name, tuples));
-	type->is_lock = type->is_whole && is_among(name, library_locks);
-}
-
-static struct type *make_struct(struct types *types, Dwarf_Die *die, const char *alias, int depth)
-{
-	const char *name = dwarf_diename(die), *keyword = "";
-	struct type *type;
-
-	if (name && is_c(language_of(die)))
-		keyword = dwarf_tag(die) == DW_TAG_union_type ? "union " : "struct ";
-	type = new_type(types, TYPE_STRUCT, keyword, name ?: alias, "");
-	if (type) {
-		type->die = *die;
-		type->is_union = dwarf_tag(die) == DW_TAG_union_type;
-		die__number(die, DW_AT_byte_size, &type->size);
-		read_struct(types, type, depth);
-	}
-	return type;
-}
-
-static struct type *make(struct types *types, Dwarf_Die *die, const char *alias, int depth)
-{
-	const char *name = alias ?: dwarf_diename(die);
-	enum type_kind kind = TYPE_SCALAR;
-	struct type *type;
-	Dwarf_Die range;
-	Dwarf_Word size;
-
-	switch (dwarf_tag(die)) {
-	case DW_TAG_structure_type: case DW_TAG_class_type: case DW_TAG_union_type:
-		return make_struct(types, die, alias, depth);
-	case DW_TAG_array_type:
-		if (dwarf_child(die, &range))
-			return NULL;
-		return array_of(types, find_of(types, die, depth), &range);
-	case DW_TAG_pointer_type: case DW_TAG_reference_type: case DW_TAG_rvalue_reference_type:
-		kind = TYPE_POINTER;
-		name = name ?: "pointer";
-		break;
-	default:
-		break;
-	}
-
-	type = new_type(types, kind, "", name, "");
-	if (type) {
-		type->die = *die;
-		type->size = dwarf_aggregate_size(die, &size) ? 0 : size;
-	}
-	return type;
 }
 
 /* Goes past typedefs and qualifiers. False for void. */
@@ -353,7 +114,7 @@ static bool peel(Dwarf_Die *die, const char **alias, bool *is_lock)
 
 		if (tag == DW_TAG_typedef) {
 			*alias = dwarf_diename(die);
-			*is_lock |= is_among(*alias, locks);
+			*is_lock |= owner__is_lock(*alias);
 		} else if (tag != DW_TAG_const_type && tag != DW_TAG_volatile_type &&
 			   tag != DW_TAG_restrict_type && tag != DW_TAG_atomic_type) {
 			/* With -fdebug-types-section, the definition is elsewhere. */
@@ -366,13 +127,220 @@ static bool peel(Dwarf_Die *die, const char **alias, bool *is_lock)
 	return false;
 }
 
-static const struct type *find(struct types *types, Dwarf_Die *die, int depth)
+static const char *name_of(struct types *types, Dwarf_Die *die, const char *alias)
+{
+	const char *name = dwarf_diename(die), *keyword = "";
+	int tag = dwarf_tag(die);
+
+	if (name && owner__language(die) == MEM_LANGUAGE_C)
+		keyword = tag == DW_TAG_union_type ? "union " :
+			  tag == DW_TAG_structure_type ? "struct " : "";
+	return mem_symbols__text(types->symbols, "%s%s", keyword, name ?: alias ?: "");
+}
+
+/* @range and its siblings are the dimensions, outermost first. */
+static struct node *array_of(struct types *types, const struct mem_type *element, Dwarf_Die *range,
+			     int depth)
+{
+	struct node array = { .type.kind = MEM_TYPE_ARRAY };
+	Dwarf_Die next = *range;
+	u64 count = 0;
+
+	if (depth < DIE_MAX_DEPTH && !die__next(&next))
+		element = (struct mem_type *)array_of(types, element, &next, depth + 1);
+	if (!element || !element->size)
+		return NULL;
+
+	if (!die__number(range, DW_AT_count, &count) &&
+	    die__number(range, DW_AT_upper_bound, &count))
+		count++;
+	array.type.name = mem_symbols__text(types->symbols, "%s[%llu]", element->name,
+					    (unsigned long long)count);
+	array.type.element = element;
+	array.type.size = count * element->size;
+	array.type.align = element->align;
+	array.type.decl.language = owner__language(range);
+	/* In Rust and Go, an empty array is only there to align or to mark. */
+	array.type.is_open = !count && array.type.decl.language < MEM_LANGUAGE_RUST;
+	array.target = node_of(element)->target;
+	return keep(types, &array);
+}
+
+static bool is_pointer(Dwarf_Die *die)
+{
+	int tag = dwarf_tag(die);
+
+	return tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+	       tag == DW_TAG_rvalue_reference_type;
+}
+
+static void read_pointer(struct types *types, struct node *node)
+{
+	const char *alias = NULL, *name = "void";
+	Dwarf_Die die = node->die;
+	bool found, is_lock = false;
+	u64 size = 0, line = 0;
+	int stars = 0;
+
+	do {
+		alias = NULL;
+		found = die__follow(&die, DW_AT_type, &die) && peel(&die, &alias, &is_lock);
+	} while (++stars < 4 && found && is_pointer(&die));
+
+	if (found && !dwarf_hasattr(&die, DW_AT_declaration)) {
+		die__number(&die, DW_AT_byte_size, &size);
+		die__number(&die, DW_AT_decl_line, &line);
+		/* Without a name and a line, there is nothing to tell it by. */
+		node->target = dwarf_tag(&die) == DW_TAG_base_type || line ?
+			       (line << 32 | size << 1 | is_lock) + 1 : (uintptr_t)die.addr;
+	}
+	if (found)
+		name = name_of(types, &die, alias);
+	node->type.kind = MEM_TYPE_POINTER;
+	node->type.name = dwarf_diename(&node->die) ? name_of(types, &node->die, NULL) :
+			  mem_symbols__text(types->symbols, "%s %.*s",
+					    name && *name ? name : "...", stars, "****");
+}
+
+/* False for a static member, or a virtual base, whose place is worked out at run time. */
+static bool place_member(struct mem_member *member, Dwarf_Die *die)
+{
+	u64 bits = 0, first, align = member->type->align;
+
+	member->size = member->type->size;
+	if (dwarf_hasattr(die, DW_AT_declaration) ||
+	    (dwarf_hasattr(die, DW_AT_data_member_location) &&
+	     !die__number(die, DW_AT_data_member_location, &member->offset)))
+		return false;
+
+	if (die__number(die, DW_AT_bit_size, &bits) &&
+	    die__number(die, DW_AT_data_bit_offset, &first)) {
+		member->offset = first / 8;
+		member->size = DIV_ROUND_UP(first % 8 + bits, 8);
+	}
+	die__number(die, DW_AT_alignment, &align);
+	member->bits = bits;
+	member->align = align;
+	return true;
+}
+
+/* Rust lists them in the order of the source, which is not that in memory. */
+static void add_member(struct mem_type *type, const struct mem_member *member)
+{
+	struct mem_member *members = reallocarray(type->members, type->nr_members + 1,
+						  sizeof(*members));
+	size_t i = type->nr_members;
+
+	if (!members)
+		return;
+	for (; i && members[i - 1].offset > member->offset; i--)
+		members[i] = members[i - 1];
+	members[i] = *member;
+	type->members = members;
+	type->nr_members++;
+	type->is_open = member->type->is_open;
+	type->align = max(type->align, member->align);
+}
+
+static void read_member(struct types *types, struct node *node, Dwarf_Die *die, int depth)
+{
+	struct mem_member member = { .type = find_of(types, die, depth) };
+
+	if (!member.type || !place_member(&member, die))
+		return;
+	member.name = owner__member_name(types, die, &node->die, &node->type);
+	member.decl = owner__member_decl(types, die, &node->type);
+	add_member(&node->type, &member);
+}
+
+static const struct mem_type *template_argument(struct types *types, Dwarf_Die *type, int depth)
+{
+	Dwarf_Die die;
+
+	for (int end = dwarf_child(type, &die); !end; end = die__next(&die)) {
+		if (dwarf_tag(&die) == DW_TAG_template_type_parameter)
+			return find_of(types, &die, depth);
+	}
+	return NULL;
+}
+
+static void read_struct(struct types *types, struct node *node, int depth)
+{
+	struct mem_type *type = &node->type;
+	bool is_enum = false;
+	Dwarf_Die die;
+
+	type->kind = MEM_TYPE_STRUCT;
+	type->is_union = dwarf_tag(&node->die) == DW_TAG_union_type;
+	type->decl = owner__decl(types, &node->die);
+	if (owner__is_buffer(type)) {
+		const struct mem_type *inner = template_argument(types, &node->die, depth);
+
+		if (inner)
+			add_member(type, &(struct mem_member){
+				.type = inner, .size = inner->size, .align = inner->align
+			});
+	} else {
+		for (int end = dwarf_child(&node->die, &die); !end; end = die__next(&die)) {
+			int tag = dwarf_tag(&die);
+
+			if (tag == DW_TAG_member || tag == DW_TAG_inheritance)
+				read_member(types, node, &die, depth);
+			is_enum |= tag == DW_TAG_variant_part;
+		}
+	}
+	if (type->decl.is_own)
+		return;
+
+	if (strstarts(type->name, "Vec<"))
+		type->element = template_argument(types, &node->die, depth);
+	owner__classify(type, is_enum);
+}
+
+static struct node *make(struct types *types, Dwarf_Die *die, const char *alias, bool is_lock,
+			 int depth)
+{
+	struct node node = { .die = *die, .type.decl.language = owner__language(die) };
+	struct mem_type *type = &node.type;
+	int tag = dwarf_tag(die);
+	Dwarf_Word size;
+	Dwarf_Die range;
+	u64 align;
+
+	if (tag == DW_TAG_array_type)
+		return dwarf_child(die, &range) ? NULL :
+		       array_of(types, find_of(types, die, depth), &range, depth);
+
+	type->name = is_lock && tag == DW_TAG_base_type ?
+		     mem_symbols__text(types->symbols, "%s", alias) : name_of(types, die, alias);
+	type->size = dwarf_aggregate_size(die, &size) ? 0 : size;
+	if (!type->name)
+		return NULL;
+
+	if (tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_union_type)
+		read_struct(types, &node, depth);
+	else if (is_pointer(die))
+		read_pointer(types, &node);
+
+	/* A packed structure shows only in its size. */
+	align = type->align ?: type->nr_members ? 1 : 16;
+	die__number(die, DW_AT_alignment, &align);
+	type->align = type->size ? min_t(u64, align, type->size & -type->size) : 1;
+	if (is_lock) {
+		type->is_lock = true;
+		type->is_whole = true;
+		type->decl.is_own = false;
+	}
+	return keep(types, &node);
+}
+
+static const struct mem_type *find(struct types *types, Dwarf_Die *die, int depth)
 {
 	const char *alias = NULL;
 	struct known_type *known;
 	Dwarf_Die real = *die;
 	bool is_lock = false;
-	struct type *type;
+	struct node *node;
 	u64 key;
 
 	if (depth > DIE_MAX_DEPTH || !peel(&real, &alias, &is_lock))
@@ -382,34 +350,33 @@ static const struct type *find(struct types *types, Dwarf_Die *die, int depth)
 	key = (uintptr_t)(is_lock && dwarf_tag(&real) == DW_TAG_base_type ? die->addr : real.addr);
 	known = mem_set__find(&types->by_die, &key);
 	if (known)
-		return known->type;
+		return (struct mem_type *)known->node;
 	/* While it is being read, a type that contains itself finds NULL. */
 	if (IS_ERR(mem_set__findnew(&types->by_die, &key)))
 		return NULL;
 
-	type = make(types, &real, is_lock || dwarf_tag(&real) != DW_TAG_base_type ? alias : NULL,
-		    depth);
-	if (type && is_lock) {
-		type->is_lock = true;
-		type->is_whole = true;
-		type->is_own = false;
-	}
+	node = make(types, &real, alias, is_lock, depth);
 	known = mem_set__find(&types->by_die, &key);
-	known->type = type;
-	return type;
+	known->node = node;
+	return (struct mem_type *)node;
 }
 
-const struct type *types__find(struct types *types, Dwarf_Die *type)
+const struct mem_type *types__find(struct types *types, Dwarf_Die *type)
 {
 	return find(types, type, 0);
 }
 
-const struct type *types__of(struct types *types, Dwarf_Die *die)
+const struct mem_type *types__of(struct types *types, Dwarf_Die *die)
 {
 	return find_of(types, die, 0);
 }
 
-bool type__equal(const struct type *a, const struct type *b)
+const struct mem_type *types__target(struct types *types, const struct mem_type *pointer)
 {
-	return a == b || (*a->name && a->size == b->size && !strcmp(a->name, b->name));
+	return pointer->kind == MEM_TYPE_POINTER ? find_of(types, &node_of(pointer)->die, 0) : NULL;
+}
+
+bool type__equal(const struct mem_type *a, const struct mem_type *b)
+{
+	return a == b || (*a->name && a->size == b->size && a->name == b->name);
 }

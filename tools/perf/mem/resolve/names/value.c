@@ -78,8 +78,10 @@ bool value__merge(struct value *value, const struct value *other, bool loop)
 	else
 		*value = VALUE_UNKNOWN;
 
+	value->way = value->way == other->way ? value->way : NULL;
 	value->number = 0;
 	value->arg = old.arg == other->arg && old.arg_offset == other->arg_offset ? old.arg : 0;
 	value->arg_offset = old.arg_offset;
-	return value->base != old.base || value->stride != old.stride || value->arg != old.arg;
+	return value->base != old.base || value->stride != old.stride || value->arg != old.arg ||
+	       value->way != old.way;
 }

@@ -6,7 +6,8 @@
 #include <stdbool.h>
 #include <linux/types.h>
 
-struct type;
+struct mem_type;
+struct way;
 
 enum value_base {
 	VALUE_NUMBER,		/* zero */
@@ -18,8 +19,9 @@ enum value_base {
 /* The base + @offset + @stride * some number. */
 struct value {
 	enum value_base base;
-	const struct type *type;
+	const struct mem_type *type;
 	u64 type_size;
+	const struct way *way;	/* to that object, or NULL */
 	s64 offset, stride;
 	u32 number;		/* if not 0, two values with the same have the same some number */
 

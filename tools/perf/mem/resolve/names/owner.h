@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where something is declared and whose it is, and what a library's type shows of itself. */
+#ifndef __PERF_MEM_NAMES_OWNER_H
+#define __PERF_MEM_NAMES_OWNER_H
+
+#include "mem/resolve/names/types.h"
+
+/* The name of the member that counts the owners of a shared_ptr or an Arc. */
+extern const char reference_count[];
+
+void owner__init(struct types *types);
+enum mem_language owner__language(Dwarf_Die *die);
+/* Of a structure or a variable. */
+struct mem_decl owner__decl(struct types *types, Dwarf_Die *die);
+struct mem_decl owner__member_decl(struct types *types, Dwarf_Die *member,
+				   const struct mem_type *parent);
+/* NULL if it is the library's business. @die is that of @parent. */
+const char *owner__member_name(struct types *types, Dwarf_Die *member, Dwarf_Die *die,
+			       const struct mem_type *parent);
+/* Sets is_whole and is_lock of a library's structure, once it has its members. */
+void owner__classify(struct mem_type *type, bool is_enum);
+bool owner__is_lock(const char *alias);
+/* Whether it has bytes where its template argument will be. */
+bool owner__is_buffer(const struct mem_type *type);
+
+#endif /* __PERF_MEM_NAMES_OWNER_H */

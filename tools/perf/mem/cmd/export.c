@@ -6,23 +6,23 @@
 #include "mem/cmd/commands.h"
 #include "mem/cmd/steps.h"
 #include "mem/output/file.h"
-#include "mem/report/export/write.h"
+#include "mem/report/export/export.h"
 
 static int write_rows(struct mem_cmd *cmd, struct mem_output *output)
 {
-	struct mem_writer writer = {
-		.export.reader = cmd->reader, .output = output, .json = cmd->view.json,
+	struct mem_export export = {
+		.reader = cmd->reader, .output = output, .json = cmd->view.json,
 	};
 	const struct mem_totals *totals = &cmd->reader->totals;
-	int err = mem_cmd__read(cmd, mem_writer__add, &writer);
+	int err = mem_cmd__read(cmd, mem_export__add, &export);
 	struct evlist *evlist = cmd->reader->session->evlist;
 
-	mem_export__exit(&writer.export);
+	mem_export__exit(&export);
 	if (err)
 		return err;
 
-	mem_writer__finish(&writer);
-	if (writer.rows < totals->samples)
+	mem_export__finish(&export);
+	if (export.rows < totals->samples)
 		mem_totals__print_excluded(totals, stderr);
 	if (!(__evlist__combined_sample_type(evlist) & PERF_SAMPLE_PHYS_ADDR))
 		pr_warning("The recording has no physical addresses. Record with --phys-data.\n");

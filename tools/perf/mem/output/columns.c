@@ -95,12 +95,18 @@ static void put_csv(struct mem_csv *csv, struct mem_cell cell)
 		mem_csv__text(csv, cell.text);
 }
 
+void mem_row__export(struct mem_row *row, const char *key, struct mem_cell cell)
+{
+	if (row->json)
+		put_json(row->json, key, cell);
+	else
+		put_csv(&row->csv, cell);
+}
+
 void mem_row__put(struct mem_row *row, const struct mem_column_spec *column, struct mem_cell cell)
 {
 	if (row->format == MEM_ROW_TABLE)
 		put_table(row, column, cell);
-	else if (row->format == MEM_ROW_JSON)
-		put_json(row->json, column->key, cell);
 	else if (row->format == MEM_ROW_CSV)
 		put_csv(&row->csv, cell);
 	else if (cell.type == MEM_CELL_REAL || cell.type == MEM_CELL_PERCENT)
@@ -117,7 +123,7 @@ bool mem_row__wants(struct mem_row *row, const struct mem_column_spec *column)
 	const char *key = column->csv_key ?: column->key;
 
 	if (row->format == MEM_ROW_JSON)
-		return column->key && !row->absent;
+		return false;
 
 	if (row->format == MEM_ROW_ORDER) {
 		if (!column->order || row->order--)
@@ -137,9 +143,15 @@ bool mem_row__wants(struct mem_row *row, const struct mem_column_spec *column)
 	return !row->is_header && !row->absent;
 }
 
+static void update(struct mem_row *row)
+{
+	row->is_export = (row->json || row->csv.out) && !row->is_header && !row->absent;
+}
+
 void mem_row__open(struct mem_row *row, const char *key, const char *suffix, bool present)
 {
 	row->absent = !present;
+	update(row);
 	row->suffix = suffix;
 	if (row->json)
 		(present ? mem_json__object : mem_json__null)(row->json, key);
@@ -150,12 +162,14 @@ void mem_row__close(struct mem_row *row)
 	if (row->json && !row->absent)
 		mem_json__end(row->json);
 	row->absent = false;
+	update(row);
 	row->suffix = NULL;
 }
 
 static void run(const struct mem_table *table, const void *entry, struct mem_row *row)
 {
 	row->is_header = !entry;
+	update(row);
 	if (!entry)
 		entry = memset(alloca(table->entry_size), 0, table->entry_size);
 	table->columns(row, table->priv, entry);

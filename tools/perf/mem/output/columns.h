@@ -84,7 +84,7 @@ struct mem_row {
 	FILE *out;
 	struct mem_csv csv;
 	int used;
-	bool absent;
+	bool is_export, absent;
 	const char *suffix;
 	int order;
 	const char *order_name;
@@ -92,17 +92,27 @@ struct mem_row {
 	char buffer[64];
 };
 
-/* The arguments after @value go on with struct mem_column_spec: the title, the width, ... */
+/*
+ * The arguments after @value go on with struct mem_column_spec: the title, the
+ * width, ... An export has millions of rows, hence the short way for its cells.
+ */
 #define MEM_COLUMN(row, name, value, ...) do {						\
-	const struct mem_column_spec __column = { .key = (name), __VA_ARGS__ };		\
 	struct mem_row *__row = (row);							\
+	const char *__key = (name);							\
 											\
-	if (mem_row__wants(__row, &__column))						\
-		mem_row__put(__row, &__column, value);					\
+	if (__key && __row->is_export) {						\
+		mem_row__export(__row, __key, value);					\
+	} else {									\
+		const struct mem_column_spec __column = { .key = __key, __VA_ARGS__ };	\
+											\
+		if (mem_row__wants(__row, &__column))					\
+			mem_row__put(__row, &__column, value);				\
+	}										\
 } while (0)
 
 bool mem_row__wants(struct mem_row *row, const struct mem_column_spec *column);
 void mem_row__put(struct mem_row *row, const struct mem_column_spec *column, struct mem_cell cell);
+void mem_row__export(struct mem_row *row, const char *key, struct mem_cell cell);
 
 /* A short text of our own, good until the next column. */
 __printf(2, 3) struct mem_cell mem_row__printf(struct mem_row *row, const char *format, ...);

@@ -221,14 +221,18 @@ void mem_csv__real(struct mem_csv *csv, double value)
 
 void mem_csv__text(struct mem_csv *csv, const char *text)
 {
-	bool quote = text && strpbrk(text, ",\"\r\n");
 	FILE *out = csv_field(csv);
+	bool quote;
 
+	if (!text)
+		return;
+
+	quote = strpbrk(text, ",\"\r\n");
 	if (quote)
 		putc_unlocked('"', out);
-	if (text && mem_text__is_formula(text))
+	if (mem_text__is_formula(text))
 		putc_unlocked('\'', out);
-	while (text && *text) {
+	while (*text) {
 		if (*text == '"')
 			putc_unlocked('"', out);
 		text = put_character(out, text);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Users' text on a terminal, where a character takes 0, 1 or 2 columns. */
-#ifndef __PERF_MEM_TEXT_H
-#define __PERF_MEM_TEXT_H
+#ifndef __PERF_MEM_OUTPUT_TEXT_H
+#define __PERF_MEM_OUTPUT_TEXT_H
 
 #include <stdio.h>
 
@@ -27,4 +27,4 @@ const char *mem_text__drop(const char *text, int columns);
 size_t mem_text__count_lines(const char *text);
 const char *mem_text__skip_lines(const char *text, size_t nr);
 
-#endif /* __PERF_MEM_TEXT_H */
+#endif /* __PERF_MEM_OUTPUT_TEXT_H */

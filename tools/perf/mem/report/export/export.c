@@ -14,60 +14,43 @@
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/util.h"
+#include "mem/output/columns.h"
+#include "mem/output/file.h"
 #include "mem/report/export/export.h"
 #include "mem/read/reader.h"
 #include "mem/resolve/heap-sites.h"
 #include "util/base/set.h"
 #include "util/mem/compat.h"
 
-#define COLUMN(name)	(&export->row[MEM_COLUMN_##name])
-
-static void set_text(struct mem_value *value, const char *text)
-{
-	*value = (struct mem_value){ text ? MEM_VALUE_TEXT : MEM_VALUE_NULL, .text = text };
-}
-
-static void set_uint(struct mem_value *value, bool known, u64 number)
-{
-	*value = (struct mem_value){ known ? MEM_VALUE_UINT : MEM_VALUE_NULL, .number = number };
-}
-
-static void set_hex(struct mem_value *value, bool known, u64 number)
-{
-	*value = (struct mem_value){ known ? MEM_VALUE_HEX : MEM_VALUE_NULL, .number = number };
-}
+/* A sample, and what has been looked up about it. */
+struct exported {
+	const struct mem_access *access;
+	const struct perf_sample *sample;
+	const struct perf_env *env;
+	const struct mem_layout *layout;
+	const struct phys_range *range;
+	const struct heap_origin *origin;
+	struct mem_source_texts *texts;
+	struct mem_mapping *code, *data;
+	const char *function, *variable, *callchain;
+	u64 fields, variable_offset;
+};
 
 /* For CPUs, tasks, nodes and tiers, where -1 means none. */
-static void set_id(struct mem_value *value, s32 id)
+static struct mem_cell id(s32 number)
 {
-	set_uint(value, id >= 0, id);
+	return mem_if(number >= 0, mem_uint(number));
 }
 
-static bool has(const struct mem_access *access, u64 fields)
+static struct mem_cell nonzero(u64 number)
 {
-	return access->evsel->core.attr.sample_type & fields;
+	return mem_if(number, mem_uint(number));
 }
 
-static void fill_origin(struct mem_export *export, const struct mem_access *access,
-			const struct perf_env *env)
+static struct mem_cell words(char *text)
 {
-	const struct perf_sample *sample = access->sample;
-	bool timed = has(access, PERF_SAMPLE_TIME);
-
-	set_text(COLUMN(HOST), env->hostname);
-	set_text(COLUMN(EVENT), evsel__name(access->evsel));
-	set_text(COLUMN(SOURCE), mem_source__name(access->source));
-	set_uint(COLUMN(TIME), timed, access->time);
-	set_uint(COLUMN(WALL_TIME), timed && env->clock.enabled,
-		 access->time - env->clock.clockid_ns + env->clock.tod_ns);
-	set_id(COLUMN(CPU), access->cpu);
-	set_id(COLUMN(PID), sample->pid);
-	set_id(COLUMN(TID), sample->tid);
-	set_text(COLUMN(COMM), access->thread->comm);
-	set_text(COLUMN(MODE), access->kernel_mode ? "kernel" :
-			       sample->cpumode == PERF_RECORD_MISC_USER ? "user" : NULL);
-	set_uint(COLUMN(CGROUP), has(access, PERF_SAMPLE_CGROUP), sample->cgroup);
-	set_hex(COLUMN(TRANSACTION), has(access, PERF_SAMPLE_TRANSACTION), sample->transaction);
+	text = strim(text);
+	return mem_if(strcmp(text, "N/A"), mem_text(text));
 }
 
 static const char *name_of(const struct mem_mapping *mapping)
@@ -75,52 +58,84 @@ static const char *name_of(const struct mem_mapping *mapping)
 	return mapping->object->kind == MEM_OBJECT_UNKNOWN ? NULL : mapping->object->name;
 }
 
-static void fill_code(struct mem_export *export, const struct mem_access *access)
+/* Their order is an interface: add at the end. */
+static void sample_columns(struct mem_row *row, void *priv __maybe_unused, const void *entry)
 {
-	struct mem_mapping *code = mem_reader__code(export->reader, access);
-	u64 page_size = access->sample->code_page_size;
+	const struct exported *e = entry;
+	const struct mem_access *access = e->access;
+	const struct perf_sample *sample = e->sample;
+	const struct perf_env *env = e->env;
+	const struct phys_range *range = e->range;
+	const struct mem_mapping *data = e->data;
+	bool timed = e->fields & PERF_SAMPLE_TIME;
 
-	set_hex(COLUMN(IP), has(access, PERF_SAMPLE_IP), access->ip);
-	set_text(COLUMN(SYMBOL), mem_symbols__function(&export->reader->symbols, code, access->ip));
-	set_text(COLUMN(DSO), name_of(code));
-	set_uint(COLUMN(CODE_PAGE_SIZE), page_size, page_size);
-}
+	MEM_COLUMN(row, "host", mem_text(env->hostname));
+	MEM_COLUMN(row, "event", mem_text(evsel__name(access->evsel)));
+	MEM_COLUMN(row, "source", mem_text(mem_source__name(access->source)));
+	MEM_COLUMN(row, "time", mem_if(timed, mem_uint(access->time)));
+	MEM_COLUMN(row, "wall_time",
+		   mem_if(timed && env->clock.enabled,
+			  mem_uint(access->time - env->clock.clockid_ns + env->clock.tod_ns)));
+	MEM_COLUMN(row, "cpu", id(access->cpu));
+	MEM_COLUMN(row, "cpu_node", id(mem_layout__cpu_node(e->layout, access->cpu)));
+	MEM_COLUMN(row, "pid", id(sample->pid));
+	MEM_COLUMN(row, "tid", id(sample->tid));
+	MEM_COLUMN(row, "comm", mem_text(access->thread->comm));
+	MEM_COLUMN(row, "mode",
+		   mem_text(access->kernel_mode ? "kernel" :
+			    sample->cpumode == PERF_RECORD_MISC_USER ? "user" : NULL));
+	MEM_COLUMN(row, "ip", mem_if(e->fields & PERF_SAMPLE_IP, mem_hex(access->ip)));
+	MEM_COLUMN(row, "symbol", mem_text(e->function));
+	MEM_COLUMN(row, "dso", mem_text(name_of(e->code)));
 
-static void fill_virtual(struct mem_export *export, const struct mem_access *access)
-{
-	struct mem_mapping *mapping = access->mapping;
-	const char *variable = NULL;
-	u64 offset = 0;
+	MEM_COLUMN(row, "vaddr", mem_if(access->vaddr, mem_hex(access->vaddr)));
+	MEM_COLUMN(row, "paddr", mem_if(access->paddr, mem_hex(access->paddr)));
+	MEM_COLUMN(row, "paddr_unknown",
+		   mem_text(access->paddr ? NULL :
+			    mem_unknown__name(sample__phys_unknown(sample, access->evsel))));
+	MEM_COLUMN(row, "page_size", nonzero(access->page_size));
+	MEM_COLUMN(row, "code_page_size", nonzero(sample->code_page_size));
+	MEM_COLUMN(row, "node", mem_if(range, id(range->node)));
+	MEM_COLUMN(row, "node_kind",
+		   mem_if(range && range->kind, mem_text(mem_kind__name(range->kind))));
+	MEM_COLUMN(row, "tier", mem_if(range, id(range->tier)));
+	MEM_COLUMN(row, "mapping", mem_text(name_of(data)));
+	MEM_COLUMN(row, "mapping_kind",
+		   mem_if(name_of(data), mem_text(mem_object_kind__name(data->object->kind))));
+	MEM_COLUMN(row, "mapping_start", mem_if(data->end, mem_hex(data->start)));
+	MEM_COLUMN(row, "mapping_end", mem_if(data->end, mem_hex(data->end)));
+	MEM_COLUMN(row, "offset",
+		   mem_if(data->end, mem_hex(mem_mapping__offset(data, access->vaddr))));
+	MEM_COLUMN(row, "variable", mem_text(e->variable));
+	MEM_COLUMN(row, "variable_offset", mem_if(e->variable, mem_uint(e->variable_offset)));
 
-	if (access->vaddr)
-		variable = mem_symbols__variable(&export->reader->symbols, mapping, access->vaddr,
-						 &offset);
+	MEM_COLUMN(row, "period", nonzero(access->period));
+	MEM_COLUMN(row, "weight", nonzero(access->weight));
+	MEM_COLUMN(row, "weight2", nonzero(sample->ins_lat));
+	MEM_COLUMN(row, "weight3", nonzero(perf_sample__weight3(sample)));
+	MEM_COLUMN(row, "data_src",
+		   mem_if(e->fields & PERF_SAMPLE_DATA_SRC, mem_hex(access->data_src.val)));
+	MEM_COLUMN(row, "op", mem_if(access->op, mem_text(mem_op__name(access->op))));
+	MEM_COLUMN(row, "level", words(e->texts->level));
+	MEM_COLUMN(row, "snoop", words(e->texts->snoop));
+	MEM_COLUMN(row, "tlb", words(e->texts->tlb));
+	MEM_COLUMN(row, "locked",
+		   mem_if(!(access->data_src.mem_lock & PERF_MEM_LOCK_NA),
+			  mem_uint(!!(access->data_src.mem_lock & PERF_MEM_LOCK_LOCKED))));
+	MEM_COLUMN(row, "blocked", words(e->texts->blocked));
+	MEM_COLUMN(row, "cgroup", mem_if(e->fields & PERF_SAMPLE_CGROUP, mem_uint(sample->cgroup)));
+	MEM_COLUMN(row, "transaction",
+		   mem_if(e->fields & PERF_SAMPLE_TRANSACTION, mem_hex(sample->transaction)));
+	MEM_COLUMN(row, "callchain", mem_text(e->callchain));
+	MEM_COLUMN(row, "mapping_label", mem_if(name_of(data), mem_text(mem_mapping__label(data))));
 
-	set_hex(COLUMN(VADDR), access->vaddr, access->vaddr);
-	set_text(COLUMN(MAPPING), name_of(mapping));
-	set_text(COLUMN(MAPPING_LABEL), name_of(mapping) ? mem_mapping__label(mapping) : NULL);
-	set_text(COLUMN(MAPPING_KIND),
-		 name_of(mapping) ? mem_object_kind__name(mapping->object->kind) : NULL);
-	set_hex(COLUMN(MAPPING_START), mapping->end, mapping->start);
-	set_hex(COLUMN(MAPPING_END), mapping->end, mapping->end);
-	set_hex(COLUMN(OFFSET), mapping->end, mem_mapping__offset(mapping, access->vaddr));
-	set_text(COLUMN(VARIABLE), variable);
-	set_uint(COLUMN(VARIABLE_OFFSET), variable, offset);
-}
-
-static void fill_physical(struct mem_export *export, const struct mem_access *access,
-			  const struct mem_layout *layout)
-{
-	const struct phys_range *range = mem_layout__find(layout, access->paddr);
-
-	set_hex(COLUMN(PADDR), access->paddr, access->paddr);
-	set_text(COLUMN(PADDR_UNKNOWN), access->paddr ? NULL :
-		 mem_unknown__name(sample__phys_unknown(access->sample, access->evsel)));
-	set_uint(COLUMN(PAGE_SIZE), access->page_size, access->page_size);
-	set_id(COLUMN(CPU_NODE), mem_layout__cpu_node(layout, access->cpu));
-	set_id(COLUMN(NODE), range ? range->node : MEM_LAYOUT_UNKNOWN);
-	set_id(COLUMN(TIER), range ? range->tier : MEM_LAYOUT_UNKNOWN);
-	set_text(COLUMN(NODE_KIND), range && range->kind ? mem_kind__name(range->kind) : NULL);
+	MEM_COLUMN(row, "alloc_site", mem_if(e->origin, mem_text(e->origin->site->name)));
+	MEM_COLUMN(row, "alloc_function", mem_if(e->origin, mem_text(e->origin->site->function)));
+	MEM_COLUMN(row, "alloc_srcline", mem_if(e->origin, mem_text(e->origin->site->srcline)));
+	MEM_COLUMN(row, "alloc_id", mem_if(e->origin, mem_uint(access->heap->id)));
+	MEM_COLUMN(row, "alloc_size", mem_if(e->origin, mem_uint(access->heap->size)));
+	MEM_COLUMN(row, "alloc_offset",
+		   mem_if(e->origin, mem_uint(access->vaddr - access->heap->start)));
 }
 
 /* The words are those of "perf mem report". A recording has few distinct values. */
@@ -150,35 +165,7 @@ static struct mem_source_texts *source_texts(struct mem_export *export, u64 data
 	return texts;
 }
 
-static void set_words(struct mem_value *value, char *words)
-{
-	words = strim(words);
-	set_text(value, strcmp(words, "N/A") ? words : NULL);
-}
-
-static int fill_source(struct mem_export *export, const struct mem_access *access)
-{
-	const struct perf_sample *sample = access->sample;
-	struct mem_source_texts *texts = source_texts(export, access->data_src.val);
-	u64 lock = access->data_src.mem_lock;
-
-	if (!texts)
-		return -ENOMEM;
-
-	set_uint(COLUMN(PERIOD), access->period, access->period);
-	set_uint(COLUMN(WEIGHT), access->weight, access->weight);
-	set_uint(COLUMN(WEIGHT2), sample->ins_lat, sample->ins_lat);
-	set_uint(COLUMN(WEIGHT3), perf_sample__weight3(sample), perf_sample__weight3(sample));
-	set_hex(COLUMN(DATA_SRC), has(access, PERF_SAMPLE_DATA_SRC), access->data_src.val);
-	set_text(COLUMN(OP), access->op ? mem_op__name(access->op) : NULL);
-	set_words(COLUMN(LEVEL), texts->level);
-	set_words(COLUMN(SNOOP), texts->snoop);
-	set_words(COLUMN(TLB), texts->tlb);
-	set_words(COLUMN(BLOCKED), texts->blocked);
-	set_uint(COLUMN(LOCKED), !(lock & PERF_MEM_LOCK_NA), !!(lock & PERF_MEM_LOCK_LOCKED));
-	return 0;
-}
-
+/* Returns the length of the text. */
 static int fill_callchain(struct mem_export *export, const struct perf_sample *sample)
 {
 	const struct ip_callchain *chain = sample->callchain;
@@ -196,48 +183,70 @@ static int fill_callchain(struct mem_export *export, const struct perf_sample *s
 		len += sprintf(export->callchain + len, "%s0x%" PRIx64, len ? " " : "",
 			       chain->ips[i]);
 	}
-	set_text(COLUMN(CALLCHAIN), len ? export->callchain : NULL);
-	return 0;
+	return len;
 }
 
-static int fill_heap(struct mem_export *export, const struct mem_access *access)
+static int look_up(struct mem_export *export, const struct mem_access *access, struct exported *e)
 {
-	const struct mem_heap_object *object = access->heap;
-	const struct heap_origin *origin;
+	struct mem_reader *reader = export->reader;
+	struct perf_env *env = &reader->session->header.env;
+	int len = fill_callchain(export, access->sample);
 
-	if (!object) {
-		for (int i = MEM_COLUMN_ALLOC_SITE; i <= MEM_COLUMN_ALLOC_OFFSET; i++)
-			set_text(&export->row[i], NULL);
-		return 0;
-	}
-
-	origin = mem_heap__origin(&export->reader->symbols, object);
-	if (!origin)
-		return -ENOMEM;
-
-	set_text(COLUMN(ALLOC_SITE), origin->site->name);
-	set_text(COLUMN(ALLOC_FUNCTION), origin->site->function);
-	set_text(COLUMN(ALLOC_SRCLINE), origin->site->srcline);
-	set_uint(COLUMN(ALLOC_ID), true, object->id);
-	set_uint(COLUMN(ALLOC_SIZE), true, object->size);
-	set_uint(COLUMN(ALLOC_OFFSET), true, access->vaddr - object->start);
-	return 0;
-}
-
-int mem_export__fill(struct mem_export *export, const struct mem_access *access)
-{
-	struct perf_env *env = &export->reader->session->header.env;
-	const struct mem_layout *layout = perf_env__mem_layout(env);
-
-	if (!layout)
+	*e = (struct exported){
+		.access		= access,
+		.sample		= access->sample,
+		.env		= env,
+		.layout		= perf_env__mem_layout(env),
+		.texts		= source_texts(export, access->data_src.val),
+		.code		= mem_reader__code(reader, access),
+		.data		= access->mapping,
+		.callchain	= len > 0 ? export->callchain : NULL,
+		.fields		= access->evsel->core.attr.sample_type,
+	};
+	if (!e->layout)
 		return -ENODATA;
 
-	fill_origin(export, access, env);
-	fill_code(export, access);
-	fill_virtual(export, access);
-	fill_physical(export, access, layout);
-	return fill_source(export, access) ?: fill_heap(export, access) ?:
-	       fill_callchain(export, access->sample);
+	e->range = mem_layout__find(e->layout, access->paddr);
+	e->function = mem_symbols__function(&reader->symbols, e->code, access->ip);
+	if (access->vaddr)
+		e->variable = mem_symbols__variable(&reader->symbols, e->data, access->vaddr,
+						    &e->variable_offset);
+	if (access->heap)
+		e->origin = mem_heap__origin(&reader->symbols, access->heap);
+	return len < 0 || !e->texts || (access->heap && !e->origin) ? -ENOMEM : 0;
+}
+
+/* @e is NULL for the header. */
+static void write_row(struct mem_export *export, const struct exported *e)
+{
+	const struct mem_table table = { .columns = sample_columns, .entry_size = sizeof(*e) };
+	struct mem_json json = { .out = export->output->file, .compact = true };
+
+	if (!export->json)
+		mem_table__csv_row(&table, e, json.out);
+	else if (e)
+		mem_table__json_row(&table, e, &json);
+}
+
+int mem_export__add(const struct mem_access *access, void *priv)
+{
+	struct mem_export *export = priv;
+	struct exported e;
+	int err = look_up(export, access, &e);
+
+	if (err)
+		return err;
+
+	if (!export->rows++)
+		write_row(export, NULL);
+	write_row(export, &e);
+	return mem_output__check(export->output);
+}
+
+void mem_export__finish(struct mem_export *export)
+{
+	if (!export->rows)
+		write_row(export, NULL);
 }
 
 void mem_export__exit(struct mem_export *export)

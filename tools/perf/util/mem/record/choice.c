@@ -15,31 +15,11 @@
 #include "util/mem/record/choice.h"
 #include "util/mem/compat.h"
 #include "util/mem/options.h"
+#include "util/mem/record/probe.h"
 #include "util/mem/record/refusal.h"
 #include "util/mem/sample.h"
-#include "util/parse-events.h"
 
 #define EVENT_LEN	32
-
-static const char * const operation_names[] = {
-	[MEM_OPERATION_LOAD]	= "loads",
-	[MEM_OPERATION_STORE]	= "stores",
-	[MEM_OPERATION_ANY]	= "accesses",
-};
-
-const char *mem_operation__name(int operation)
-{
-	return operation_names[operation];
-}
-
-int mem_operation__named(const char *name, size_t length)
-{
-	for (int op = MEM_OPERATION_LOAD; op <= MEM_OPERATION_ANY; op++) {
-		if (strlen(operation_names[op]) == length && strstarts(name, operation_names[op]))
-			return op;
-	}
-	return 0;
-}
 
 static int append(char **list, const char *separator, const char *text)
 {
@@ -51,11 +31,6 @@ static int append(char **list, const char *separator, const char *text)
 	free(*list);
 	*list = longer;
 	return 0;
-}
-
-int mem_choice__add_events(struct mem_choice *choice, const char *events)
-{
-	return append(&choice->events, ",", events);
 }
 
 static const char *lacks(enum mem_source source, const struct mem_choice *choice)
@@ -70,8 +45,9 @@ static int add_events(struct mem_choice *choice, const struct mem_source_ops *so
 	if (source->add_events)
 		return source->add_events(choice);
 
-	scnprintf(event, sizeof(event), "%s/%s/", source->name, operation_names[choice->operation]);
-	return mem_choice__add_events(choice, source->events ?: event);
+	scnprintf(event, sizeof(event), "%s/%s/", source->name,
+		  mem_operation__name(choice->operation));
+	return append(&choice->events, ",", source->events ?: event);
 }
 
 /* Scripts take the word "available" to mean that accesses can be sampled. */
@@ -88,25 +64,16 @@ static void list_events(enum mem_source source)
 	} else if (ops->sees && !lacks(source, &named)) {
 		fprintf(stderr, "%-20s: available\n", ops->name);
 		for (int op = MEM_OPERATION_LOAD; op <= MEM_OPERATION_ANY; op++) {
-			scnprintf(event, sizeof(event), "%s/%s/", ops->name, operation_names[op]);
+			scnprintf(event, sizeof(event), "%s/%s/", ops->name, mem_operation__name(op));
 			fprintf(stderr, "%-20s: available\n", event);
 		}
 	}
 }
 
-int mem_choice__parse_events(struct evlist *evlist, const char *list)
-{
-	char *expanded = mem_ticks__expand(list);
-	int err = expanded ? parse_event(evlist, expanded) : -ENOMEM;
-
-	free(expanded);
-	return err;
-}
-
 static bool is_event_list(const char *str)
 {
 	struct evlist *evlist = evlist__new();
-	bool valid = evlist && !mem_choice__parse_events(evlist, str);
+	bool valid = evlist && !evlist__parse_mem_events(evlist, str);
 
 	evlist__put(evlist);
 	return valid;
@@ -141,7 +108,7 @@ int mem_choice__parse_event(const struct option *opt, const char *str, int unset
 		source = MEM_SOURCE_HARDWARE;
 		choice->tagged = true;
 	} else if (source == MEM_SOURCE_OTHER && is_event_list(str)) {
-		err = mem_choice__add_events(choice, str);
+		err = append(&choice->events, ",", str);
 	} else if (source == MEM_SOURCE_OTHER) {
 		const char *why = mem_source_hardware.lacks(choice);
 

@@ -3,14 +3,25 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 #include <linux/kernel.h>
 #include "util/evlist.h"
 #include "util/evsel.h"
-#include "util/mem/record/choice.h"
 #include "util/mem/compat.h"
+#include "util/mem/record/probe.h"
+#include "util/parse-events.h"
 #include "util/record.h"
 #include "util/target.h"
+
+int evlist__parse_mem_events(struct evlist *evlist, const char *list)
+{
+	char *expanded = mem_ticks__expand(list);
+	int err = expanded ? parse_event(evlist, expanded) : -ENOMEM;
+
+	free(expanded);
+	return err;
+}
 
 static int open_event(struct evsel *evsel, struct target *target)
 {
@@ -56,7 +67,7 @@ int mem_choice__probe(const struct mem_choice *choice)
 		opts.target.tid = self;
 	}
 
-	if (evlist && !mem_choice__parse_events(evlist, choice->events) &&
+	if (evlist && !evlist__parse_mem_events(evlist, choice->events) &&
 	    !evlist__create_maps(evlist, &opts.target)) {
 		err = 0;
 		evlist__for_each_entry(evlist, evsel) {

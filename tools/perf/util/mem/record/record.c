@@ -15,6 +15,7 @@
 #include "util/evsel.h"
 #include "util/mem/compat.h"
 #include "util/mem/options.h"
+#include "util/mem/record/probe.h"
 #include "util/mem/record/record.h"
 #include "util/mem/record/refusal.h"
 #include "util/mem/sample.h"
@@ -214,7 +215,7 @@ static int use_choice(const struct mem_choice *choice, struct evlist *evlist,
 		evsel__put(evsel);
 	}
 
-	err = mem_choice__parse_events(evlist, choice->events);
+	err = evlist__parse_mem_events(evlist, choice->events);
 	if (err)
 		pr_err("failed: can't parse the memory events %s\n", choice->events);
 	evlist__for_each_entry(evlist, evsel)
@@ -264,10 +265,12 @@ static int start_sources(struct mem_record *mem, struct evlist *evlist,
 		if (!has_rate && ops->default_rate)
 			ops->default_rate(evsel, mem->choice.events);
 
-		err = ops->start ? ops->start(mem, evsel, opts) : 0;
+		err = ops->start && !mem->started[source] ? ops->start(evlist, opts) : 0;
 		if (err)
 			return err;
 		mem->started[source] = true;
+		if (ops->add)
+			ops->add(evsel, opts);
 	}
 	return 0;
 }
@@ -300,7 +303,7 @@ void mem_record__finish(struct mem_record *mem)
 {
 	for (int source = 0; source < MEM_SOURCE_MAX; source++) {
 		if (mem->started[source] && mem_sources[source]->finish)
-			mem_sources[source]->finish(mem);
+			mem_sources[source]->finish();
 	}
 	mem_choice__exit(&mem->choice);
 }

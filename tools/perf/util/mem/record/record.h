@@ -6,11 +6,8 @@
 #include "util/mem/record/choice.h"
 
 struct evlist;
-struct mem_ticks;
 struct option;
 struct record_opts;
-
-#define MEMSAMPLE_NR_LOSSES	2
 
 /* What perf mem record and perf c2c record ask of perf record. Zeroed for perf record alone. */
 struct mem_record {
@@ -22,12 +19,8 @@ struct mem_record {
 	bool			phys_if_permitted;
 	bool			dash_p;		/* --phys-data, unless process ids follow */
 	bool			attached;	/* they did */
-	bool			no_breakpoints;
 
-	/* What the sources keep from start to finish. */
 	bool			started[MEM_SOURCE_MAX];
-	u64			memsample_losses[MEMSAMPLE_NR_LOSSES];
-	struct mem_ticks	*ticks;
 };
 
 /* The callback of perf record's -e: parse_events_option(), and the ticks events. */

@@ -6,11 +6,11 @@
 #include "util/event.h"
 #include "util/evsel.h"
 #include "util/mem-events.h"
-#include "util/mem/record/choice.h"
 #include "util/mem/compat.h"
 #include "util/mem/options.h"
 #include "util/mem/record/source.h"
 #include "util/pmu.h"
+#include "util/strbuf.h"
 
 static bool hardware_has(struct evsel *evsel, const char *pmu)
 {
@@ -104,15 +104,15 @@ static const char *hardware_lacks(const struct mem_choice *choice)
 	return loads || stores ? NULL : "the hardware has no event for this operation";
 }
 
-/* @event is "ibs_op//", or has a minimum latency between the slashes. */
-static int add_filtered_ibs(struct mem_choice *choice, const char *event)
+/* With @filter, @event is "ibs_op//", or has a minimum latency between the slashes. */
+static int add_event(struct strbuf *list, const char *event, bool filter)
 {
-	const char *terms = strchr(event, '/') + 1;
-	char filtered[64];
+	const char *comma = list->len ? "," : "", *terms;
 
-	scnprintf(filtered, sizeof(filtered), "ibs_op/swfilt=1%s%s", *terms == '/' ? "" : ",",
-		  terms);
-	return mem_choice__add_events(choice, filtered);
+	if (!filter)
+		return strbuf_addf(list, "%s%s", comma, event);
+	terms = strchr(event, '/') + 1;
+	return strbuf_addf(list, "%sibs_op/swfilt=1%s%s", comma, *terms == '/' ? "" : ",", terms);
 }
 
 static int hardware_add_events(struct mem_choice *choice)
@@ -121,6 +121,7 @@ static int hardware_add_events(struct mem_choice *choice)
 	const char **args = calloc(2 * PERF_MEM_EVENTS__MAX * nr_pmus, sizeof(*args));
 	struct perf_pmu *pmu = hardware_pmu();
 	bool filter = is_ibs(pmu) && perf_pmu__has_format(pmu, "swfilt");
+	struct strbuf list = STRBUF_INIT;
 	char *storage = NULL;
 	int nr = 0, err;
 
@@ -133,8 +134,8 @@ static int hardware_add_events(struct mem_choice *choice)
 	/* These come in pairs: "-e" and a name. */
 	err = perf_mem_events__record_args(args, &nr, &storage);
 	for (int i = 1; !err && i < nr; i += 2)
-		err = filter ? add_filtered_ibs(choice, args[i]) :
-			       mem_choice__add_events(choice, args[i]);
+		err = add_event(&list, args[i], filter);
+	choice->events = strbuf_detach(&list, NULL);
 	perf_mem_events__free_args(args, nr, storage);
 	free(args);
 	return err;

@@ -6,8 +6,6 @@
 #include <linux/kernel.h>
 #include "util/debug.h"
 #include "util/evsel.h"
-#include "util/mem/record/choice.h"
-#include "util/mem/record/record.h"
 #include "util/mem/record/source.h"
 #include "util/pmu.h"
 #include "util/pmus.h"
@@ -76,11 +74,12 @@ static int memsample_strerror(struct evsel *evsel, int err, char *msg, size_t si
 }
 
 /* The counters cover the whole machine, as the PMU keeps none for an event. */
-static const struct {
+static struct {
 	const char *file, *reason;
-} losses[MEMSAMPLE_NR_LOSSES] = {
-	{ "stats/no_register", "breakpoints held every debug register" },
-	{ "stats/compat", "they landed in 32-bit code" },
+	u64 before;
+} losses[] = {
+	{ .file = "stats/no_register", .reason = "breakpoints held every debug register" },
+	{ .file = "stats/compat", .reason = "they landed in 32-bit code" },
 };
 
 static u64 read_loss(int loss)
@@ -91,21 +90,21 @@ static u64 read_loss(int loss)
 	return ticks;
 }
 
-static int memsample_start(struct mem_record *mem, struct evsel *evsel, struct record_opts *opts)
+static int memsample_start(struct evlist *evlist __maybe_unused,
+			   struct record_opts *opts __maybe_unused)
 {
-	if (!mem->started[MEM_SOURCE_MEMSAMPLE] && !has_breakpoints())
+	if (!has_breakpoints())
 		pr_warning("This machine ignores hardware breakpoints (SEV-ES without DebugSwap, or nodebugmon), so memsample misses most accesses. -e ticks needs fewer.\n");
 
-	for (int i = 0; i < MEMSAMPLE_NR_LOSSES; i++)
-		mem->memsample_losses[i] = read_loss(i);
-	evsel__sample_job_regs(evsel, opts);
+	for (size_t i = 0; i < ARRAY_SIZE(losses); i++)
+		losses[i].before = read_loss(i);
 	return 0;
 }
 
-static void memsample_finish(struct mem_record *mem)
+static void memsample_finish(void)
 {
-	for (int i = 0; i < MEMSAMPLE_NR_LOSSES; i++) {
-		u64 ticks = read_loss(i) - mem->memsample_losses[i];
+	for (size_t i = 0; i < ARRAY_SIZE(losses); i++) {
+		u64 ticks = read_loss(i) - losses[i].before;
 
 		if (ticks)
 			pr_warning("memsample lost %" PRIu64 " ticks on this machine: %s.\n",
@@ -122,5 +121,6 @@ const struct mem_source_ops mem_source_memsample = {
 	.default_rate	= memsample_default_rate,
 	.open_strerror	= memsample_strerror,
 	.start		= memsample_start,
+	.add		= evsel__sample_job_regs,
 	.finish		= memsample_finish,
 };

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/sizes.h>
@@ -15,32 +16,40 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/mem/compat.h"
-#include "util/mem/options.h"
-#include "util/mem/record/record.h"
+#include "util/mem/format/ticks.h"
+#include "util/mem/record/source.h"
+#include "util/mem/record/ticks/access.h"
 #include "util/mem/record/ticks/ticks.h"
 #include "util/record.h"
 #include "util/strbuf.h"
 
 #define NAME		"ticks"
-/* The event is a cpu-clock. Its config1, which the kernel ignores, is this and the operation. */
-#define TAG		0x7469636b7300ULL	/* "ticks" */
 /* A prime, so that it is out of step with the scheduler and with the program's own timers. */
 #define DEFAULT_FREQ	251
 
 static bool ticks_has(struct evsel *evsel, const char *pmu __maybe_unused)
 {
-	return evsel__match(evsel, SOFTWARE, SW_CPU_CLOCK) &&
-	       (evsel->core.attr.config1 & ~(u64)MEM_OPERATION_ANY) == TAG;
+	return tick_attr__is_ticks(&evsel->core.attr);
+}
+
+static int operation_named(const char *name, size_t length)
+{
+	for (int op = MEM_OPERATION_LOAD; op <= MEM_OPERATION_ANY; op++) {
+		if (strlen(mem_operation__name(op)) == length &&
+		    strstarts(name, mem_operation__name(op)))
+			return op;
+	}
+	return 0;
 }
 
 /* Copies the terms up to the closing slash, and returns what follows it. */
 static const char *expand_terms(struct strbuf *out, const char *terms)
 {
 	while (*terms && *terms != '/') {
-		int length = strcspn(terms, ",/"), op = mem_operation__named(terms, length);
+		int length = strcspn(terms, ",/"), op = operation_named(terms, length);
 
 		if (op)
-			strbuf_addf(out, ",config1=%#llx", TAG | op);
+			strbuf_addf(out, ",config1=%#llx", TICKS_EVENT_TAG | op);
 		else
 			strbuf_addf(out, ",%.*s", length, terms);
 		terms += length + (terms[length] == ',');
@@ -63,7 +72,7 @@ char *mem_ticks__expand(const char *list)
 		}
 
 		next += strlen(NAME);
-		strbuf_addf(&out, "cpu-clock/config1=%#llx", TAG | MEM_OPERATION_ANY);
+		strbuf_addf(&out, "cpu-clock/config1=%#llx", TICKS_EVENT_TAG | MEM_OPERATION_ANY);
 		if (*next == '/')
 			next = expand_terms(&out, next + 1);
 		strbuf_addch(&out, '/');
@@ -108,10 +117,10 @@ static bool has_only_ticks(struct evlist *evlist)
 	return true;
 }
 
-static int make_recorder(struct mem_record *mem, struct evlist *evlist, struct record_opts *opts)
+static int ticks_start(struct evlist *evlist, struct record_opts *opts)
 {
 	const char *why = ticks_lacks(&(struct mem_choice){ .opts = opts });
-	bool has_frames = mem_ticks__has_frames();
+	bool has_frames = tick_pages__has_frames();
 
 	if (why) {
 		pr_err("failed: can't sample with %s: %s\n", NAME, why);
@@ -134,23 +143,18 @@ static int make_recorder(struct mem_record *mem, struct evlist *evlist, struct r
 	if (opts->mmap_pages == UINT_MAX && callchain_param.record_mode != CALLCHAIN_DWARF &&
 	    !has_frames)
 		opts->mmap_pages = SZ_256K / page_size;
-
-	mem->ticks = mem_ticks__new(!mem->no_breakpoints);
-	return mem->ticks ? 0 : -ENOMEM;
+	return 0;
 }
 
-static int ticks_start(struct mem_record *mem, struct evsel *evsel, struct record_opts *opts)
+static void ticks_add(struct evsel *evsel, const struct record_opts *opts)
 {
 	int operation = evsel->core.attr.config1 & MEM_OPERATION_ANY;
-	int err = mem->ticks ? 0 : make_recorder(mem, evsel->evlist, opts);
+	char *name;
 
-	if (err)
-		return err;
-
-	if (!evsel->name || strstarts(evsel->name, "cpu-clock")) {
-		zfree(&evsel->name);
-		if (asprintf(&evsel->name, NAME "/%s/", mem_operation__name(operation)) < 0)
-			return -ENOMEM;
+	if ((!evsel->name || strstarts(evsel->name, "cpu-clock")) &&
+	    asprintf(&name, NAME "/%s/", mem_operation__name(operation)) >= 0) {
+		free(evsel->name);
+		evsel->name = name;
 	}
 	evsel->core.attr.exclude_kernel = 1;
 	evsel->core.attr.exclude_hv = 1;
@@ -159,12 +163,6 @@ static int ticks_start(struct mem_record *mem, struct evsel *evsel, struct recor
 	evsel__set_sample_bit(evsel, PERIOD);
 	evsel__set_sample_bit(evsel, DATA_PAGE_SIZE);
 	evsel__sample_job_regs(evsel, opts);
-	return mem_ticks__add(mem->ticks, evsel, operation);
-}
-
-static void ticks_finish(struct mem_record *mem)
-{
-	mem_ticks__finish(mem->ticks);
 }
 
 const struct mem_source_ops mem_source_ticks = {
@@ -175,5 +173,5 @@ const struct mem_source_ops mem_source_ticks = {
 	.lacks		= ticks_lacks,
 	.default_rate	= ticks_default_rate,
 	.start		= ticks_start,
-	.finish		= ticks_finish,
+	.add		= ticks_add,
 };

@@ -2,7 +2,6 @@
 /* The table of sources, and which of them an event belongs to. */
 #include <stdlib.h>
 #include <string.h>
-#include <linux/bits.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
 #include "util/env.h"
@@ -13,7 +12,6 @@
 #include "util/mem/sample.h"
 #include "util/mem/record/source.h"
 #include "util/pmu.h"
-#include "util/record.h"
 
 #define PMU_NAME_LEN	64
 
@@ -98,26 +96,6 @@ enum mem_source evsel__mem_source(struct evsel *evsel, const struct perf_env *en
 			return source;
 	}
 	return MEM_SOURCE_OTHER;
-}
-
-/* Go keeps the address of the running goroutine in r14, and on arm64 in x28. */
-const struct mem_job_regs *mem_job_regs__find(struct perf_env *env)
-{
-	static const struct mem_job_regs x86 = { .sp = 7, .goroutine = 22 };
-	static const struct mem_job_regs arm64 = { .sp = 31, .goroutine = 28 };
-	const char *arch = perf_env__arch(env) ?: "";
-
-	return !strcmp(arch, "x86") ? &x86 : !strcmp(arch, "arm64") ? &arm64 : NULL;
-}
-
-void evsel__sample_job_regs(struct evsel *evsel, const struct record_opts *opts)
-{
-	const struct mem_job_regs *regs = mem_job_regs__find(NULL);
-
-	if (!regs || opts->sample_user_regs)
-		return;
-	evsel->core.attr.sample_regs_user |= BIT_ULL(regs->sp) | BIT_ULL(regs->goroutine);
-	evsel__set_sample_bit(evsel, REGS_USER);
 }
 
 void evlist__warn_of_no_cache_info(struct evlist *evlist, const struct perf_env *env)

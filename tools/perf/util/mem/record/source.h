@@ -5,11 +5,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <linux/types.h>
+#include "util/mem/options.h"
+#include "util/mem/record/jobs.h"
 
 struct evlist;
 struct evsel;
-struct mem_choice;
-struct mem_record;
 struct perf_env;
 struct record_opts;
 
@@ -23,6 +23,23 @@ enum mem_source {
 	MEM_SOURCE_WATCHPOINT,
 	MEM_SOURCE_OTHER,
 	MEM_SOURCE_MAX,
+};
+
+/* What the user asked for. mem_choice__make() completes it. */
+struct mem_choice {
+	enum mem_source	source;		/* MEM_SOURCE_OTHER for events of the user's own */
+	bool		named;		/* by -e */
+	bool		tagged;		/* -e has set perf_mem_record[] */
+	int		operation;	/* MEM_OPERATION_* bits */
+	bool		all_user;
+	bool		all_kernel;
+	bool		has_ldlat;	/* --ldlat was given */
+	/* NULL until perf record has parsed its own options */
+	const struct record_opts *opts;
+
+	char		*events;	/* for perf record -e */
+	bool		weight;		/* they report a latency */
+	char		*why;		/* no better source was taken; or NULL */
 };
 
 /* All that perf knows about one source. */
@@ -46,9 +63,10 @@ struct mem_source_ops {
 	void (*default_rate)(struct evsel *evsel, bool chosen);
 	/* Optional: as evsel__open_strerror(), but returns 0 if it can't tell. */
 	int (*open_strerror)(struct evsel *evsel, int err, char *msg, size_t size);
-	/* Optional: for each of its events before the recording, and once after it. */
-	int (*start)(struct mem_record *mem, struct evsel *evsel, struct record_opts *opts);
-	void (*finish)(struct mem_record *mem);
+	/* Optional: before the recording, for the source and for each of its events; after it. */
+	int (*start)(struct evlist *evlist, struct record_opts *opts);
+	void (*add)(struct evsel *evsel, const struct record_opts *opts);
+	void (*finish)(void);
 };
 
 extern const struct mem_source_ops * const mem_sources[MEM_SOURCE_MAX];
@@ -59,18 +77,14 @@ static inline const char *mem_source__name(enum mem_source source)
 	return mem_sources[source]->name;
 }
 
+static inline const char *mem_operation__name(int operation)
+{
+	return operation == MEM_OPERATION_LOAD ? "loads" :
+	       operation == MEM_OPERATION_STORE ? "stores" : "accesses";
+}
+
 /* @env is that of the recording, or NULL for an event of this machine. */
 enum mem_source evsel__mem_source(struct evsel *evsel, const struct perf_env *env);
-
-/* The user registers, in perf's numbers, that tell a goroutine or a fiber from its thread. */
-struct mem_job_regs {
-	unsigned int sp, goroutine;
-};
-
-/* NULL on another architecture. @env is as above. */
-const struct mem_job_regs *mem_job_regs__find(struct perf_env *env);
-/* Leaves the user's own choice of registers alone. */
-void evsel__sample_job_regs(struct evsel *evsel, const struct record_opts *opts);
 
 /* For a report that rests on cache levels and snoops. */
 void evlist__warn_of_no_cache_info(struct evlist *evlist, const struct perf_env *env);

@@ -20,9 +20,8 @@
 #include "util/evsel.h"
 #include "util/mem/compat.h"
 #include "util/mem/record/heap/library.h"
-#include "util/mem/record/heap/recorder.h"
 #include "util/mem/record/heap/spe.h"
-#include "util/mem/record/pushed.h"
+#include "util/mem/record/part.h"
 #include "util/mutex.h"
 #include "util/record.h"
 #include "util/sample.h"
@@ -31,15 +30,15 @@
 #define IDLE_SLEEP_US		5000
 /* Samples must be read while their blocks are remembered, however few they are. */
 #define FREES_PER_ROUND		16384
+/* With --threads, the others must not leave samples waiting either. */
+#define THREAD_SLEEP_MS		20
 #define SWEEP_NS		(200 * NSEC_PER_MSEC)
 /* How long after its access a sample may get into a ring buffer. */
 #define SAMPLE_DELAY_NS		(500 * NSEC_PER_MSEC)
 
 struct heap_recorder {
-	struct evlist *evlist;
+	const struct mem_recording *recording;
 	bool only_command;		/* no other process is sampled */
-	heap_write_fn write;
-	void *priv;
 	int wakeup;			/* an eventfd that perf record polls */
 	pthread_t follower;
 	bool following;
@@ -50,8 +49,6 @@ struct heap_recorder {
 	u64 freed_by_wakeup;
 	u64 this_round, last_round;	/* when they began */
 };
-
-static __thread struct cut_record cut_record;
 
 static void wake_perf_record(struct heap_recorder *recorder)
 {
@@ -167,13 +164,16 @@ static const char *why_untraceable(const struct record_opts *opts, const char *c
 	return NULL;
 }
 
-int heap_recorder__new(struct heap_recorder **result, struct evlist *evlist,
-		       struct record_opts *opts, const char *command)
+static int heap_create(void **part, struct mem_recording *recording)
 {
-	const char *why = why_untraceable(opts, command);
+	struct record_opts *opts = recording->opts;
 	struct heap_recorder *recorder;
+	const char *why;
 	int clock, err;
 
+	if (!recording->heap)
+		return 0;
+	why = why_untraceable(opts, recording->command);
 	if (why) {
 		pr_warning("--heap %s. Recording without heap objects.\n", why);
 		return 0;
@@ -185,15 +185,16 @@ int heap_recorder__new(struct heap_recorder **result, struct evlist *evlist,
 	recorder = zalloc(sizeof(*recorder));
 	if (!recorder)
 		return -ENOMEM;
-	*result = recorder;
-	recorder->evlist = evlist;
+	*part = recorder;
+	recording->all_build_ids = true;
+	recorder->recording = recording;
 	recorder->only_command = target__none(&opts->target);
 	mutex_init(&recorder->lock);
 
 	recorder->wakeup = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
 	err = heap_tracker__init(&recorder->tracker, clock);
 	if (!err && (recorder->wakeup < 0 ||
-		     evlist__add_wakeup_eventfd(evlist, recorder->wakeup) < 0))
+		     evlist__add_wakeup_eventfd(recording->evlist, recorder->wakeup) < 0))
 		err = -errno;
 	if (err) {
 		errno = -err;
@@ -201,31 +202,25 @@ int heap_recorder__new(struct heap_recorder **result, struct evlist *evlist,
 		return err;
 	}
 
-	if (!heap_execs__check_command(&recorder->tracker.execs, command))
+	if (!heap_execs__check_command(&recorder->tracker.execs, recording->command))
 		return 0;
 	return heap_library__preload(recorder->tracker.rings.name);
 }
 
-int heap_recorder__start(struct heap_recorder *recorder, const struct perf_event_mmap_page *page,
-			 heap_write_fn write, void *priv)
+static int heap_start(void *part, const struct perf_event_mmap_page *page)
 {
-	struct heap_rings *rings;
+	struct heap_recorder *recorder = part;
+	struct heap_rings *rings = &recorder->tracker.rings;
 	sigset_t all, old;
 	int err;
 
-	if (!recorder)
-		return 0;
-
-	rings = &recorder->tracker.rings;
 	if (rings->clock == HEAP_CLOCK_COUNTER &&
 	    (!page || perf_read_tsc_conversion(page, &rings->counter))) {
 		pr_err("--heap can't relate the CPU's counter to the time of the samples on this kernel.\n");
 		return -EOPNOTSUPP;
 	}
 
-	recorder->write = write;
-	recorder->priv = priv;
-	recorder->tracker.writer.carrier.unit = evlist__first(recorder->evlist)->unit ?: "";
+	recorder->tracker.writer.carrier.unit = evlist__first(recorder->recording->evlist)->unit ?: "";
 	heap_writer__start_file(&recorder->tracker.writer);
 
 	/* perf record counts on signals to interrupt its own thread. */
@@ -239,28 +234,24 @@ int heap_recorder__start(struct heap_recorder *recorder, const struct perf_event
 	return -err;
 }
 
-void heap_recorder__next_file(struct heap_recorder *recorder)
+static int heap_timeout(void *part)
 {
-	if (!recorder)
-		return;
+	const struct heap_recorder *recorder = part;
 
-	mutex_lock(&recorder->lock);
-	heap_writer__start_file(&recorder->tracker.writer);
-	mutex_unlock(&recorder->lock);
+	return recorder->recording->opts->threads_spec ? THREAD_SLEEP_MS : -1;
 }
 
-void heap_recorder__next_round(struct heap_recorder *recorder)
+static int heap_end_round(void *part)
 {
+	struct heap_recorder *recorder = part;
 	eventfd_t count;
-
-	if (!recorder)
-		return;
 
 	eventfd_read(recorder->wakeup, &count);
 	mutex_lock(&recorder->lock);
 	recorder->last_round = recorder->this_round;
 	recorder->this_round = heap_rings__now(&recorder->tracker.rings);
 	mutex_unlock(&recorder->lock);
+	return 0;
 }
 
 static int write_objects(struct heap_recorder *recorder)
@@ -274,15 +265,15 @@ static int write_objects(struct heap_recorder *recorder)
 	if (err)
 		pr_err("Not enough memory for --heap.\n");
 	else if (carrier->records.len)
-		err = recorder->write(recorder->priv, carrier->records.buf, carrier->records.len);
+		err = recorder->recording->write(recorder->recording->to, carrier->records.buf,
+						 carrier->records.len);
 	carrier->records.len = 0;
 	mutex_unlock(&recorder->lock);
 	return err;
 }
 
-static void see_record(void *priv, union perf_event *event)
+static void see_record(struct heap_recorder *recorder, union perf_event *event)
 {
-	struct heap_recorder *recorder = priv;
 	struct heap_tracker *tracker = &recorder->tracker;
 	bool is_exec = event->header.type == PERF_RECORD_COMM &&
 		       (event->header.misc & PERF_RECORD_MISC_COMM_EXEC);
@@ -293,7 +284,7 @@ static void see_record(void *priv, union perf_event *event)
 		return;
 
 	perf_sample__init(&sample, /*all=*/false);
-	if (evlist__parse_sample(recorder->evlist, event, &sample))
+	if (evlist__parse_sample(recorder->recording->evlist, event, &sample))
 		goto out;
 
 	if (is_exec && recorder->only_command)
@@ -308,38 +299,28 @@ out:
 	perf_sample__exit(&sample);
 }
 
-int heap_recorder__see_records(struct heap_recorder *recorder, const void *data, size_t size)
+static int heap_see_records(void *part, void *records, size_t size)
 {
-	bool within_record = cut_record.bytes;
-
-	if (!recorder)
-		return 0;
+	struct heap_recorder *recorder = part;
+	union perf_event *event;
 
 	mutex_lock(&recorder->lock);
 	heap_tracker__catch_up(&recorder->tracker);
-	if (pushed_records__walk(&cut_record, data, size, see_record, recorder))
-		recorder->tracker.writer.carrier.err = -ENOMEM;
+	mem_records__for_each(event, records, size)
+		see_record(recorder, event);
 	mutex_unlock(&recorder->lock);
-	return within_record ? 0 : write_objects(recorder);
-}
-
-int heap_recorder__records_written(struct heap_recorder *recorder)
-{
-	return recorder && !cut_record.bytes ? write_objects(recorder) : 0;
+	return write_objects(recorder);
 }
 
 #if HAS_AUXTRACE
-int heap_recorder__see_trace(struct heap_recorder *recorder, const void *data1, size_t size1,
-			     const void *data2, size_t size2)
+/* The driver pads the end of its buffer, so no record wraps around. */
+static int heap_see_trace(void *part, const void *data, size_t size)
 {
-	if (!recorder)
-		return 0;
+	struct heap_recorder *recorder = part;
 
 	mutex_lock(&recorder->lock);
 	heap_tracker__catch_up(&recorder->tracker);
-	/* The driver pads the end of its buffer, so no record wraps around. */
-	heap_tracker__spe(&recorder->tracker, data1, size1);
-	heap_tracker__spe(&recorder->tracker, data2, size2);
+	heap_tracker__spe(&recorder->tracker, data, size);
 	mutex_unlock(&recorder->lock);
 	return write_objects(recorder);
 }
@@ -361,12 +342,17 @@ static void warn_of_losses(const struct heap_tracker *tracker)
 			   (unsigned long long)losses->late);
 }
 
-int heap_recorder__finish(struct heap_recorder *recorder)
+static int heap_end_file(void *part, bool last)
 {
+	struct heap_recorder *recorder = part;
 	int err;
 
-	if (!recorder || !recorder->following)
+	if (!last) {
+		mutex_lock(&recorder->lock);
+		heap_writer__start_file(&recorder->tracker.writer);
+		mutex_unlock(&recorder->lock);
 		return 0;
+	}
 
 	stop_following(recorder);
 	heap_tracker__catch_up(&recorder->tracker);
@@ -376,10 +362,9 @@ int heap_recorder__finish(struct heap_recorder *recorder)
 	return err;
 }
 
-void heap_recorder__delete(struct heap_recorder *recorder)
+static void heap_destroy(void *part)
 {
-	if (!recorder)
-		return;
+	struct heap_recorder *recorder = part;
 
 	stop_following(recorder);
 	heap_tracker__exit(&recorder->tracker);
@@ -388,3 +373,16 @@ void heap_recorder__delete(struct heap_recorder *recorder)
 	mutex_destroy(&recorder->lock);
 	free(recorder);
 }
+
+const struct mem_part_ops mem_part_heap = {
+	.create		= heap_create,
+	.start		= heap_start,
+	.see_records	= heap_see_records,
+#if HAS_AUXTRACE
+	.see_trace	= heap_see_trace,
+#endif
+	.end_round	= heap_end_round,
+	.timeout	= heap_timeout,
+	.end_file	= heap_end_file,
+	.destroy	= heap_destroy,
+};

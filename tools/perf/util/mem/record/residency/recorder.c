@@ -18,10 +18,9 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/mem/format/carrier.h"
+#include "util/mem/record/part.h"
 #include "util/mem/record/proc.h"
-#include "util/mem/record/pushed.h"
 #include "util/mem/record/residency/history.h"
-#include "util/mem/record/residency/recorder.h"
 #include "util/mem/record/residency/smaps.h"
 #include "util/mutex.h"
 #include "util/record.h"
@@ -51,10 +50,9 @@ struct process {
 };
 
 struct residency_recorder {
-	struct evlist *evlist;
+	const struct mem_recording *recording;
 	bool has_trace;			/* so samples come without records */
-	residency_write_fn write;
-	void *priv;
+	bool started;
 	pthread_t looker;
 
 	struct mutex looking;		/* for these three; taken before @lock */
@@ -69,8 +67,6 @@ struct residency_recorder {
 	u64 youngest, due;		/* by rdclock() */
 	bool asked, stop;
 };
-
-static __thread struct cut_record cut_record;
 
 static u64 interval(const struct residency_recorder *recorder, u64 now)
 {
@@ -155,41 +151,43 @@ static void *keep_looking(void *priv)
 	return NULL;
 }
 
-/* A look is placed among the mappings by the time of the records that came before it. */
-static bool is_of_use(struct evlist *evlist, const struct record_opts *opts)
+static int residency_create(void **part, struct mem_recording *recording)
 {
-	u64 fields = __evlist__combined_sample_type(evlist);
-
-	return (fields & (PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_PHYS_ADDR)) &&
-	       (fields & PERF_SAMPLE_ADDR) && (fields & PERF_SAMPLE_TIME) && !opts->overwrite;
-}
-
-int residency_recorder__start(struct residency_recorder **result, struct evlist *evlist,
-			      const struct record_opts *opts, residency_write_fn write, void *priv)
-{
+	const struct record_opts *opts = recording->opts;
 	struct residency_recorder *recorder;
-	sigset_t all, old;
-	int err;
 
-	if (!is_of_use(evlist, opts))
+	if (recording->no_smaps || opts->overwrite ||
+	    !(opts->sample_phys_addr || opts->sample_data_page_size ||
+	      (__evlist__combined_sample_type(recording->evlist) & PERF_SAMPLE_DATA_PAGE_SIZE)))
 		return 0;
 
 	recorder = zalloc(sizeof(*recorder));
-	if (!recorder) {
-		pr_err("Not enough memory.\n");
+	if (!recorder)
 		return -ENOMEM;
-	}
-	recorder->evlist = evlist;
+	recorder->recording = recording;
 	recorder->has_trace = opts->full_auxtrace;
-	recorder->write = write;
-	recorder->priv = priv;
-	recorder->youngest = rdclock();
-	recorder->due = recorder->youngest + MIN_INTERVAL;
 	mem_set__init(&recorder->processes, sizeof(struct process), sizeof(u64));
 	mem_set__init(&recorder->heard, sizeof(struct task), sizeof(u64));
 	mutex_init(&recorder->looking);
 	mutex_init(&recorder->lock);
 	cond_init(&recorder->wake);
+	*part = recorder;
+	return 0;
+}
+
+static int residency_start(void *part, const struct perf_event_mmap_page *page __maybe_unused)
+{
+	struct residency_recorder *recorder = part;
+	u64 fields = __evlist__combined_sample_type(recorder->recording->evlist);
+	sigset_t all, old;
+	int err;
+
+	/* A look is placed among the mappings by the time of the records that came before it. */
+	if (!(fields & PERF_SAMPLE_ADDR) || !(fields & PERF_SAMPLE_TIME))
+		return 0;
+
+	recorder->youngest = rdclock();
+	recorder->due = recorder->youngest + MIN_INTERVAL;
 
 	/* perf record counts on signals to interrupt its own thread. */
 	sigfillset(&all);
@@ -198,23 +196,22 @@ int residency_recorder__start(struct residency_recorder **result, struct evlist 
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 	if (err) {
 		pr_err("Can't start the thread that reads smaps. --no-smaps does without it.\n");
-		free(recorder);
 		return -err;
 	}
 	pthread_setname_np(recorder->looker, "perf-smaps");
-	*result = recorder;
+	recorder->started = true;
 	return 0;
 }
 
-static void see_record(void *priv, union perf_event *event)
+static void see_record(struct residency_recorder *recorder, union perf_event *event)
 {
-	struct residency_recorder *recorder = priv;
 	struct perf_sample sample;
 	struct task *task;
 
 	perf_sample__init(&sample, /*all=*/false);
 	if (event->header.type >= PERF_RECORD_USER_TYPE_START ||
-	    evlist__parse_sample(recorder->evlist, event, &sample) || sample.time == ULLONG_MAX)
+	    evlist__parse_sample(recorder->recording->evlist, event, &sample) ||
+	    sample.time == ULLONG_MAX)
 		goto out;
 
 	recorder->record_time = max(recorder->record_time, sample.time);
@@ -229,36 +226,30 @@ out:
 	perf_sample__exit(&sample);
 }
 
-int residency_recorder__see_records(struct residency_recorder *recorder, const void *data,
-				    size_t size)
+static int residency_see_records(void *part, void *records, size_t size)
 {
-	int err;
-
-	if (!recorder)
-		return 0;
+	struct residency_recorder *recorder = part;
+	union perf_event *event;
 
 	mutex_lock(&recorder->lock);
-	err = pushed_records__walk(&cut_record, data, size, see_record, recorder);
+	mem_records__for_each(event, records, size)
+		see_record(recorder, event);
 	mutex_unlock(&recorder->lock);
-	if (err)
-		pr_err("Not enough memory.\n");
-	return err;
+	return 0;
 }
 
-int residency_recorder__timeout(struct residency_recorder *recorder, int timeout)
+/* A process must be heard of while it still runs. */
+static int residency_timeout(void *part)
 {
+	struct residency_recorder *recorder = part;
 	u64 now, wait;
-
-	if (!recorder)
-		return timeout;
 
 	mutex_lock(&recorder->lock);
 	now = rdclock();
 	wait = now < recorder->due ? recorder->due - now : interval(recorder, now);
 	mutex_unlock(&recorder->lock);
 
-	/* Unsigned, the -1 that stands for no timeout is the longest. */
-	return min_t(u64, DIV_ROUND_UP(wait, NSEC_PER_MSEC), (unsigned int)timeout);
+	return DIV_ROUND_UP(wait, NSEC_PER_MSEC);
 }
 
 static void forget(struct mem_set *processes)
@@ -276,7 +267,7 @@ static int write_processes(struct residency_recorder *recorder, bool all)
 	struct mem_set old = recorder->processes;
 	int err;
 
-	carrier.unit = evlist__first(recorder->evlist)->unit ?: "";
+	carrier.unit = evlist__first(recorder->recording->evlist)->unit ?: "";
 	thp_modes__write(&modes, &carrier);
 
 	mem_set__init(&recorder->processes, sizeof(struct process), sizeof(u64));
@@ -299,17 +290,16 @@ static int write_processes(struct residency_recorder *recorder, bool all)
 	err = recorder->err ?: carrier.err;
 	if (err && all)
 		pr_warning("Not enough memory to record what is resident.\n");
-	err = err ? 0 : recorder->write(recorder->priv, carrier.records.buf, carrier.records.len);
+	err = err ? 0 : recorder->recording->write(recorder->recording->to, carrier.records.buf,
+						   carrier.records.len);
 	strbuf_release(&carrier.records);
 	return err;
 }
 
-int residency_recorder__end_round(struct residency_recorder *recorder)
+static int residency_end_round(void *part)
 {
+	struct residency_recorder *recorder = part;
 	int err = 0;
-
-	if (!recorder)
-		return 0;
 
 	if (mutex_trylock(&recorder->looking)) {
 		if (recorder->processes.nr > 2 * recorder->nr_alive + SPARE_PROCESSES)
@@ -326,11 +316,12 @@ int residency_recorder__end_round(struct residency_recorder *recorder)
 	return err;
 }
 
-int residency_recorder__end_file(struct residency_recorder *recorder)
+static int residency_end_file(void *part, bool last __maybe_unused)
 {
+	struct residency_recorder *recorder = part;
 	int err;
 
-	if (!recorder)
+	if (!recorder->started)
 		return 0;
 
 	mutex_lock(&recorder->looking);
@@ -340,16 +331,16 @@ int residency_recorder__end_file(struct residency_recorder *recorder)
 	return err;
 }
 
-void residency_recorder__delete(struct residency_recorder *recorder)
+static void residency_destroy(void *part)
 {
-	if (!recorder)
-		return;
+	struct residency_recorder *recorder = part;
 
 	mutex_lock(&recorder->lock);
 	recorder->stop = true;
 	cond_signal(&recorder->wake);
 	mutex_unlock(&recorder->lock);
-	pthread_join(recorder->looker, NULL);
+	if (recorder->started)
+		pthread_join(recorder->looker, NULL);
 
 	forget(&recorder->processes);
 	mem_set__exit(&recorder->heard);
@@ -358,3 +349,13 @@ void residency_recorder__delete(struct residency_recorder *recorder)
 	mutex_destroy(&recorder->looking);
 	free(recorder);
 }
+
+const struct mem_part_ops mem_part_residency = {
+	.create		= residency_create,
+	.start		= residency_start,
+	.see_records	= residency_see_records,
+	.end_round	= residency_end_round,
+	.timeout	= residency_timeout,
+	.end_file	= residency_end_file,
+	.destroy	= residency_destroy,
+};

@@ -4,6 +4,7 @@
 #define __PERF_TICKS_RECORDER_H
 
 #include <linux/time64.h>
+#include "util/mem/record/part.h"
 #include "util/mem/record/ticks/access.h"
 #include "util/mem/record/ticks/tasks.h"
 #include "util/mem/record/ticks/watch.h"
@@ -14,9 +15,10 @@
 
 struct mem_ticks {
 	const struct memsample_arch *arch;
+	const struct mem_recording *recording;
 	struct evlist *evlist;
 	struct tick_event *events;
-	size_t nr_events, max_events;
+	size_t nr_events;
 	bool breakpoints, frames, started;
 	const char *trouble;		/* why breakpoints don't work */
 	pid_t own_pid;

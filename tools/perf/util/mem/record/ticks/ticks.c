@@ -15,7 +15,7 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/mem/compat.h"
-#include "util/mem/options.h"
+#include "util/mem/format/ticks.h"
 #include "util/mem/record/ticks/recorder.h"
 #include "util/mem/record/ticks/ticks.h"
 #include "util/mmap.h"
@@ -50,42 +50,46 @@ const char *mem_ticks__unsupported(void)
 	return NULL;
 }
 
-bool mem_ticks__has_frames(void)
+static int ticks_create(void **part, struct mem_recording *recording)
 {
-	return tick_pages__has_frames();
-}
+	struct evlist *evlist = recording->evlist;
+	struct tick_event *events = calloc(evlist__core(evlist)->nr_entries, sizeof(*events));
+	struct mem_ticks *ticks;
+	struct evsel *evsel;
+	size_t nr = 0;
 
-struct mem_ticks *mem_ticks__new(bool breakpoints)
-{
-	struct mem_ticks *ticks = zalloc(sizeof(*ticks));
+	if (!events)
+		return -ENOMEM;
+	evlist__for_each_entry(evlist, evsel) {
+		u64 op = evsel->core.attr.config1;
 
-	if (!ticks)
-		return NULL;
+		if (!tick_attr__is_ticks(&evsel->core.attr))
+			continue;
+		events[nr].evsel = evsel;
+		events[nr++].want = (op & MEM_OPERATION_LOAD ? MEMSAMPLE_LOAD : 0) |
+				    (op & MEM_OPERATION_STORE ? MEMSAMPLE_STORE : 0);
+	}
+	ticks = nr ? zalloc(sizeof(*ticks)) : NULL;
+	if (!ticks) {
+		free(events);
+		return nr ? -ENOMEM : 0;
+	}
 
-	if (breakpoints)
-		ticks->trouble = tick_breakpoints__try();
+	ticks->recording = recording;
+	ticks->evlist = evlist;
+	ticks->events = events;
+	ticks->nr_events = nr;
+	ticks->trouble = recording->no_breakpoints ? NULL : tick_breakpoints__try();
+	ticks->breakpoints = !recording->no_breakpoints && !ticks->trouble;
 	ticks->arch = own_arch();
 	ticks->own_pid = getpid();
-	ticks->breakpoints = breakpoints && !ticks->trouble;
 	ticks->epoll = epoll_create1(EPOLL_CLOEXEC);
 	ticks->timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
 	ticks->page_flags = open("/proc/kpageflags", O_RDONLY | O_CLOEXEC);
 	ticks->raw = (struct strbuf)STRBUF_INIT;
 	ticks->out = (struct strbuf)STRBUF_INIT;
 	tick_tasks__init(&ticks->tasks);
-	return ticks;
-}
-
-int mem_ticks__add(struct mem_ticks *ticks, struct evsel *evsel, int operation)
-{
-	if (realloc_array_as_needed(ticks->events, ticks->max_events, ticks->nr_events, NULL))
-		return -ENOMEM;
-
-	ticks->events[ticks->nr_events++] = (struct tick_event){
-		.evsel	= evsel,
-		.want	= (operation & MEM_OPERATION_LOAD ? MEMSAMPLE_LOAD : 0) |
-			  (operation & MEM_OPERATION_STORE ? MEMSAMPLE_STORE : 0),
-	};
+	*part = ticks;
 	return 0;
 }
 
@@ -152,14 +156,14 @@ static int start_timer(struct mem_ticks *ticks)
 	return 0;
 }
 
-int mem_ticks__start(struct mem_ticks *ticks, struct evlist *evlist, struct record_opts *opts)
+static int ticks_prepare(void *part)
 {
+	struct mem_ticks *ticks = part;
+	struct record_opts *opts = ticks->recording->opts;
+	struct evlist *evlist = ticks->evlist;
 	enum rlimit_action files = NO_CHANGE;
 	const struct perf_event_attr *like;
 	int err = 0;
-
-	if (!ticks)
-		return 0;
 
 	/*
 	 * The workload has been forked, so it keeps the user's limit and priority.
@@ -171,7 +175,6 @@ int mem_ticks__start(struct mem_ticks *ticks, struct evlist *evlist, struct reco
 	/* The records come from a buffer of ours, which is used again at once. */
 	opts->nr_cblocks = 0;
 
-	ticks->evlist = evlist;
 	ticks->tasks.waits = (struct tick_waits){
 		.arch	= ticks->arch,
 		.counts	= &ticks->counts,
@@ -193,10 +196,9 @@ int mem_ticks__start(struct mem_ticks *ticks, struct evlist *evlist, struct reco
 	return err;
 }
 
-void mem_ticks__opened(struct mem_ticks *ticks)
+static int ticks_start(void *part, const struct perf_event_mmap_page *page __maybe_unused)
 {
-	if (!ticks)
-		return;
+	struct mem_ticks *ticks = part;
 
 	for (size_t i = 0; i < ticks->nr_events; i++)
 		swap_fields(&ticks->events[i]);
@@ -208,11 +210,13 @@ void mem_ticks__opened(struct mem_ticks *ticks)
 	if (ticks->trouble)
 		pr_warning("Sampling without breakpoints, as %s. Some accesses will be missed.\n",
 			   ticks->trouble);
+	return 0;
 }
 
-int mem_ticks__push(struct mem_ticks *ticks, bool last, void *to,
-		    int push(struct mmap *map, void *to, void *buf, size_t size))
+static int ticks_drain(void *part, bool last)
 {
+	struct mem_ticks *ticks = part;
+	const struct mem_recording *recording = ticks->recording;
 	struct mmap *map = &evlist__mmap(ticks->evlist)[0];
 	struct epoll_event wake_ups[MAX_WAKE_UPS];
 	struct strbuf *out = &ticks->out;
@@ -238,17 +242,16 @@ int mem_ticks__push(struct mem_ticks *ticks, bool last, void *to,
 	while (!err && start < out->len) {
 		end += ((struct perf_event_header *)(out->buf + end))->size;
 		if (end == out->len || end - start > mmap__mmap_len(map) / 4) {
-			err = push(map, to, out->buf + start, end - start);
+			err = recording->push(map, recording->to, out->buf + start, end - start);
 			start = end;
 		}
 	}
 	return err;
 }
 
-void mem_ticks__finish(struct mem_ticks *ticks)
+static void ticks_destroy(void *part)
 {
-	if (!ticks)
-		return;
+	struct mem_ticks *ticks = part;
 
 	tick_tasks__exit(&ticks->tasks);
 	if (ticks->started)
@@ -267,3 +270,11 @@ void mem_ticks__finish(struct mem_ticks *ticks)
 	free(ticks->events);
 	free(ticks);
 }
+
+const struct mem_part_ops mem_part_ticks = {
+	.create		= ticks_create,
+	.prepare	= ticks_prepare,
+	.start		= ticks_start,
+	.drain		= ticks_drain,
+	.destroy	= ticks_destroy,
+};

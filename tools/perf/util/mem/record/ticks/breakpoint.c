@@ -144,7 +144,7 @@ static int try_on_self(void)
 
 	for (int i = 0; i < TRIES; i++) {
 		const struct perf_event_header *hit;
-		struct tick_breakpoint breakpoint;
+		struct tick_breakpoint breakpoint = {};
 
 		if (tick_breakpoint__set(&breakpoint, &like, 0, -1, (unsigned long)call, 1))
 			return REFUSED;

@@ -219,11 +219,10 @@ test_warnings()
 
 test_names()
 {
-	refuses "a heat map is not named as a PNG" "is SVG, not .png" perf mem heatmap -o map.PNG
-	refuses "nor rows as a format that they are not in" "not .gz" perf mem export -o rows.csv.gz
-	equal "and neither is written" "map.* rows.csv.*" "$(echo map.* rows.csv.*)"
-	perf mem export --csv -o rows.db 2>errors
-	matches "unless the format is given" ^host,event "$(head -n 1 rows.db)"
+	mkdir rows.json && perf mem export -o rows.json/a 2>errors
+	matches "a folder's name chooses no format" ^host,event "$(head -n 1 rows.json/a)"
+	perf mem export --csv -o rows.jsonl 2>errors
+	matches "an option outranks the name" ^host,event "$(head -n 1 rows.jsonl)"
 
 	agree "export --no-output is the default" "$(perf mem export 2>errors)" \
 		"$(perf mem export -o other --no-output 2>errors)"

@@ -29,18 +29,11 @@ static int write_rows(struct mem_cmd *cmd, struct mem_output *output)
 	return 0;
 }
 
-static int choose_format(struct mem_view_opts *view, const char *path)
+static bool is_named_json(const char *path)
 {
-	const char *format = mem_output__format(path) ?: "csv";
+	const char *dot = strrchr(path, '.');
 
-	view->csv = !strcmp(format, "csv");
-	view->json = strstr(format, "json");
-	if (view->csv || view->json)
-		return 0;
-
-	pr_err("Export writes .csv or .jsonl, not .%s. To keep this name, add --csv or --json.\n",
-	       format);
-	return -EINVAL;
+	return dot && !strchr(dot, '/') && strcasestr(dot, "json");
 }
 
 int cmd_mem_export(int argc, const char **argv, struct mem_options *mem)
@@ -61,8 +54,8 @@ int cmd_mem_export(int argc, const char **argv, struct mem_options *mem)
 
 	mem_cmd__parse(&cmd, argc, argv, options, usage);
 	path = path ?: "-";
-	if (!cmd.view.csv && !cmd.view.json && choose_format(&cmd.view, path))
-		return -EINVAL;
+	cmd.view.json |= !cmd.view.csv && is_named_json(path);
+	cmd.view.csv = !cmd.view.json;
 
 	if (mem_cmd__open(&cmd))
 		return -EINVAL;

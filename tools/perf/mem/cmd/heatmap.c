@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 #include "util/evlist.h"
 #include "util/session.h"
 #include "mem/cmd/commands.h"
@@ -46,18 +45,6 @@ static int write_heatmap(struct mem_reader *reader, bool virtual, struct mem_out
 	return err;
 }
 
-static int check_name(const char *path)
-{
-	const char *format = mem_output__format(path);
-
-	if (!format || !strcmp(format, "svg"))
-		return 0;
-
-	pr_err("A heat map is SVG, not .%s. Name it .svg; rsvg-convert makes PNG or PDF of it.\n",
-	       format);
-	return -EINVAL;
-}
-
 int cmd_mem_heatmap(int argc, const char **argv, struct mem_options *mem)
 {
 	static const char * const usage[] = { "perf mem heatmap [<options>]", NULL };
@@ -80,7 +67,7 @@ int cmd_mem_heatmap(int argc, const char **argv, struct mem_options *mem)
 
 	path = path ?: "heatmap.svg";
 	cmd.input.need_paddr = !virtual;
-	if (check_name(path) || mem_cmd__open(&cmd))
+	if (mem_cmd__open(&cmd))
 		return -EINVAL;
 	if (mem_output__open(&output, path, mem_options__input(&cmd.input.mem)))
 		return mem_reader__close(cmd.reader, -EIO);

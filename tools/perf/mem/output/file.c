@@ -21,22 +21,6 @@
 
 static const char *draft_to_remove;
 
-const char *mem_output__format(const char *name)
-{
-	static const char * const formats[] = {
-		"svg", "svgz", "png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "tif", "tiff",
-		"pdf", "ps", "eps", "csv", "tsv", "json", "jsonl", "ndjson", "parquet", "arrow",
-		"xls", "xlsx", "ods", "db", "sqlite", "duckdb", "gz", "bz2", "xz", "zst", "zip",
-	};
-	const char *dot = strrchr(name, '.');
-
-	for (size_t i = 0; dot && i < ARRAY_SIZE(formats); i++) {
-		if (!strcasecmp(dot + 1, formats[i]))
-			return formats[i];
-	}
-	return NULL;
-}
-
 static void remove_draft(int sig)
 {
 	if (draft_to_remove)

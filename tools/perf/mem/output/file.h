@@ -14,9 +14,6 @@ struct mem_output {
 	bool replaces;
 };
 
-/* The extension of @name if that promises a file format, or NULL. */
-const char *mem_output__format(const char *name);
-
 /* The @name "-" is standard output. Refuses to harm @input or any recording. Says why it fails. */
 int mem_output__open(struct mem_output *output, const char *name, const char *input);
 /* Returns 0, or a negative errno value after saying that a write failed. */

@@ -64,7 +64,15 @@ test_export()
 	record <<<"mmap $odd_name start=1M ino=1
 		sample addr=1M data_src=0xffffffffffffffff"
 	equal "a name stays text in JSON" "$odd_text" "$(json .mapping export)"
-	equal "and in CSV" "$odd_text|100" "$(csv "select mapping, pid from t" export)"
+	equal "and in CSV, but for its control character" "${odd_text/$'\x01'/$'\xef\xbf\xbd'}|100" \
+		"$(csv "select mapping, pid from t" export)"
+
+	record <<<'mmap "/a\x1b[2J\x07\x7f\xc2\x9b\x9bz" start=1M ino=1
+		sample addr=1M'
+	equal "CSV passes nothing that a terminal would obey" "/a?[2J????z" \
+		"$(csv "select replace(mapping, char(65533), '?') from t" export)"
+	only "JSON escapes it" '"/a\\u001b\[2J\\u0007\\u007f\\u009b' $'[\x1b\x7f\x9b]' \
+		"$(perf mem export --json 2>errors)"
 
 	record_as --pipe --swap <<<"event mem without=phys
 		sample addr=1M"
@@ -288,6 +296,7 @@ to_closed_pipe()
 # test_output SUBCOMMAND
 test_output()
 {
+	chmod 644 perf.data
 	rm -rf out && mkdir out && echo good >out/file && chmod 640 out/file && ln -s file out/link
 	refuses "$1: a full disk fails" "Can't write out/file" \
 		with_small_disk perf mem "$1" -o out/file
@@ -309,7 +318,41 @@ test_output()
 			cmp - out/file && echo same)"
 }
 
+# mode_from MODE COMMAND: that of the file "made", from a recording with this mode
+mode_from()
+{
+	chmod "$1" perf.data && (umask 022 && eval "perf mem $2" 2>errors) && stat -c %a made
+	rm -f made
+}
+
+test_modes()
+{
+	local command other
+
+	record <<<"$machine"$'\n'"sample addr=1G phys=1G"
+	cp perf.data private.data && chmod 600 private.data
+	for command in {export,heatmap}" -o made" {export,"nodes --json",pages}" >made"; do
+		equal "$command is no more readable than the recording" "600 640 644" \
+			"$(for mode in 600 640 666; do mode_from $mode "$command"; done | xargs)"
+	done
+	equal "nor than the baseline" 600 "$(mode_from 644 "nodes --baseline private.data >made")"
+	echo old >made && chmod 666 made
+	equal "nor is an older file that it replaces" 600 "$(mode_from 600 "export -o made")"
+	echo old >made && chmod 644 made
+	equal "a log that it adds to keeps its mode" 644 "$(mode_from 600 "export >>made")"
+
+	mkdir -m 755 folder && cp -p private.data folder/data
+	equal "a folder counts as its file" 600 "$(mode_from 644 "export -i folder -o made")"
+	other=$(id -G | tr ' ' '\n' | grep -vxm 1 "$(id -g)")
+	if chgrp "${other:-1}" perf.data 2>errors; then
+		equal "another group gets nothing" 600 "$(mode_from 640 "export -o made")"
+	fi
+	rm perf.data && record_as --pipe <<<"sample addr=1G phys=1G"
+	equal "a pipe counts as private" 600 "$(mode_from 644 "export -i - -o made < <(cat perf.data)")"
+}
+
 test_export
+test_modes
 test_formulas
 test_symbols
 test_heap

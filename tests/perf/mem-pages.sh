@@ -416,7 +416,7 @@ test_rows()
 	record <<<"mmap $odd_name start=1M ino=1
 		sample addr=1M"
 	equal "a name stays text in JSON" "$odd_text" "$(json '.mappings[0].name' pages)"
-	equal "and in CSV" "$odd_text|1" "$(csv "select name, samples from t" pages)"
+	equal "and in CSV" "${odd_text/$'\x01'/$'\xef\xbf\xbd'}|1" "$(csv "select name, samples from t" pages)"
 }
 
 test_many_regions()

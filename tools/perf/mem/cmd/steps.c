@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include "util/symbol.h"
 #include "mem/cmd/steps.h"
+#include "mem/output/file.h"
 #include "mem/output/progress.h"
 
 static int parse_file(const struct option *opt, const char *path, int unset)
@@ -92,6 +93,8 @@ int mem_cmd__open(struct mem_cmd *cmd)
 {
 	mem_progress__init();
 	cmd->reader = mem_reader__new(&cmd->input);
+	if (cmd->reader && cmd->has_tables)
+		mem_output__protect(STDOUT_FILENO, mem_options__input(&cmd->input.mem));
 	return cmd->reader ? 0 : -EINVAL;
 }
 

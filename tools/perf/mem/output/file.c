@@ -49,8 +49,41 @@ static mode_t mode_of_new_files(void)
 	return 0666 & ~mask;
 }
 
+static int stat_input(const char *input, struct stat *file)
+{
+	return strcmp(input, "-") ? stat(input, file) : fstat(STDIN_FILENO, file);
+}
+
+/* Gives @fd as much of @mode as lets in nobody whom the recording keeps out. */
+static void set_mode(int fd, mode_t mode, const char *input)
+{
+	struct stat file, recording;
+	char data[PATH_MAX];
+	mode_t allowed = 0700;
+
+	/* A recording that is a folder has the mode of its first file. A pipe is private. */
+	scnprintf(data, sizeof(data), "%s/data", input);
+	if (!fstat(fd, &file) && (!stat(data, &recording) || !stat_input(input, &recording)) &&
+	    S_ISREG(recording.st_mode) && (recording.st_mode & 0040)) {
+		if (recording.st_mode & 0004)
+			allowed |= 0077;
+		else if (file.st_gid == recording.st_gid)
+			allowed |= 0070;
+	}
+	/* File systems that have no modes refuse this, to no harm. */
+	fchmod(fd, mode & allowed);
+}
+
+void mem_output__protect(int fd, const char *input)
+{
+	struct stat file;
+
+	if (!fstat(fd, &file) && S_ISREG(file.st_mode) && !file.st_size)
+		set_mode(fd, file.st_mode, input);
+}
+
 /* @old is the file to replace, or NULL. */
-static FILE *open_draft(struct mem_output *output, const struct stat *old)
+static FILE *open_draft(struct mem_output *output, const struct stat *old, const char *input)
 {
 	FILE *file;
 	char *draft;
@@ -77,8 +110,7 @@ static FILE *open_draft(struct mem_output *output, const struct stat *old)
 	/* Past "ulimit -f", get an error to report and not a signal. */
 	signal(SIGXFSZ, SIG_IGN);
 
-	/* File systems that have no modes refuse this, to no harm. */
-	fchmod(fd, old ? old->st_mode & 0777 : mode_of_new_files());
+	set_mode(fd, old ? old->st_mode : mode_of_new_files(), input);
 	file = fdopen(fd, "w");
 	if (!file)
 		close(fd);
@@ -130,9 +162,9 @@ static char *follow_links(const char *name)
 static bool is_same_file(const struct stat *file, const char *path)
 {
 	struct stat other;
-	int err = strcmp(path, "-") ? stat(path, &other) : fstat(STDIN_FILENO, &other);
 
-	return !err && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
+	return !stat_input(path, &other) &&
+	       other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
 static bool is_recording(const char *path)
@@ -230,8 +262,12 @@ static int open_file(struct mem_output *output, const char *name, const char *in
 	else if (old && !S_ISREG(old->st_mode))
 		output->file = fopen(output->path, "w");
 	else
-		output->file = open_draft(output, old);
-	return output->file ? 0 : explain(output);
+		output->file = open_draft(output, old, input);
+	if (!output->file)
+		return explain(output);
+
+	mem_output__protect(fileno(output->file), input);
+	return 0;
 }
 
 int mem_output__open(struct mem_output *output, const char *name, const char *input)

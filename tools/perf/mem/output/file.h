@@ -14,7 +14,13 @@ struct mem_output {
 	bool replaces;
 };
 
-/* The @name "-" is standard output. Refuses to harm @input or any recording. Says why it fails. */
+/* Makes a file that is still empty, as after the shell's ">", no more readable than @input. */
+void mem_output__protect(int fd, const char *input);
+
+/*
+ * The @name "-" is standard output. Refuses to harm @input or any recording, and
+ * makes the file no more readable than @input. Says why it fails.
+ */
 int mem_output__open(struct mem_output *output, const char *name, const char *input);
 /* Returns 0, or a negative errno value after saying that a write failed. */
 int mem_output__check(const struct mem_output *output);

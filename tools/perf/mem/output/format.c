@@ -48,6 +48,14 @@ static const char *put_character(FILE *out, const char *text)
 	return text;
 }
 
+/* Copies the ASCII that needs no care in either format, and returns the rest of @text. */
+static const char *put_plain(FILE *out, const char *text)
+{
+	while (*text >= ' ' && *text <= '~' && *text != '"' && *text != '\\')
+		putc_unlocked(*text++, out);
+	return text;
+}
+
 static void put_digits(FILE *out, const char *start, const char *end)
 {
 	while (start < end)
@@ -63,9 +71,13 @@ static void put_digits(FILE *out, const char *start, const char *end)
 static void put_string(FILE *out, const char *text)
 {
 	putc_unlocked('"', out);
-	while (*text) {
-		if ((u8)*text < ' ') {
-			fprintf(out, "\\u%04x", *text++);
+	while (*(text = put_plain(out, text))) {
+		size_t control = mem_text__control(text);
+
+		if (control) {
+			/* In UTF-8, the last byte of a control character is its number. */
+			text += control;
+			fprintf(out, "\\u%04x", (u8)text[-1]);
 			continue;
 		}
 		if (*text == '"' || *text == '\\')
@@ -232,10 +244,17 @@ void mem_csv__text(struct mem_csv *csv, const char *text)
 		putc_unlocked('"', out);
 	if (mem_text__is_formula(text))
 		putc_unlocked('\'', out);
-	while (*text) {
+	while (*(text = put_plain(out, text))) {
+		size_t control = mem_text__control(text);
+
 		if (*text == '"')
 			putc_unlocked('"', out);
-		text = put_character(out, text);
+		if (control && !strchr("\t\r\n", *text)) {
+			fputs_unlocked(REPLACEMENT, out);
+			text += control;
+		} else {
+			text = put_character(out, text);
+		}
 	}
 	if (quote)
 		putc_unlocked('"', out);

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A report for programs: JSON and RFC 4180 CSV. Both are always valid UTF-8: a
- * byte that is not becomes U+FFFD. Write errors stay in the stream's ferror().
+ * byte that is not becomes U+FFFD. JSON escapes control characters. CSV can't, so
+ * there they become U+FFFD too, but for tabs and line ends. Write errors stay in
+ * the stream's ferror().
  */
 #ifndef __PERF_MEM_FORMAT_H
 #define __PERF_MEM_FORMAT_H

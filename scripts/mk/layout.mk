@@ -3,11 +3,13 @@
 
 .PHONY: bench-huge-pages
 
-$(BUILD)/tests/numa-workload $(BUILD)/tests/pages-workload: $(BUILD)/tests/%: tests/workloads/%.c
-	@mkdir -p $(@D)
-	@gcc -O2 -g -Wall -Werror -o $@ $<
+PAGE_WORKLOADS := $(addprefix $(BUILD)/tests/,numa-workload pages-workload huge-workload)
 
-test-programs: $(BUILD)/tests/numa-workload $(BUILD)/tests/pages-workload
+$(PAGE_WORKLOADS): $(BUILD)/tests/%: tests/workloads/%.c
+	@mkdir -p $(@D)
+	@gcc -O2 -g -Wall -Werror -pthread -o $@ $<
+
+test-programs: $(PAGE_WORKLOADS)
 
 bench-huge-pages: perf $(BUILD)/tests/pages-workload ## time programs with and without the advice of perf mem pages [RUNS=]
 	@scripts/deps test

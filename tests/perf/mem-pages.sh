@@ -258,6 +258,7 @@ advises()
 test_advice()
 {
 	local thp=/sys/kernel/mm/transparent_hugepage
+	local pool=/sys/kernel/mm/hugepages/hugepages-2048kB/nr_hugepages
 
 	advises "anonymous memory wants madvise()" madvise "mmap //anon" $MADVISE 0
 	matches "as the table says" "Call madvise\(MADV_HUGEPAGE\)" "$(perf mem pages)"
@@ -273,9 +274,31 @@ test_advice()
 	advises "nor what need not" collapse "mmap //anon" $ALWAYS 0
 	advises "MADV_NOHUGEPAGE is named" allow "mmap //anon" $ALWAYS $DECLINED
 	advises "so is prctl()" allow_process "mmap //anon" $ALWAYS $PROCESS_DECLINED
+	advises "a kernel without them is not blamed on prctl()" \
+		"hugetlb echo \$((\$(cat $pool) + 9)) >$pool" "mmap //anon" 0 $PROCESS_DECLINED
+	advises "PostgreSQL has a setting, and needs a pool" \
+		"postgres echo \$((\$(cat $pool) + 9)) >$pool" \
+		"mmap /pg/bin/postgres start=4M prot=rx ino=1"$'\n'"mmap /SYSV00000001 dev=0:1 ino=7 shared" \
+		$NEVER 0
 	advises "a stack" stack "mmap [stack]" $MADVISE 0
-	advises "Java has a flag" java "mmap /jdk/bin/java start=4M prot=rx ino=1"$'\n'"mmap //anon" \
+	advises "Java has a flag" java "mmap /jdk/lib/libjvm.so start=4M prot=rx ino=1"$'\n'"mmap //anon" \
 		$MADVISE 0
+}
+
+test_same_data()
+{
+	local found='[.mappings[] | [.label, .verdict, .end] | join(" ")] | join(", ")' slabs='' i
+
+	for ((i = 1; i <= 16; i++)); do
+		slabs+="mmap //anon start=$((1040 - i))M len=${i}M"$'\n'
+	done
+	record <<<"$slabs sample addr=1G repeat=400 step=40K"
+	equal "small neighbours are one candidate" "[small mappings] candidate 0x41000000" \
+		"$(json "$found" pages)"
+	record <<<"$(seq -f "mmap //anon start=%.0fM len=1M" 1024 2 1054)
+		$(seq -f "sample addr=%.0fM repeat=25 step=40K" 1024 2 1054)"
+	equal "but not with holes between them" '["small"]' \
+		"$(json '[.mappings[].verdict] | unique' pages)"
 }
 
 test_baseline()
@@ -445,6 +468,7 @@ test_no_gain
 test_resident
 test_damage
 test_advice
+test_same_data
 test_baseline
 test_top_function
 test_first_touch

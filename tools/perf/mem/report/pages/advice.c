@@ -1,28 +1,67 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What keeps a candidate on small pages, and so what to do. */
+/*
+ * What keeps a candidate on small pages, and so what to do.
+ * tests/perf/huge-advice.sh follows each kind of advice, and sees huge pages come.
+ */
+#include <inttypes.h>
 #include <string.h>
+#include <linux/kernel.h>
 #include "mem/read/reader.h"
 #include "mem/report/pages/pages.h"
 #include "mem/resolve/heap-sites.h"
 
 #define THP_FOLDER	"/sys/kernel/mm/transparent_hugepage/"
-#define TUNABLE		"GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
+#define THP_2M		THP_FOLDER "hugepages-2048kB/"
+#define POOL		"/sys/kernel/mm/hugepages/hugepages-2048kB/nr_hugepages"
 #define MADVISE		"madvise(MADV_HUGEPAGE) on it before it is first touched"
 
+/* glibc advises only what it takes from the kernel in pieces of 2M or more. */
+#define LARGE_BLOCKS	"GLIBC_TUNABLES=glibc.malloc.hugetlb=1"
+/* So a thread's arena must grow in one step, and blocks of middling size come from an arena. */
+#define ALL_BLOCKS	LARGE_BLOCKS ":glibc.malloc.top_pad=67108864"	\
+			":glibc.malloc.mmap_threshold=33554432"
+#define RUN_WITH(word, environment, rest)	\
+	{ word, "Run with " environment " " rest, environment }
+#define IF_FROM_MALLOC(environment)		\
+	{ "madvise", "Call " MADVISE ". If it is from malloc(), run with " environment " instead.", \
+	  environment }
+#define JEMALLOC(prefix)			\
+	RUN_WITH("jemalloc", prefix "MALLOC_CONF=thp:always", "(jemalloc 5.1 on).")
+
 enum action {
+	ACTION_HUGETLB,
+	ACTION_POSTGRES,
 	ACTION_ALLOW_PROCESS,
 	ACTION_ALLOW,
 	ACTION_COLLAPSE,
 	ACTION_SHMEM,
 	ACTION_TMPFS,
-	ACTION_JAVA,
-	ACTION_MALLOC,
 	ACTION_STACK,
 	ACTION_VARIABLE,
+	ACTION_JAVA,
+	ACTION_GO,
+	ACTION_PYTHON,
+	ACTION_JEMALLOC,
+	ACTION_JEMALLOC_JE,
+	ACTION_JEMALLOC_RJEM,
+	ACTION_MIMALLOC,
+	ACTION_MALLOC,
+	ACTION_MALLOC_ALL,
+	ACTION_MAYBE_MALLOC,
+	ACTION_MAYBE_MALLOC_ALL,
+	ACTION_PIECES,
 	ACTION_MADVISE,
 };
 
 static const struct mem_advice actions[] = {
+	[ACTION_HUGETLB] = {
+		"hugetlb",
+		"This kernel has no transparent huge pages. Map it with MAP_HUGETLB, as malloc() does with GLIBC_TUNABLES=glibc.malloc.hugetlb=2 (glibc 2.35 on).",
+	},
+	[ACTION_POSTGRES] = {
+		"postgres",
+		"Set huge_pages = on in postgresql.conf, and restart the server.",
+	},
 	[ACTION_ALLOW_PROCESS] = {
 		"allow_process",
 		"The process, or what started it, turned huge pages off. Remove that prctl(PR_SET_THP_DISABLE), and record again.",
@@ -44,15 +83,6 @@ static const struct mem_advice actions[] = {
 		"tmpfs",
 		"Mount its tmpfs with huge=advise, and call " MADVISE ".",
 	},
-	[ACTION_JAVA] = {
-		"java",
-		"Run java with -XX:+UseTransparentHugePages.",
-	},
-	[ACTION_MALLOC] = {
-		"malloc",
-		"Run with " TUNABLE
-		" (glibc 2.35 on), or with your allocator's own option for huge pages.",
-	},
 	[ACTION_STACK] = {
 		"stack",
 		"Move the large array off the stack, and call " MADVISE ".",
@@ -61,64 +91,187 @@ static const struct mem_advice actions[] = {
 		"variable",
 		"Align the variable to 2M, and call " MADVISE ".",
 	},
+	[ACTION_JAVA] = {
+		"java",
+		"Run java with -XX:+UseTransparentHugePages.",
+		"JAVA_TOOL_OPTIONS=-XX:+UseTransparentHugePages",
+	},
+	[ACTION_GO] = {
+		"go",
+		"Go has no switch for it. Call syscall.Madvise() with MADV_HUGEPAGE on the bytes of each large slice, right after make().",
+	},
+	[ACTION_PYTHON]		= RUN_WITH("python", "PYTHONMALLOC=malloc " ALL_BLOCKS,
+					   "(glibc 2.35 on)."),
+	[ACTION_JEMALLOC]	= JEMALLOC(""),
+	[ACTION_JEMALLOC_JE]	= JEMALLOC("JE_"),
+	[ACTION_JEMALLOC_RJEM]	= JEMALLOC("_RJEM_"),
+	[ACTION_MIMALLOC]	= RUN_WITH("mimalloc", "MIMALLOC_LARGE_OS_PAGES=1", "(mimalloc)."),
+	[ACTION_MALLOC]		= RUN_WITH("malloc", LARGE_BLOCKS, "(glibc 2.35 on)."),
+	[ACTION_MALLOC_ALL]	= RUN_WITH("malloc", ALL_BLOCKS, "(glibc 2.35 on)."),
+	[ACTION_MAYBE_MALLOC]	= IF_FROM_MALLOC(LARGE_BLOCKS),
+	[ACTION_MAYBE_MALLOC_ALL] = IF_FROM_MALLOC(ALL_BLOCKS),
+	[ACTION_PIECES] = {
+		"pieces",
+		"It is mapped in pieces that are too small for a huge page. Take them from one large mapping, and call "
+		MADVISE ".",
+	},
 	[ACTION_MADVISE] = {
 		"madvise",
-		"Call " MADVISE ". If it is from malloc(), run with " TUNABLE " instead.",
+		"Call " MADVISE ".",
 	},
 };
 
-static bool is_java(const struct mem_process *process)
-{
-	const char *slash = process->program ? strrchr(process->program->object->path, '/') : NULL;
-
-	return slash && !strcmp(slash, "/java");
-}
-
-static enum action choose(const struct mem_pages_row *row, enum thp_mode mode, bool has_site)
+/* For private memory that is no stack and no variable. */
+static enum action by_allocator(const struct mem_pages_row *row, bool has_heap)
 {
 	const struct mem_mapping *mapping = row->area->mapping;
-	const char *name = mapping->object->name;
-	u64 flags = row->resident.flags;
+	bool is_arena = mapping->use == MEM_USE_MALLOC_ARENA;
+	bool is_heap = !strcmp(mapping->object->name, "[heap]");
+	bool in_pieces = mapping->label == mem_neighbours__label;
+	bool from_malloc = row->huge.site || is_arena || is_heap;
+	unsigned int runtime = row->huge.runtime;
 
-	if (flags & VMA_PROCESS_DECLINED)
-		return ACTION_ALLOW_PROCESS;
-	if (mapping->use == MEM_USE_THREAD_STACK || !strcmp(name, "[stack]"))
-		return ACTION_STACK;
-	if (flags & VMA_DECLINED)
-		return ACTION_ALLOW;
-	if (mapping->object->kind == MEM_OBJECT_POSIX)
-		return ACTION_TMPFS;
-	if (mode == THP_ALWAYS || (mode == THP_MADVISE && (flags & VMA_ADVISED)))
-		return ACTION_COLLAPSE;
-	if (mapping->object->kind != MEM_OBJECT_ANON)
-		return ACTION_SHMEM;
-	if (has_site || mapping->use == MEM_USE_MALLOC_ARENA || !strcmp(name, "[heap]"))
+	if (!from_malloc && (runtime & MEM_RUNTIME_JAVA))
+		return ACTION_JAVA;
+	if (!from_malloc && (runtime & MEM_RUNTIME_GO))
+		return ACTION_GO;
+	if (runtime & MEM_RUNTIME_JEMALLOC) {
+		if (runtime & MEM_RUNTIME_PREFIX_RJEM)
+			return ACTION_JEMALLOC_RJEM;
+		return runtime & MEM_RUNTIME_PREFIX_JE ? ACTION_JEMALLOC_JE : ACTION_JEMALLOC;
+	}
+	if (runtime & MEM_RUNTIME_MIMALLOC)
+		return ACTION_MIMALLOC;
+	if (!from_malloc && in_pieces && (runtime & MEM_RUNTIME_PYTHON))
+		return ACTION_PYTHON;
+
+	/* --heap sees every block of a program that loads glibc. */
+	if ((runtime & MEM_RUNTIME_NO_SWITCH) ||
+	    (!from_malloc && has_heap && (runtime & MEM_RUNTIME_GLIBC)))
+		return in_pieces ? ACTION_PIECES : ACTION_MADVISE;
+	if (is_arena || in_pieces)
+		return ACTION_MALLOC_ALL;
+	if (from_malloc)
 		return ACTION_MALLOC;
-	if (mapping->use == MEM_USE_BSS)
-		return ACTION_VARIABLE;
-	return is_java(mapping->process) ? ACTION_JAVA : ACTION_MADVISE;
+	/* Of what is older than the recording, /proc does not show the pieces. */
+	return mapping->time ? ACTION_MAYBE_MALLOC : ACTION_MAYBE_MALLOC_ALL;
 }
 
-struct mem_advice mem_pages__advise(const struct mem_pages *pages, const struct mem_pages_row *row)
+/* Whether it helps also where the kernel would give huge pages unasked. */
+static bool makes_pieces_larger(enum action action)
 {
-	const struct mem_portion *portion = pages->attribution.attributed[row->index].top_portion;
-	struct mem_reader *reader = pages->attribution.reader;
+	return action == ACTION_MALLOC_ALL || action == ACTION_PYTHON || action == ACTION_PIECES;
+}
+
+static enum action choose(const struct mem_reader *reader, const struct mem_pages_row *row,
+			  enum thp_mode mode)
+{
+	const struct mem_mapping *mapping = row->area->mapping;
+	enum mem_object_kind kind = mapping->object->kind;
+	u64 flags = row->resident.flags;
+	enum action action;
+
+	if ((row->huge.runtime & MEM_RUNTIME_POSTGRES) &&
+	    (kind == MEM_OBJECT_SHARED_ANON || kind == MEM_OBJECT_SYSV))
+		return ACTION_POSTGRES;
+	/* A kernel without them has no mode, and says of every process that it declined. */
+	if (flags & VMA_PROCESS_DECLINED)
+		return reader->residency.modes.anon ? ACTION_ALLOW_PROCESS : ACTION_HUGETLB;
+	if (mapping->use == MEM_USE_THREAD_STACK || !strcmp(mapping->object->name, "[stack]"))
+		return ACTION_STACK;
+	if (kind == MEM_OBJECT_POSIX && !(flags & VMA_DECLINED))
+		return ACTION_TMPFS;
+
+	if (kind == MEM_OBJECT_MEMFD && (row->huge.runtime & MEM_RUNTIME_JAVA))
+		action = ACTION_JAVA;		/* ZGC's heap */
+	else if (kind != MEM_OBJECT_ANON)
+		action = ACTION_SHMEM;
+	else if (mapping->use == MEM_USE_BSS && !row->huge.site)
+		action = ACTION_VARIABLE;
+	else
+		action = by_allocator(row, reader->totals.heap.recorded);
+
+	/* These runtimes do the advising themselves, and their users can't reach the call. */
+	if (action == ACTION_JAVA || action == ACTION_GO)
+		return action;
+	if (flags & VMA_DECLINED)
+		return ACTION_ALLOW;
+	if ((mode == THP_ALWAYS && !makes_pieces_larger(action)) ||
+	    (mode != THP_NEVER && mode && (flags & VMA_ADVISED)))
+		return ACTION_COLLAPSE;
+	return action;
+}
+
+/* Names the knob that says never, and no other: the rest may be set higher. */
+static const char *mode_setting(const struct thp_modes *modes, bool anon)
+{
+	if ((anon ? modes->anon_2m : modes->shmem_2m) == THP_NEVER)
+		return anon ? "echo madvise >" THP_2M "enabled" :
+			      "echo advise >" THP_2M "shmem_enabled";
+	return anon ? "echo madvise >" THP_FOLDER "enabled" :
+		      "echo advise >" THP_FOLDER "shmem_enabled";
+}
+
+/* It adds to the pool, which others may be using. */
+static char *pool_setting(u64 bytes)
+{
+	char *command;
+
+	if (asprintf(&command, "echo $(($(cat " POOL ") + %" PRIu64 ")) >" POOL,
+		     (u64)DIV_ROUND_UP(bytes, MEM_REGION_SIZE) + 1) < 0)
+		return NULL;
+	return command;
+}
+
+static int advise(struct mem_reader *reader, struct mem_pages_row *row)
+{
 	struct mem_mapping *mapping = mem_reader__mapping(reader, row->area->mapping->id);
+	const struct thp_modes *modes = &reader->residency.modes;
 	bool anon = mapping->object->kind == MEM_OBJECT_ANON;
-	enum thp_mode mode = anon ? reader->residency.modes.anon : reader->residency.modes.shmem;
-	enum action action = choose(row, mode, portion);
-	struct mem_advice advice = actions[action];
+	enum thp_mode mode = anon ? modes->anon_2m ?: modes->anon : modes->shmem_2m ?: modes->shmem;
+	enum action action = choose(reader, row, mode);
+	struct mem_advice *advice = &row->huge.advice;
 	u64 offset;
 
+	*advice = actions[action];
+	if (row->huge.site)
+		advice->alloc_site = row->huge.site->name;
+	if (mapping->use == MEM_USE_BSS)
+		advice->variable = mem_symbols__variable(&reader->symbols, mapping,
+							 row->huge.busiest + MEM_REGION_SIZE / 2,
+							 &offset);
+
+	if (action == ACTION_HUGETLB || action == ACTION_POSTGRES) {
+		row->huge.pool_setting = pool_setting(row->huge.size);
+		advice->setting = row->huge.pool_setting;
+		return advice->setting ? 0 : -ENOMEM;
+	}
 	/* A mounted tmpfs has a mode of its own. */
 	if (mode == THP_NEVER && action != ACTION_TMPFS)
-		advice.setting = anon ? "echo madvise >" THP_FOLDER "enabled" :
-					"echo advise >" THP_FOLDER "shmem_enabled";
-	if (portion)
-		advice.alloc_site = portion->site->name;
-	if (mapping->use == MEM_USE_BSS)
-		advice.variable = mem_symbols__variable(&reader->symbols, mapping,
-							row->huge.busiest + MEM_REGION_SIZE / 2,
-							&offset);
-	return advice;
+		advice->setting = mode_setting(modes, anon);
+	return 0;
+}
+
+int mem_pages__find_advice(struct mem_pages *pages)
+{
+	int err = mem_pages__find_runtimes(pages);
+
+	for (size_t i = 0; !err && i < pages->nr_candidates; i++)
+		err = advise(pages->attribution.reader, pages->candidates[i]);
+	return err;
+}
+
+const char *mem_pages__where(const struct mem_pages *pages, const struct mem_pages_row *row,
+			     const char **link)
+{
+	const struct mem_advice *advice = &row->huge.advice;
+	const char *user = mem_user__name(mem_attribution__user(&pages->attribution, row->index));
+
+	if (advice->alloc_site)
+		*link = " mapped, with the blocks allocated in ";
+	else if (advice->variable)
+		*link = ", with the variable ";
+	else
+		*link = user ? ", most used by " : "";
+	return advice->alloc_site ?: advice->variable ?: user ?: "";
 }

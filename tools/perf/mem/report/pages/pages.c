@@ -10,6 +10,7 @@
 #include "util/util.h"
 #include "mem/read/reader.h"
 #include "mem/report/pages/pages.h"
+#include "mem/resolve/heap-sites.h"
 
 #define REGION_PAGES	(1U << (MEM_REGION_SHIFT - MEM_SMALL_SHIFT))
 
@@ -40,6 +41,9 @@ void mem_pages__init(struct mem_pages *pages, struct mem_reader *reader)
 		.comparison	= { .mark = "huge", .flag = "candidate" },
 	};
 	mem_attribution__init(&pages->attribution, reader);
+	mem_neighbours__init(&pages->neighbours, reader);
+	mem_set__init(&pages->site_strains, sizeof(struct mem_site_strain),
+		      offsetof(struct mem_site_strain, strain));
 	mem_set__init(&pages->regions, sizeof(struct region), sizeof(struct page_key));
 	mem_set__init(&pages->large_pages, sizeof(struct page_key), sizeof(struct page_key));
 }
@@ -47,8 +51,12 @@ void mem_pages__init(struct mem_pages *pages, struct mem_reader *reader)
 void mem_pages__exit(struct mem_pages *pages)
 {
 	mem_attribution__exit(&pages->attribution);
+	mem_neighbours__exit(&pages->neighbours);
+	mem_set__exit(&pages->site_strains);
 	mem_set__exit(&pages->regions);
 	mem_set__exit(&pages->large_pages);
+	for (size_t i = 0; i < pages->nr_candidates; i++)
+		free(pages->candidates[i]->huge.pool_setting);
 	free(pages->rows);
 	free(pages->candidates);
 	free(pages->sites);
@@ -83,14 +91,20 @@ static bool on_small_page(const struct mem_access *access)
  * mapping. So the samples pass through a model of one, and the strain is the
  * weight of those on pages that nothing hits while they are in it.
  */
-static void count_strain(struct mem_pages *pages, struct region *region, u32 page, u64 weight)
+static void count_strain(struct mem_pages *pages, struct region *region, u32 page,
+			 const struct mem_page_access *access)
 {
 	u64 tag = (region - (struct region *)pages->regions.entries) * REGION_PAGES + page + 1;
 	struct mem_tlb_entry *entry = &pages->tlb[mem_hash(0, tag) >> (64 - MEM_TLB_BITS)];
+	struct mem_site_strain *sites = pages->site_strains.entries;
 	bool hit = entry->tag == tag;
+	u64 change = hit ? -entry->weight : access->weight;
+	u32 site = hit ? entry->site : access->site;
 
-	region->strain += hit ? -entry->weight : weight;
-	*entry = (struct mem_tlb_entry){ tag, hit ? 0 : weight };
+	region->strain += change;
+	if (site)
+		sites[site - 1].strain += change;
+	*entry = (struct mem_tlb_entry){ tag, hit ? 0 : access->weight, site };
 }
 
 static void count_small_page(struct mem_pages *pages, struct region *region,
@@ -116,7 +130,7 @@ static void count_small_page(struct mem_pages *pages, struct region *region,
 	if (hit->first)
 		return;
 	region->tlb_misses += hit->missed_tlb;
-	count_strain(pages, region, page, hit->weight);
+	count_strain(pages, region, page, hit);
 }
 
 static int count_page(struct mem_pages *pages, const struct mem_page_access *hit)
@@ -154,18 +168,37 @@ static int count_pages(struct mem_pages *pages)
 	return err;
 }
 
-int mem_pages__add(const struct mem_access *access, void *priv)
+/* Returns the value of mem_page_access::site, or an error. */
+static int site_number(struct mem_pages *pages, u32 row, const struct mem_heap_object *block)
+{
+	const struct heap_origin *origin;
+	struct mem_site_strain *site;
+
+	if (!block)
+		return 0;
+	origin = mem_heap__origin(&pages->attribution.reader->symbols, block);
+	if (!origin)
+		return -ENOMEM;
+
+	site = mem_set__findnew(&pages->site_strains,
+				&(struct mem_site_strain){ row, origin->site->id, 0 });
+	if (IS_ERR(site))
+		return PTR_ERR(site);
+	return site - (struct mem_site_strain *)pages->site_strains.entries + 1;
+}
+
+static int count_access(struct mem_pages *pages, const struct mem_access *access)
 {
 	bool tlb_known = access->data_src.mem_dtlb & (PERF_MEM_TLB_HIT | PERF_MEM_TLB_MISS);
-	struct mem_pages *pages = priv;
 	bool small = on_small_page(access), huge = access->page_size >= MEM_REGION_SIZE;
 	int index = mem_attribution__add(&pages->attribution, access, small || huge, huge);
 	int size = size_index(pages, access->page_size);
 	struct mem_page_access *hit = &pages->batch[pages->nr_batched];
+	int site = index < 0 ? index : site_number(pages, index, access->heap);
 	struct mem_pages_row *row;
 
-	if (index < 0 || size < 0)
-		return min(index, size);
+	if (site < 0 || size < 0)
+		return min(site, size);
 	if (realloc_array_as_needed(pages->rows, pages->max_rows, (size_t)index, NULL))
 		return -ENOMEM;
 
@@ -175,6 +208,7 @@ int mem_pages__add(const struct mem_access *access, void *priv)
 		/* A tick stands for the time since the last one that became a sample. */
 		.weight		= access->source == MEM_SOURCE_TICKS ? access->period ?: 1 : 1,
 		.row		= index,
+		.site		= site,
 		.small		= small,
 		.first		= access->source == MEM_SOURCE_FAULT,
 		.missed_tlb	= access->data_src.mem_dtlb & PERF_MEM_TLB_MISS,
@@ -198,6 +232,22 @@ int mem_pages__add(const struct mem_access *access, void *priv)
 
 	pages->nr_batched += !!access->vaddr;
 	return pages->nr_batched == MEM_PAGES_BATCH ? count_pages(pages) : 0;
+}
+
+int mem_pages__add(const struct mem_access *access, void *priv)
+{
+	struct mem_pages *pages = priv;
+	struct mem_mapping *mapping = mem_neighbours__join(&pages->neighbours, access->mapping);
+	struct mem_access joined;
+
+	if (mapping == access->mapping)
+		return count_access(pages, access);
+	if (IS_ERR(mapping))
+		return PTR_ERR(mapping);
+
+	joined = *access;
+	joined.mapping = mapping;
+	return count_access(pages, &joined);
 }
 
 /* A huge page is aligned, and lies within one mapping. */
@@ -300,6 +350,7 @@ int mem_pages__finish(struct mem_pages *pages)
 		return err;
 
 	mem_attribution__finish(&pages->attribution);
+	mem_neighbours__finish(&pages->neighbours);
 	pages->nr_rows = areas->nr;
 	for (size_t i = 0; i < pages->nr_rows; i++) {
 		struct mem_pages_row *row = &pages->rows[i];
@@ -324,7 +375,9 @@ int mem_pages__finish(struct mem_pages *pages)
 	}
 	for (size_t i = 0; i < pages->nr_rows; i++)
 		mem_resident__finish(&pages->rows[i].resident);
+	mem_pages__blame_sites(pages);
 
 	qsort(pages->rows, pages->nr_rows, sizeof(*pages->rows), compare_samples);
-	return mem_pages__rank(pages) ?: mem_pages__sum_sites(pages);
+	return mem_pages__rank(pages) ?: mem_pages__sum_sites(pages) ?:
+	       mem_pages__find_advice(pages);
 }

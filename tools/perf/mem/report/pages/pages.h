@@ -23,6 +23,7 @@ struct mem_view_opts;
 /* Whether a mapping would gain from huge pages, or why not. */
 enum mem_pages_verdict {
 	MEM_PAGES_CANDIDATE,
+	MEM_PAGES_PART,
 	MEM_PAGES_HUGE,
 	MEM_PAGES_FITS_TLB,
 	MEM_PAGES_MINOR,
@@ -30,6 +31,30 @@ enum mem_pages_verdict {
 	MEM_PAGES_INELIGIBLE,
 	MEM_PAGES_UNJUDGED,
 	MEM_PAGES_VERDICTS,
+};
+
+/* What a process was seen to use. */
+enum mem_runtime {
+	MEM_RUNTIME_GLIBC	= BIT(0),
+	MEM_RUNTIME_JEMALLOC	= BIT(1),
+	MEM_RUNTIME_PREFIX_JE	= BIT(2),
+	MEM_RUNTIME_PREFIX_RJEM	= BIT(3),
+	MEM_RUNTIME_MIMALLOC	= BIT(4),
+	MEM_RUNTIME_NO_SWITCH	= BIT(5),	/* a malloc() that has none for huge pages */
+	MEM_RUNTIME_JAVA	= BIT(6),
+	MEM_RUNTIME_GO		= BIT(7),
+	MEM_RUNTIME_PYTHON	= BIT(8),
+	MEM_RUNTIME_POSTGRES	= BIT(9),
+};
+
+/* What to do about a candidate. All but the first two may be NULL. */
+struct mem_advice {
+	const char *action;		/* a word, for programs */
+	const char *text;
+	const char *environment;	/* "NAME=value ...", if that follows the advice */
+	const char *setting;		/* what root must do first */
+	const char *alloc_site;		/* whose blocks strain the TLB most */
+	const char *variable;
 };
 
 /* The 2M regions of a mapping that have small pages and could have a huge one. */
@@ -47,6 +72,13 @@ struct mem_candidate {
 	u64 max_extra_bytes;		/* if only the pages that were seen are in use */
 	u64 span_bytes;			/* of the huge pages that those are a part of */
 	bool measured;
+
+	u64 size;			/* of its mappings */
+	const struct heap_site *site;	/* with most of the strain, or NULL */
+	u64 site_strain;
+	unsigned int runtime;		/* MEM_RUNTIME_* */
+	struct mem_advice advice;
+	char *pool_setting;		/* owns advice.setting, where that has a number in it */
 };
 
 /* What the kernel said of a mapping. */
@@ -71,6 +103,7 @@ struct mem_pages_row {
 	u64 by_size[MEM_PAGES_MAX_SIZES];	/* indexed as mem_pages::sizes is */
 	u64 pages, regions;
 	struct mem_candidate huge;
+	const struct mem_pages_row *whole;	/* the candidate that it is a part of, or NULL */
 	struct mem_resident resident;
 };
 
@@ -79,13 +112,30 @@ struct mem_pages_site {
 	const struct heap_site *site;
 	struct mem_marks marks;
 	u64 blocks, bytes;
-	u32 rank;			/* of the best candidate that it has samples in, or 0 */
+	u32 rank;			/* of the best candidate that it strains, or 0 */
+};
+
+struct mem_site_strain {
+	u32 row, site_id;
+	u64 strain;
+};
+
+/* Runs of small mappings that lie side by side. */
+struct mem_neighbours {
+	struct mem_pool *mappings;
+	size_t nr_seen;			/* of those */
+	struct mem_run *runs;		/* numbered from 1 */
+	size_t nr_runs, max_runs;
+	u32 *run_of;			/* by a mapping's id */
+	size_t max_ids;
+	struct mem_set edges, stand_ins;
 };
 
 /* What is needed of an access to count its page. */
 struct mem_page_access {
 	u64 vaddr, page_size, weight;
 	u32 row;
+	u32 site;			/* its index in site_strains plus 1, or 0 */
 	bool small, first, missed_tlb;
 };
 
@@ -94,12 +144,14 @@ struct mem_page_access {
 
 struct mem_pages {
 	struct mem_attribution attribution;	/* a marked sample is on a huge page */
-	struct mem_set regions, large_pages;
+	struct mem_neighbours neighbours;
+	struct mem_set regions, large_pages, site_strains;
 	struct mem_page_access batch[MEM_PAGES_BATCH];
 	u32 nr_batched;
 	struct mem_tlb_entry {
 		u64 tag;
 		u64 weight;			/* of its first sample, while alone */
+		u32 site;			/* likewise */
 	} tlb[MEM_TLB_ENTRIES];
 	u64 sizes[MEM_PAGES_MAX_SIZES];		/* as they first came; sizes[0] is 0 */
 	u32 nr_sizes;
@@ -141,19 +193,34 @@ int mem_pages__rank(struct mem_pages *pages);
 const char *mem_pages_verdict__name(enum mem_pages_verdict verdict);
 const char *mem_pages_verdict__text(enum mem_pages_verdict verdict);
 
-/* sites.c: once they are ranked. */
+/* neighbours.c */
+extern const char mem_neighbours__label[];
+
+void mem_neighbours__init(struct mem_neighbours *neighbours, struct mem_reader *reader);
+void mem_neighbours__exit(struct mem_neighbours *neighbours);
+/* Returns @mapping, the one that stands for its run, or an ERR_PTR(). */
+struct mem_mapping *mem_neighbours__join(struct mem_neighbours *neighbours,
+					 struct mem_mapping *mapping);
+/* Gives the latter their bounds. */
+void mem_neighbours__finish(struct mem_neighbours *neighbours);
+
+/* Private memory that has no name and no known use. */
+static inline bool mem_mapping__is_plain(const struct mem_mapping *mapping)
+{
+	return mapping->object->kind == MEM_OBJECT_ANON && mapping->object->path[0] != '[' &&
+	       mapping->use == MEM_USE_OTHER;
+}
+
+/* sites.c: the first before the rows are sorted, and the second once they are ranked. */
+void mem_pages__blame_sites(struct mem_pages *pages);
 int mem_pages__sum_sites(struct mem_pages *pages);
 
-/* advice.c: what to do about a candidate. */
-struct mem_advice {
-	const char *action;		/* a word, for programs */
-	const char *text;
-	const char *setting;		/* what root must do first, or NULL */
-	const char *alloc_site;		/* where most of its samples are, or NULL */
-	const char *variable;		/* likewise */
-};
-
-struct mem_advice mem_pages__advise(const struct mem_pages *pages, const struct mem_pages_row *row);
+/* runtime.c and advice.c: for each candidate. */
+int mem_pages__find_runtimes(struct mem_pages *pages);
+int mem_pages__find_advice(struct mem_pages *pages);
+/* What a candidate holds, in words to follow its size: *@link, and then a name. */
+const char *mem_pages__where(const struct mem_pages *pages, const struct mem_pages_row *row,
+			     const char **link);
 
 /* text.c. With a baseline, the CSV has the changes. */
 int mem_pages__print(struct mem_pages *pages, const struct mem_view_opts *opts, bool by_site);

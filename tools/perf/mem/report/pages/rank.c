@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <linux/kernel.h>
 #include "mem/report/pages/pages.h"
 
@@ -17,6 +18,7 @@ static const struct {
 	const char *name, *text;
 } verdicts[MEM_PAGES_VERDICTS] = {
 	[MEM_PAGES_CANDIDATE]	= { "candidate", "would gain from huge pages" },
+	[MEM_PAGES_PART]	= { "part", "of the same data as a candidate" },
 	[MEM_PAGES_HUGE]	= { "huge", "on huge pages already" },
 	[MEM_PAGES_FITS_TLB]	= { "fits_tlb", "on so few pages that the TLB holds them" },
 	[MEM_PAGES_MINOR]	= { "minor", "too seldom beyond the TLB's reach to matter" },
@@ -163,6 +165,84 @@ static int compare_worth(const void *a, const void *b)
 	return descending(worth(&left->huge), worth(&right->huge), left, right);
 }
 
+static int compare_places(const void *a, const void *b)
+{
+	const struct mem_pages_row *left = *(void * const *)a, *right = *(void * const *)b;
+	const struct mem_mapping *first = left->area->mapping, *second = right->area->mapping;
+
+	return mem_compare(first->process->id, second->process->id) ?:
+	       mem_compare((uintptr_t)left->huge.site, (uintptr_t)right->huge.site) ?:
+	       mem_compare(first->start, second->start) ?: mem_compare(left->index, right->index);
+}
+
+static bool is_large_block(const struct mem_mapping *mapping)
+{
+	return mapping->use == MEM_USE_REMAPPED ||
+	       (mem_mapping__is_plain(mapping) && !mapping->label);
+}
+
+/*
+ * realloc() moves a block to another mapping. And as the kernel does not tell of
+ * munmap(), a block that takes the place of a smaller one seems to be in two.
+ */
+static bool is_same_data(const struct mem_pages *pages, const struct mem_pages_row *low,
+			 const struct mem_pages_row *high)
+{
+	const struct mem_mapping *first = low->area->mapping, *second = high->area->mapping;
+	const char *user, *other;
+
+	if (first->process != second->process || low->huge.site != high->huge.site)
+		return false;
+	if (!is_large_block(first) || !is_large_block(second))
+		return false;
+	if (low->huge.site)
+		return true;
+	if (first->end != second->start && first->use == second->use)
+		return false;
+
+	user = mem_attribution__user(&pages->attribution, low->index)->function;
+	other = mem_attribution__user(&pages->attribution, high->index)->function;
+	return user && other && !strcmp(user, other);
+}
+
+static void add_part(struct mem_pages_row *whole, struct mem_pages_row *part)
+{
+	struct mem_candidate *sum = &whole->huge;
+
+	sum->gain += part->huge.gain;
+	sum->size += part->huge.size;
+	sum->regions += part->huge.regions;
+	sum->span_bytes += part->huge.span_bytes;
+	sum->min_extra_bytes += part->huge.min_extra_bytes;
+	sum->extra_bytes += part->huge.extra_bytes;
+	sum->max_extra_bytes += part->huge.max_extra_bytes;
+	sum->measured &= part->huge.measured;
+	part->verdict = MEM_PAGES_PART;
+	part->whole = whole;
+}
+
+/* One change cures all mappings of the same data, so the busiest is the candidate for them. */
+static void join_parts(struct mem_pages *pages)
+{
+	struct mem_pages_row **rows = pages->candidates;
+	size_t nr = pages->nr_candidates, past;
+
+	qsort(rows, nr, sizeof(*rows), compare_places);
+	pages->nr_candidates = 0;
+	for (size_t first = 0; first < nr; first = past) {
+		struct mem_pages_row *whole = rows[first];
+
+		for (past = first + 1;
+		     past < nr && is_same_data(pages, rows[past - 1], rows[past]); past++)
+			whole = min(whole, rows[past]);
+		for (size_t i = first; i < past; i++) {
+			if (rows[i] != whole)
+				add_part(whole, rows[i]);
+		}
+		rows[pages->nr_candidates++] = whole;
+	}
+}
+
 /* A hundred workers with a heap each have small gains, which together are not minor. */
 static void drop_minor(struct mem_pages *pages)
 {
@@ -198,14 +278,20 @@ int mem_pages__rank(struct mem_pages *pages)
 		if (row->verdict != MEM_PAGES_CANDIDATE)
 			continue;
 		find_cost(row);
+		row->huge.size = row->area->mapping->end - row->area->mapping->start;
 		pages->candidates[pages->nr_candidates++] = row;
 	}
+	join_parts(pages);
 	drop_minor(pages);
 
 	qsort(pages->candidates, pages->nr_candidates, sizeof(*pages->candidates), compare_worth);
 	for (size_t i = 0; i < pages->nr_candidates; i++) {
 		pages->candidates[i]->huge.rank = i + 1;
 		pages->attribution.attributed[pages->candidates[i]->index].flagged = true;
+	}
+	for (struct mem_pages_row *row = pages->rows; row < pages->rows + pages->nr_rows; row++) {
+		if (row->whole && !row->whole->huge.rank)
+			row->verdict = MEM_PAGES_MINOR;
 	}
 	return 0;
 }

@@ -9,6 +9,7 @@
 #include "mem/output/cells.h"
 #include "mem/output/columns.h"
 #include "mem/output/view.h"
+#include "mem/output/wrap.h"
 #include "mem/read/reader.h"
 #include "mem/report/pages/pages.h"
 #include "mem/resolve/heap-sites.h"
@@ -128,14 +129,10 @@ static void size_columns(struct mem_row *out, const struct mem_pages *pages,
 	MEM_COLUMN(out, NULL, mem_uint(row->by_size[0]), .csv_key = "samples_unknown");
 }
 
-static void advice_columns(struct mem_row *out, const struct mem_pages *pages,
-			   const struct mem_pages_row *row)
+static void advice_columns(struct mem_row *out, const struct mem_pages_row *row)
 {
 	const struct mem_candidate *huge = &row->huge;
-	struct mem_advice advice = {};
-
-	if (huge->rank && (out->json || out->format == MEM_ROW_CSV))
-		advice = mem_pages__advise(pages, row);
+	const struct mem_advice *advice = &huge->advice;
 
 	mem_row__open(out, "candidate", NULL, huge->rank);
 	MEM_COLUMN(out, "rank", mem_uint(huge->rank));
@@ -145,11 +142,12 @@ static void advice_columns(struct mem_row *out, const struct mem_pages *pages,
 	MEM_COLUMN(out, "max_extra_bytes", mem_uint(huge->max_extra_bytes));
 	MEM_COLUMN(out, "min_extra_bytes", mem_uint(huge->min_extra_bytes));
 	MEM_COLUMN(out, "estimated", mem_bool(!huge->measured));
-	MEM_COLUMN(out, "action", mem_text(advice.action));
-	MEM_COLUMN(out, out->json ? "advice" : NULL, mem_text(advice.text));
-	MEM_COLUMN(out, out->json ? "setting" : NULL, mem_text(advice.setting));
-	MEM_COLUMN(out, "alloc_site", mem_text(advice.alloc_site));
-	MEM_COLUMN(out, out->json ? "variable" : NULL, mem_text(advice.variable));
+	MEM_COLUMN(out, "action", mem_text(advice->action));
+	MEM_COLUMN(out, out->json ? "advice" : NULL, mem_text(advice->text));
+	MEM_COLUMN(out, out->json ? "setting" : NULL, mem_text(advice->setting));
+	MEM_COLUMN(out, "alloc_site", mem_text(advice->alloc_site));
+	MEM_COLUMN(out, out->json ? "variable" : NULL, mem_text(advice->variable));
+	MEM_COLUMN(out, out->json ? "environment" : NULL, mem_text(advice->environment));
 	mem_row__close(out);
 }
 
@@ -183,7 +181,7 @@ static void mapping_columns(struct mem_row *out, void *priv, const void *entry)
 		   pages->tlb_known ? "TLB miss" : NULL, 8, .decimals = 1, .unit = "%");
 	MEM_COLUMN(out, "pages", mem_uint(row->pages), "Pages", 7, .order = "pages");
 	MEM_COLUMN(out, "regions", mem_uint(row->regions), has_rss ? NULL : "Regions", 7);
-	advice_columns(out, pages, row);
+	advice_columns(out, row);
 	MEM_COLUMN(out, "label", mem_text(mem_mapping__label(mapping)));
 	MEM_COLUMN(out, "verdict", mem_text(mem_pages_verdict__name(row->verdict)));
 	MEM_COLUMN(out, "resident_bytes", mem_if(resident->known, mem_uint(resident->bytes)),
@@ -304,44 +302,17 @@ static void candidate_columns(struct mem_row *out, void *priv, const void *entry
 	place_columns(out, pages, row);
 }
 
-/* For our own words, which are ASCII. */
-static void print_wrapped(FILE *out, const char *text)
-{
-	int room = min(mem_view__columns(), MEM_VIEW_COLUMNS) - strlen(INDENT);
-
-	while (*text) {
-		int len = strlen(text);
-		const char *blank = len > room ? memrchr(text, ' ', room + 1) : NULL;
-
-		len = blank ? blank - text : len;
-		fprintf(out, INDENT "%.*s\n", len, text);
-		text += len + !!blank;
-	}
-}
-
-static void print_where(FILE *out, const char *size, const char *link, const char *name)
-{
-	mem_view__name(out, fprintf(out, INDENT "%s%s", size, name ? link : ""), name ?: "", NULL);
-}
-
 static void print_advice(void *priv, size_t index, bool all __maybe_unused, FILE *out)
 {
 	const struct mem_pages *pages = priv;
 	const struct mem_pages_row *row = pages->candidates[index];
-	const struct mem_mapping *mapping = row->area->mapping;
-	const struct mem_user *user = user_of(pages, row);
-	struct mem_advice advice = mem_pages__advise(pages, row);
-	char size[32];
+	const struct mem_advice *advice = &row->huge.advice;
+	const char *link, *name = mem_pages__where(pages, row, &link);
 
-	scnprintf(size, sizeof(size), "%.1f MiB", mib(mapping->end - mapping->start));
-	if (advice.alloc_site)
-		print_where(out, size, ", allocated in ", advice.alloc_site);
-	else if (advice.variable)
-		print_where(out, size, ", with the variable ", advice.variable);
-	else
-		print_where(out, size, ", most used by ", mem_user__name(user));
-	print_detail(out, "As root: ", advice.setting);
-	print_wrapped(out, advice.text);
+	mem_view__name(out, fprintf(out, INDENT "%.1f MiB%s", mib(row->huge.size), link), name, NULL);
+	if (advice->setting)
+		fprintf(out, INDENT "As root: %s\n", advice->setting);
+	mem_view__wrap(out, INDENT, advice->text);
 }
 
 static void print_head(void *priv, FILE *out)
@@ -424,7 +395,7 @@ static void print_foot(void *priv, FILE *out)
 	mem_comparison__print_summary(&pages->comparison, out);
 	if (pages->nr_candidates)
 		explain_candidates(pages, out);
-	else if (pages->accesses && pages->unjudged <= pages->accesses / 20)
+	else if (pages->accesses && pages->unjudged <= pages->accesses / 4)
 		explain_no_candidates(pages, out);
 	else if (!pages->accesses && pages->samples)
 		fputs("# Candidates for huge pages are not ranked from first touches.\n", out);
@@ -443,7 +414,7 @@ static void print_legend(void *priv __maybe_unused, FILE *out)
 	      "           that huge pages would relieve. It is no forecast of run time.\n"
 	      "Used       How much of the huge pages the program would use.\n"
 	      "Extra MiB  The rest: the memory that they would cost. ~ marks an estimate.\n"
-	      "Candidate  The rank of the best candidate that a site has samples in.\n", out);
+	      "Candidate  The rank of the best candidate whose pages are largely the site's.\n", out);
 }
 
 enum { MAPPINGS, SITES, CANDIDATES, CHANGES };

@@ -111,11 +111,14 @@ void resident_vmas__write(const struct resident_vmas *vmas, struct mem_carrier *
 
 static int read_modes(struct thp_modes *modes, const u64 *words, size_t size)
 {
-	if (size < sizeof(*modes))
+	u64 known[sizeof(*modes) / sizeof(u64)] = {};
+
+	if (size < offsetof(struct thp_modes, anon_2m))
 		return -EBADMSG;
 
-	modes->anon = words[0] < THP_MODE_MAX ? words[0] : THP_UNKNOWN;
-	modes->shmem = words[1] < THP_MODE_MAX ? words[1] : THP_UNKNOWN;
+	for (size_t i = 0; i < ARRAY_SIZE(known) && i < size / sizeof(u64); i++)
+		known[i] = words[i] < THP_MODE_MAX ? words[i] : THP_UNKNOWN;
+	memcpy(modes, known, sizeof(*modes));
 	return 0;
 }
 

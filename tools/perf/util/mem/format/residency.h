@@ -32,6 +32,8 @@ enum thp_mode {
 
 struct thp_modes {
 	u64 anon, shmem;
+	/* Later additions: those of the knobs for 2M pages alone, unless they inherit. */
+	u64 anon_2m, shmem_2m;
 };
 
 struct vma_facts {

@@ -8,6 +8,7 @@
 #include <api/fs/fs.h>
 #include <linux/fs.h>
 #include <linux/kernel.h>
+#include <linux/sizes.h>
 #include <linux/string.h>
 #include <sys/ioctl.h>
 #include "util/mem/record/proc.h"
@@ -48,12 +49,17 @@ static enum thp_mode read_mode(const char *size, const char *knob)
 
 struct thp_modes thp_modes__probe(void)
 {
-	const char *size = "hugepages-2048kB/";
-
-	return (struct thp_modes){
-		.anon	= read_mode(size, "enabled") ?: read_mode("", "enabled"),
-		.shmem	= read_mode(size, "shmem_enabled") ?: read_mode("", "shmem_enabled"),
+	struct thp_modes modes = {
+		.anon_2m	= read_mode("hugepages-2048kB/", "enabled"),
+		.shmem_2m	= read_mode("hugepages-2048kB/", "shmem_enabled"),
 	};
+	unsigned long long size = SZ_2M;
+
+	/* With 16K or 64K pages, 2M is only one of the lesser sizes, and off by default. */
+	sysfs__read_ull("kernel/mm/transparent_hugepage/hpage_pmd_size", &size);
+	modes.anon = (size == SZ_2M ? modes.anon_2m : 0) ?: read_mode("", "enabled");
+	modes.shmem = (size == SZ_2M ? modes.shmem_2m : 0) ?: read_mode("", "shmem_enabled");
+	return modes;
 }
 
 static u64 process_flags(pid_t tid)

@@ -6,7 +6,7 @@
 #include <math.h>
 #include "util/mem/format/layout.h"
 #include "mem/output/changes.h"
-#include "mem/read/attribution.h"
+#include "mem/structures/attribution.h"
 
 struct mem_view_opts;
 

@@ -6,7 +6,7 @@
 #include <linux/bits.h>
 #include "util/mem/sample.h"
 #include "mem/output/changes.h"
-#include "mem/read/attribution.h"
+#include "mem/structures/attribution.h"
 #include "mem/read/residency.h"
 
 struct mem_view_opts;

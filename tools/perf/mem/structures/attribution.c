@@ -6,7 +6,7 @@
 #include <linux/kernel.h>
 #include "util/util.h"
 #include "mem/model/heap.h"
-#include "mem/read/attribution.h"
+#include "mem/structures/attribution.h"
 #include "mem/read/reader.h"
 #include "mem/resolve/heap-sites.h"
 

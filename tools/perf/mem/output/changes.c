@@ -12,7 +12,7 @@ static const char *flag_text(const struct mem_change *change, enum mem_side side
 {
 	if (!change->marks[side].samples)
 		return "-";
-	return change->flagged[side] ? "yes" : "no";
+	return change->verdict[side] ?: "no";
 }
 
 static struct mem_cell arrow(struct mem_row *row, double before, double of_before, double after,
@@ -41,9 +41,9 @@ static void change_columns(struct mem_row *row, void *priv, const void *entry)
 		   mem_row__printf(row, "%3s -> %3s", flag_text(change, MEM_BEFORE),
 				   flag_text(change, MEM_AFTER)), comparison->flag, 11);
 	MEM_COLUMN(row, "comm", mem_text(change->comm), "Command", -10);
-	row->note = change->function;
+	row->note = change->part;
 	MEM_COLUMN(row, "name", mem_text(change->name), "Mapping or site");
-	MEM_COLUMN(row, "function", mem_text(change->function));
+	MEM_COLUMN(row, "function", mem_text(change->part));
 
 	for (int side = 0; side < MEM_SIDES; side++) {
 		const struct mem_marks *marks = &change->marks[side];
@@ -53,7 +53,7 @@ static void change_columns(struct mem_row *row, void *priv, const void *entry)
 		MEM_COLUMN(row, "samples", mem_uint(marks->samples));
 		MEM_COLUMN(row, "known", mem_uint(marks->known));
 		MEM_COLUMN(row, comparison->mark, mem_uint(marks->marked));
-		MEM_COLUMN(row, comparison->flag, mem_bool(change->flagged[side]));
+		MEM_COLUMN(row, comparison->flag, mem_bool(change->verdict[side]));
 		mem_row__close(row);
 	}
 }

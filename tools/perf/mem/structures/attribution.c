@@ -196,9 +196,9 @@ static int add_change(const struct mem_attribution *attribution, u32 area,
 		return 0;
 
 	if (!strcmp(change.name, "[anon]") || (!site && mapping->use == MEM_USE_REMAPPED))
-		change.function = mem_user__name(mem_attribution__user(attribution, area));
+		change.part = mem_user__name(mem_attribution__user(attribution, area));
 	change.marks[side] = *marks;
-	change.flagged[side] = attribution->attributed[area].flagged;
+	change.verdict[side] = attribution->attributed[area].flagged ? "yes" : NULL;
 	return mem_changes__add(changes, &change);
 }
 

@@ -64,7 +64,7 @@ static inline const char *mem_user__name(const struct mem_user *user)
 	return user->function ?: user->binary;
 }
 
-/* Fills in and finishes @changes, which borrows from both readers. */
+/* Fills in and finishes @changes. */
 int mem_attribution__compare(const struct mem_attribution *before,
 			     const struct mem_attribution *after, struct mem_changes *changes);
 

@@ -103,9 +103,8 @@ static void write_entry(struct table_browser *tb, size_t index)
 {
 	struct mem_position at = mem_outline__locate(&tb->outline, index);
 	char *text = mem_outline__line(&tb->outline, at);
-	char mark = mem_outline__is_open(&tb->outline, at.rank) ? '-' : '+';
 
-	write_line(&tb->b, at.line || !tb->outline.table->details ? ' ' : mark, text ?: "");
+	write_line(&tb->b, mem_outline__mark(&tb->outline, at), text ?: "");
 	free(text);
 }
 
@@ -181,11 +180,13 @@ static int show(struct table_browser *tb)
 /* Brings as much of it into view as fits. */
 static int open_row(struct table_browser *tb, struct mem_position at)
 {
-	int err = mem_outline__open(&tb->outline, at.rank);
+	ssize_t last = mem_outline__open(&tb->outline, at);
 
-	move_to(tb, (struct mem_position){ at.rank, SIZE_MAX });
+	if (last < 0)
+		return last;
+	move_to(tb, (struct mem_position){ at.rank, last });
 	move_to(tb, at);
-	return err;
+	return 0;
 }
 
 /* Starts at @at, and goes round to it again. */
@@ -256,13 +257,13 @@ static int handle_key(struct table_browser *tb, int key)
 	struct mem_position at = mem_outline__locate(outline, tb->b.index);
 
 	if (key == K_ENTER || key == '+' || key == 'e')
-		key = mem_outline__is_open(outline, at.rank) ? K_LEFT : K_RIGHT;
+		key = mem_outline__mark(outline, at) == '+' ? K_RIGHT : K_LEFT;
 
 	switch (key) {
 	case K_RIGHT:
 		return open_row(tb, at);
 	case K_LEFT:
-		mem_outline__close(outline, at.rank);
+		mem_outline__close(outline, at);
 		move_to(tb, at);
 		return 0;
 	case 'C':

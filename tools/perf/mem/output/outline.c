@@ -15,10 +15,14 @@ struct ranked_row {
 	size_t row;
 };
 
+enum { PLAIN, FOLDED, UNFOLDED };
+
 struct open_row {
 	size_t rank;
 	char *text;
-	size_t nr_details;	/* its lines after the first */
+	u8 *lines;		/* PLAIN, FOLDED or UNFOLDED */
+	size_t nr_lines;
+	size_t nr_details;	/* the lines on show after the first */
 };
 
 static char *render(const struct mem_outline *outline, size_t rank, bool open)
@@ -46,9 +50,39 @@ static struct open_row *find_open(const struct mem_outline *outline, size_t rank
 	return &outline->open[slot];
 }
 
-bool mem_outline__is_open(const struct mem_outline *outline, size_t rank)
+/* The lines on show after the first, up to @line. */
+static size_t count_details(const struct open_row *open, size_t line)
 {
-	return find_open(outline, rank);
+	size_t nr = 0;
+
+	for (size_t i = 1; i < open->nr_lines && i <= line; i++)
+		nr += open->lines[i] != FOLDED;
+	return nr;
+}
+
+static size_t find_detail(const struct open_row *open, size_t nr)
+{
+	size_t line = 0;
+
+	while (nr)
+		nr -= open->lines[++line] != FOLDED;
+	return line;
+}
+
+static bool is_in_fold(const struct open_row *open, size_t line)
+{
+	return line < open->nr_lines && open->lines[line] != PLAIN;
+}
+
+char mem_outline__mark(const struct mem_outline *outline, struct mem_position at)
+{
+	const struct open_row *open = find_open(outline, at.rank);
+
+	if (!at.line)
+		return !outline->table->details ? ' ' : open ? '-' : '+';
+	if (is_in_fold(open, at.line) || !is_in_fold(open, at.line + 1))
+		return ' ';
+	return open->lines[at.line + 1] == FOLDED ? '+' : '-';
 }
 
 struct mem_position mem_outline__locate(const struct mem_outline *outline, size_t index)
@@ -57,7 +91,8 @@ struct mem_position mem_outline__locate(const struct mem_outline *outline, size_
 		const struct open_row *open = &outline->open[i];
 
 		if (index <= open->rank + open->nr_details)
-			return (struct mem_position){ open->rank, index - open->rank };
+			return (struct mem_position){ open->rank,
+						      find_detail(open, index - open->rank) };
 		index -= open->nr_details;
 	}
 	return (struct mem_position){ .rank = index };
@@ -70,7 +105,7 @@ size_t mem_outline__index(const struct mem_outline *outline, struct mem_position
 	for (size_t i = 0; i < outline->nr_open && outline->open[i].rank <= at.rank; i++) {
 		const struct open_row *open = &outline->open[i];
 
-		index += open->rank < at.rank ? open->nr_details : min(open->nr_details, at.line);
+		index += open->rank < at.rank ? open->nr_details : count_details(open, at.line);
 	}
 	return index;
 }
@@ -83,6 +118,7 @@ char *mem_outline__line(const struct mem_outline *outline, struct mem_position a
 
 	if (open) {
 		start = mem_text__skip_lines(open->text, at.line);
+		start += strspn(start, MEM_VIEW_FOLD);
 		return strndup(start, strcspn(start, "\n"));
 	}
 
@@ -92,43 +128,83 @@ char *mem_outline__line(const struct mem_outline *outline, struct mem_position a
 	return line;
 }
 
-static void set_text(struct mem_outline *outline, struct open_row *open, char *text)
+static void recount(struct mem_outline *outline, struct open_row *open)
 {
 	outline->nr_lines -= open->nr_details;
-	free(open->text);
-	open->text = text;
-	open->nr_details = text ? (mem_text__count_lines(text) ?: 1) - 1 : 0;
+	open->nr_details = count_details(open, SIZE_MAX);
 	outline->nr_lines += open->nr_details;
 }
 
-int mem_outline__open(struct mem_outline *outline, size_t rank)
+/* The folds stay as they are, unless the number of lines has changed. */
+static int render_open(struct mem_outline *outline, struct open_row *open)
 {
-	size_t slot = find_slot(outline, rank);
-	struct open_row *open;
-	char *text;
+	char *text = render(outline, open->rank, true);
+	size_t nr = text ? mem_text__count_lines(text) ?: 1 : 0;
+	u8 *lines = !text || nr == open->nr_lines ? open->lines : calloc(nr, 1);
+	const char *line = text;
 
-	if (!outline->table->details || find_open(outline, rank))
-		return 0;
-	if (realloc_array_as_needed(outline->open, outline->max_open, outline->nr_open, NULL))
+	if (!text || !lines) {
+		free(text);
 		return -ENOMEM;
-	text = render(outline, rank, true);
-	if (!text)
-		return -ENOMEM;
+	}
+	for (size_t i = 1; lines != open->lines && i < nr; i++) {
+		line = mem_text__skip_lines(line, 1);
+		if (*line == *MEM_VIEW_FOLD && i > 1)
+			lines[i] = FOLDED;
+	}
 
-	open = &outline->open[slot];
-	memmove(open + 1, open, (outline->nr_open++ - slot) * sizeof(*open));
-	*open = (struct open_row){ .rank = rank };
-	set_text(outline, open, text);
+	if (lines != open->lines)
+		free(open->lines);
+	free(open->text);
+	open->text = text;
+	open->lines = lines;
+	open->nr_lines = nr;
+	recount(outline, open);
 	return 0;
 }
 
-void mem_outline__close(struct mem_outline *outline, size_t rank)
+/* Returns the fold's last line, which is @line if there is no fold. */
+static size_t set_fold(struct mem_outline *outline, struct open_row *open, size_t line, int state)
 {
-	struct open_row *open = find_open(outline, rank);
+	while (is_in_fold(open, line))
+		line--;
+	while (is_in_fold(open, line + 1))
+		open->lines[++line] = state;
+	recount(outline, open);
+	return line;
+}
+
+ssize_t mem_outline__open(struct mem_outline *outline, struct mem_position at)
+{
+	struct open_row new = { .rank = at.rank }, *open = find_open(outline, at.rank);
+	size_t slot = find_slot(outline, at.rank);
+
+	if (!outline->table->details)
+		return 0;
+	if (!open) {
+		if (realloc_array_as_needed(outline->open, outline->max_open, outline->nr_open,
+					    NULL) || render_open(outline, &new))
+			return -ENOMEM;
+		open = &outline->open[slot];
+		memmove(open + 1, open, (outline->nr_open++ - slot) * sizeof(*open));
+		*open = new;
+	}
+	return at.line ? set_fold(outline, open, at.line, UNFOLDED) : open->nr_lines;
+}
+
+void mem_outline__close(struct mem_outline *outline, struct mem_position at)
+{
+	struct open_row *open = find_open(outline, at.rank);
 
 	if (!open)
 		return;
-	set_text(outline, open, NULL);
+	if (at.line && (is_in_fold(open, at.line) || mem_outline__mark(outline, at) == '-')) {
+		set_fold(outline, open, at.line, FOLDED);
+		return;
+	}
+	outline->nr_lines -= open->nr_details;
+	free(open->lines);
+	free(open->text);
 	outline->nr_open--;
 	memmove(open, open + 1, (outline->open + outline->nr_open - open) * sizeof(*open));
 }
@@ -136,17 +212,13 @@ void mem_outline__close(struct mem_outline *outline, size_t rank)
 void mem_outline__close_all(struct mem_outline *outline)
 {
 	while (outline->nr_open)
-		set_text(outline, &outline->open[--outline->nr_open], NULL);
+		mem_outline__close(outline, (struct mem_position){ .rank = outline->open->rank });
 }
 
 void mem_outline__refit(struct mem_outline *outline)
 {
-	for (size_t i = 0; i < outline->nr_open; i++) {
-		char *text = render(outline, outline->open[i].rank, true);
-
-		if (text)
-			set_text(outline, &outline->open[i], text);
-	}
+	for (size_t i = 0; i < outline->nr_open; i++)
+		render_open(outline, &outline->open[i]);
 }
 
 static int compare_rows(const void *a, const void *b)

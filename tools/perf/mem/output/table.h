@@ -13,6 +13,8 @@ struct mem_totals;
 /* The most that a header or a line of prose should take. */
 #define MEM_VIEW_COLUMNS	98
 #define MEM_VIEW_UNLIMITED	1000000
+/* A line of details that starts with this is folded, in the browser, into the line above. */
+#define MEM_VIEW_FOLD		"\v"
 
 /* A way for the browser to sort a table. The highest value comes first. */
 struct mem_order {

@@ -17,8 +17,11 @@
 static void print_lines(const char *text)
 {
 	while (*text) {
-		int len = strcspn(text, "\n"), shown = len;
+		int len, shown;
 
+		text += strspn(text, MEM_VIEW_FOLD);
+		len = strcspn(text, "\n");
+		shown = len;
 		while (shown && text[shown - 1] == ' ')
 			shown--;
 		printf("%s%.*s\n", shown ? MARGIN : "", shown, text);

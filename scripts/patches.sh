@@ -9,6 +9,8 @@
 . "$(dirname "${BASH_SOURCE[0]}")/patch-files.sh"
 
 TREE=$BUILD/linux
+# What place-hunks.awk said when the tree was assembled
+REPORT=$TREE/.git/report
 OUR_FOLDERS=(Documentation Kconfig MAINTAINERS arch drivers include kernel tools)
 
 # The user's git settings must not change a patch, and no identity is needed.
@@ -98,15 +100,87 @@ replay_start()
 		replay_git update-index --index-info
 }
 
-replay_apply()
+place_hunks()
 {
-	replay_git apply --cached --allow-empty --whitespace=nowarn "$@"
+	LC_ALL=C awk -v work="$scratch/work" -f "$ROOT/scripts/place-hunks.awk" "$@" </dev/null
+}
+
+# replay_files FOLDER puts the files there, named on standard input, in the replay.
+replay_files()
+{
+	local files blobs i mode
+
+	mapfile -t files
+	[ "${#files[@]}" -gt 0 ] || return 0
+	mapfile -t blobs < <(tree_git hash-object -w --no-filters "${files[@]/#/$1/}")
+	for i in "${!files[@]}"; do
+		[ "${files[i]}" != MAINTAINERS ] || blobs[i]=$(maintainers_blob)
+		[ -x "$1/${files[i]}" ] && mode=100755 || mode=100644
+		printf '%s %s\t' "$mode" "${blobs[i]}"
+		kernel_path "${files[i]}"
+	done | replay_git update-index --index-info
+}
+
+# Applies as much of the patches as fits, and prints what place-hunks.awk has to say.
+replay_loosely()
+{
+	local patch touched files variant inputs=()
+
+	mapfile -t touched < <(patch_touches "$@")
+	[ "${#touched[@]}" -gt 0 ] || return 0
+	for patch; do
+		variant=$ROOT/patches/$BASE/${patch##*/}
+		inputs+=("patch=$patch")
+		! has_variant "$patch" || inputs+=(part=drops "$variant")
+		inputs+=(part=hunks "$ROOT/patches/$patch")
+		! has_variant "$patch" || inputs+=(part=variant "$variant")
+	done
+	files=$(replay_git ls-files -- "${touched[@]}")
+	rm -rf "$scratch/work"
+	: >"$scratch/rejects"
+	[ -z "$files" ] || replay_git checkout-index --prefix="$scratch/work/" --stdin <<<"$files"
+	place_hunks -v rejects="$scratch/rejects" "${inputs[@]}"
+	[ -z "$files" ] || replay_files "$scratch/work" <<<"$files"
+}
+
+# Turns what replay_loosely printed into a sentence for each conflict.
+conflicts_in()
+{
+	sed -n "s|^conflict \(.*\) \(.*\)|\2: patches/\1 does not apply|p
+		s|^outdated .*/\(.*\) \(.*\)|\2: patches/$BASE/\1 drops a change that its patch no longer has|p"
 }
 
 replay_hunks()
 {
-	patch_hunks "$1" | replay_apply ||
-		die "patches/$1 does not apply to this base: see 'make port'"
+	local conflicts
+
+	conflicts=$(replay_loosely "$1" | conflicts_in)
+	[ -z "$conflicts" ] || die "$conflicts: see 'make port'"
+}
+
+# Prints the patches that the base has already, which have no mail.
+left_out()
+{
+	local patch
+
+	for patch in $(sed -n 's/^present //p' "$REPORT"); do
+		[ -n "$(patch_adds "$patch")" ] || echo "$patch"
+	done
+}
+
+# shellcheck disable=SC2120 # the suites name folders
+mailed_series()
+{
+	series "$@" | grep -vxFf <(left_out) || :
+}
+
+# mail_of OUTPUT PATCH prints the path of the mail that scripts/series wrote for it.
+mail_of()
+{
+	local number
+
+	number=$(mailed_series "${2%/*}" | grep -nxF "$2") || return 0
+	printf '%s\n' "$1/${2%/*}/$(printf %04d "${number%%:*}")"-*
 }
 
 # Stores the base's MAINTAINERS with our entry, at its place in the alphabet.
@@ -117,37 +191,18 @@ maintainers_blob()
 		{ print }' | tree_git hash-object -w --stdin
 }
 
-# Adds our files, named on standard input, to the replay.
-replay_files()
-{
-	local files blobs i mode
-
-	mapfile -t files
-	[ "${#files[@]}" -gt 0 ] || return 0
-	mapfile -t blobs < <(tree_git hash-object -w --no-filters "${files[@]/#/$ROOT/}")
-	for i in "${!files[@]}"; do
-		[ "${files[i]}" != MAINTAINERS ] || blobs[i]=$(maintainers_blob)
-		[ -x "$ROOT/${files[i]}" ] && mode=100755 || mode=100644
-		printf '%s %s\t' "$mode" "${blobs[i]}"
-		kernel_path "${files[i]}"
-	done | replay_git update-index --index-info
-}
-
 # Replays the whole series, and prints the full kernel tree that results.
 series_tree()
 {
-	local patch patches start
+	local patches
 
 	files_for_base >"$scratch/files"
 	replay_start
-	start=$(replay_git write-tree)
 	mapfile -t patches < <(series)
-	# One by one is slow, but names the patch that fails.
-	patch_hunks "${patches[@]}" | replay_apply 2>/dev/null ||
-		for patch in "${patches[@]}"; do replay_hunks "$patch"; done
-	replay_files <"$scratch/files"
-	replay_git diff-index --cached --binary "$start" >"$scratch/whole.diff"
+	replay_loosely "${patches[@]}" >"$scratch/report"
+	replay_files "$ROOT" <"$scratch/files"
+	replay_git ls-files --stage >"$scratch/entries"
 	replay_git read-tree base
-	replay_apply "$scratch/whole.diff"
+	replay_git update-index --index-info <"$scratch/entries"
 	replay_git write-tree
 }

@@ -36,6 +36,15 @@
 #define HAS_AUXTRACE	0
 #endif
 
+/* perf_sample__regs() may be NULL. A late 6.12.y took mainline's samples, with that file. */
+#if __has_include("util/sample.c")
+#define perf_sample__regs(sample)		((sample)->user_regs)
+#else
+#define perf_sample__regs(sample)		((sample)->user_regs.abi ? &(sample)->user_regs : NULL)
+#define perf_sample__init(sample, all)		((void)(all), *(sample) = (struct perf_sample){})
+#define perf_sample__exit(sample)		((void)(sample))
+#endif
+
 #ifdef PERF_ATTR_SIZE_VER9	/* mainline */
 
 /* Makes fn_op, for perf_tool's sample, out of @fn(tool, sample, evsel, machine). */

@@ -27,7 +27,9 @@ remaining_hunks()
 {
 	! cmp -s "$scratch"/{work,wanted}/"$1" || return 0
 	printf 'diff --git a/%s b/%s\n--- a/%s\n+++ b/%s\n' "$1" "$1" "$1" "$1"
-	tree_git diff --no-index "$scratch"/{work,wanted}/"$1" | sed -n '/^@@ /,$p' || :
+	# A hunk's header has to name the function, not a label in it.
+	tree_git -c diff.default.xfuncname=$'!^[A-Za-z_0-9]+:[ \t]*$\n^[A-Za-z_$].*' \
+		diff --no-index "$scratch"/{work,wanted}/"$1" | sed -n '/^@@ /,$p' || :
 }
 
 # try_dropping PATCH FILE ID... applies PATCH's other changes to the file, and prints

@@ -59,7 +59,7 @@ function id_of(c,    i, all, sum) {
 }
 
 # How well the old ("-") or new ("+") side of a change fits at a line: 0 if too little.
-function fit(c, way, at,    file, h, first, last, up, down, i, evidence, inside) {
+function fit(c, way, at,    file, h, first, last, up, down, i, evidence, whole, inside) {
 	file = path[c]; h = hunk[c]; first = start[c, way]; last = first + count[c, way] - 1
 	at -= first
 	if (at + first < 1 || at + last > size[file])
@@ -74,11 +74,15 @@ function fit(c, way, at,    file, h, first, last, up, down, i, evidence, inside)
 		down++
 	for (i = up; i <= down; i++)
 		evidence += tells(side[h, way, i])
-	if (up == 1 && down == lines[h, way])
-		return WHOLE + (function_at(file, at + first) == home[c])
-	if (!evidence)
+	whole = up == 1 && down == lines[h, way]
+	if (!evidence && !whole)
 		return 0
 	inside = function_at(file, at + first) == home[c]
+	# Functions can be alike, so a statement stays in its own, however well it fits elsewhere.
+	if (is_statement[c] && !inside)
+		return 0
+	if (whole)
+		return WHOLE + inside
 	# That lines are gone already shows only in both their neighbours.
 	if (way == "+" && last < first && (up == first || down == last))
 		return 0
@@ -277,6 +281,7 @@ in_hunk {
 		if (!in_change++) {
 			c = ++changes
 			path[c] = file; hunk[c] = hunks; home[c] = within
+			is_statement[c] = file ~ /\.[ch]$/ && within != "" && /^.[ \t]+[^ \t*]/
 			start[c, "-"] = lines[hunks, "-"] + 1
 			start[c, "+"] = lines[hunks, "+"] + 1
 			count[c, "-"] = count[c, "+"] = 0

@@ -51,16 +51,16 @@ on 6.12 refresh PATCH=common.patch 2>/dev/null
 common=$(<project/patches/part/common.patch)
 
 mkdir -p build/perf
-refuses "a patch that does not apply points to the cure" "common.patch does not apply.*make port" \
-	on 7.3 tree
+refuses "a patch that does not apply points to the cure" "conflicts with .* 7.3.*make port" \
+	on 7.3 kernel
 check "another version's objects are gone" test ! -e build/perf
 refuses "porting stops at conflicts" 'CONFLICT .*port/common/clashing' on 7.3 port
 refuses "and again while they have their markers" 'CONFLICT .*port/common/fixed' on 7.3 port
 sed 's/^ten$/ten ours/' 7.3/clashing >build/port/common/clashing
 cp build/port/common/fixed{.orig,}
 check "it goes on once they are resolved" on 7.3 port
-equal "the variant has only what differs" "Drops: fixed|b/clashing|b/shifted" \
-	"$(sed -n '/^Drops/p; s/^+++ //p' project/patches/7.3/common.patch | paste -sd'|')"
+equal "the variant has only what differs" "clashing|fixed|b/clashing" \
+	"$(sed -n 's/^Drops: \([a-z]*\) .*/\1/p; s/^+++ //p' project/patches/7.3/common.patch | paste -sd'|')"
 
 on 7.3 tree
 equal "the later base has its own series" "MAINTAINERS clashing same shifted" "$(changed)"
@@ -72,13 +72,18 @@ on 7.3 refresh 2>/dev/null
 matches "a refresh there goes to the variant" '^\+1 later' "$(<project/patches/7.3/common.patch)"
 sed -i 's/^1 later$/1/' build/linux/same
 on 7.3 refresh 2>/dev/null
-only "and leaves it when the file is as on the first base" b/shifted b/same \
+only "and leaves it when the file is as on the first base" b/clashing b/same \
 	"$(<project/patches/7.3/common.patch)"
 agree "the common patch has not changed" "$common" "$(<project/patches/part/common.patch)"
 
 on 6.12 tree 2>/dev/null
 equal "nor has the first base's tree" "MAINTAINERS clashing fixed kernel/old.c same shifted" \
 	"$(changed)"
+
+sed -i 's/^10 ours$/10 still ours/' build/linux/clashing
+on 6.12 refresh 2>/dev/null
+refuses "a variant can't miss a later edit to its patch" 'clashing: .*7.3/common.patch drops a change' \
+	on 7.3 kernel
 
 refuses "a version that Debian lacks gets a clear message" 'Name a 0.1.y tree or tarball' \
 	"$ROOT/scripts/mainline-source" 0.1 source

@@ -45,7 +45,7 @@ test_each_series()
 
 # Prints each fix with the mails that have to be applied for it.
 # shellcheck disable=SC2016
-FIXES='for patch in $(series kernel-fixes perf-fixes); do
+FIXES='for patch in $(mailed_series kernel-fixes perf-fixes); do
 	echo $patch $(for needed in $(patch_needs $patch) $patch; do mail_of "$MAILS" $needed; done)
 done'
 
@@ -123,7 +123,7 @@ test_review()
 		"$(review first second | cut -d: -f1 | paste -sd'|')"
 
 	mapfile -t mails < <(mails_in .)
-	equal "and none in the series" "$(patches series | wc -l) mails" "$(review "${mails[@]}")"
+	equal "and none in the series" "$(patches mailed_series | wc -l) mails" "$(review "${mails[@]}")"
 	matches "the last patch has the alias" '^\+#define PERF_SAMPLE_PAGE_SIZE' "$(<"${mails[-1]}")"
 	matches "and is marked" '^Subject: \[NOT FOR SENDING' "$(cat mails/not-for-sending/0001-*)"
 }

@@ -42,11 +42,13 @@ matches "so does -p with a process id" 'Attaching.*no physical addresses.*Captur
 
 refuses "kernel mode alone" 'user mode only' perf mem record -K "${quick[@]}" true
 refuses "too short a period" 'nanoseconds, and at least 100000' perf mem record -c 1000 "${quick[@]}" true
-# Mainline's perf goes on with the events that did open.
-expected='status [1-9]'
-[[ $(perf version) == *" 6.12."* ]] || expected='Captured'
-matches "no debug register" "needs a debug register.*$expected" "$({ perf record "${quick[@]}" \
-	-e "$(seq -f 'mem:%g000:x' -s, 4)" -e memsample/accesses/ true; echo "status $?"; } 2>&1 | paste -s)"
+crowded=(perf record "${quick[@]}" -e "$(seq -f 'mem:%g000:x' -s, 4)" -e memsample/accesses/ true)
+if perf_is_6_12; then
+	refuses "no debug register" "needs a debug register" "${crowded[@]}"
+else
+	# Mainline's perf goes on with the events that did open.
+	matches "no debug register" "needs a debug register.*Captured" "$("${crowded[@]}" 2>&1 | paste -s)"
+fi
 lost=/sys/bus/event_source/devices/memsample/stats/no_register
 spin="for ((i = 0; i < 100000; i++)); do read -r n <$lost; ((n == $(<$lost))) || break; done"
 matches "nor later" 'lost [0-9]+ ticks.*debug register' \

@@ -19,7 +19,7 @@ vm --numa -- sh -c 'printf %s "$1" >argument; touch "$2/written"; uname -r
 	cat /sys/devices/system/node/has_memory /sys/devices/system/node/has_cpu >nodes
 	ls /sys/class/net >interfaces; exit 42' sh "$awkward" "$ROOT"
 equal "the command's status is returned" 42 "$status"
-matches "the patched kernel runs" "^$(make -sC "$BUILD/linux" kernelversion)" "$(<out)"
+agree "the patched kernel runs" "$(make -sC "$BUILD/linux" kernelversion)" "$(grep -o '^[0-9.]*' out)"
 equal "arguments stay text, and the folder is writable" "$awkward" "$(<argument)"
 matches "the host's files are read-only" 'written.*Read-only' "$(<errors)"
 equal "--numa has three nodes, two with CPUs" $'0-2\n0-1' "$(<nodes)"
@@ -28,8 +28,11 @@ equal "there is no network" lo "$(<interfaces)"
 record=(perf mem record --phys-addr --page-size)
 vm -- "${record[@]}" -- echo record
 equal "a recording leaves the output to the program" "0 record" "$status $(<out)"
+# Mainline's perf record writes no arguments there.
+arguments=
+! perf_is_6_12 || arguments='mem record '
 matches "and is in perf.data, from the patched perf" \
-	"cmdline : $(realpath "$BUILD/bin/perf") .*name = memsample/" \
+	"cmdline : $(realpath "$BUILD/bin/perf") $arguments.*name = memsample/" \
 	"$(perf report -f --header-only 2>&1 | paste -s)"
 
 rm -f perf.data

@@ -103,6 +103,19 @@ refuses()
 	fi
 }
 
+# Some tests know a difference between our two bases.
+perf_is_6_12()
+{
+	[[ $(perf version) == *" 6.12."* ]]
+}
+
+# old_perf_knows FORM NAME: or skips the test NAME. Since 6.16, -z writes a record that
+# perf 6.1 doesn't know.
+old_perf_knows()
+{
+	[[ $1 != @(-z|compressed) ]] || perf_is_6_12 || ! skip "$2" "it has no reader for this perf's -z"
+}
+
 # perf report ends with a tip that is drawn at random.
 without_tip()
 {

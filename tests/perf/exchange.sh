@@ -11,7 +11,7 @@ declare -A program=(
 	[ours-6.12]=$TOP/bin/perf [stock-6.12]=$TOP/stock/bin/perf
 	[ours-7.3]=$TOP/7.3/bin/perf [stock-7.3]=$TOP/7.3/stock/bin/perf
 )
-ALL="ours-6.12 stock-6.12 ours-7.3 stock-7.3"
+ALL=${*:-ours-6.12 stock-6.12 ours-7.3 stock-7.3}
 declare -A options=([file]="" [stream]="" [-z file]=-z [-z stream]=-z [folder]=--threads)
 
 # record WRITER FORM: writes perf.data

@@ -168,8 +168,7 @@ record -z -o compressed -- "$C" children
 perf mem record -q --heap -e faults -U -N --no-bpf-event -o - -- "$C" children 2>log >pipe
 for stock in "$BUILD/stock/bin/perf" /usr/bin/perf; do
 	for format in file compressed pipe; do
-		# Since 6.16, -z writes a record that perf 6.1 doesn't know.
-		[[ $stock:$format != /usr/bin/perf:compressed || $(perf version) == *" 6.12."* ]] ||
+		[ "$stock" != /usr/bin/perf ] || old_perf_knows $format "perf 6.1 finds the same samples" ||
 			continue
 		if [ -x "$stock" ]; then
 			agree "$("$stock" --version) finds the same samples: $format" \

@@ -102,9 +102,11 @@ test_injected()
 	done
 }
 
+RECORD=(record -q -N --no-bpf-event -c 1 -d --data-page-size --sample-cpu --period)
+
 record()
 {
-	perf record -q -N --no-bpf-event -c 1 -d --data-page-size --sample-cpu --period "$@" true
+	perf "${RECORD[@]}" "$@" true
 }
 
 test_recorded()
@@ -127,8 +129,7 @@ test_recorded()
 
 	$have_old_perf || return 0
 	for form in "" -z --threads; do
-		# Since 6.16, -z writes a record that perf 6.1 doesn't know.
-		[[ $form != -z || $(perf version) == *" 6.12."* ]] || continue
+		old_perf_knows "$form" "perf 6.1 reads a real file" || continue
 		rm -rf perf.data
 		record -e $events $form -o perf.data
 		old_perf_reads "a real file $form" perf.data
@@ -137,8 +138,8 @@ test_recorded()
 	old_perf_reads "a real stream" stream.data
 
 	# Its build id records are not aligned.
-	"$OLD_PERF" record -q -N --no-bpf-event -c 1 -d --data-page-size --sample-cpu --period \
-		-e $events -o - true | tee stream.data | "$OLD_PERF" inject -b >injected.data
+	"$OLD_PERF" "${RECORD[@]}" -e $events -o - true |
+		tee stream.data | "$OLD_PERF" inject -b >injected.data
 	matches "perf 6.1 injects build ids" BUILD_ID "$("$OLD_PERF" report --stats -i injected.data)"
 	agree "and that stream opens whole" "$(samples perf stream.data)" \
 		"$(samples perf injected.data)"

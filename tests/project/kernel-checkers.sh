@@ -4,8 +4,8 @@
 #
 # sparse and W=1 on our kernel sources. Upstream's headers have findings of their own.
 
-# shellcheck source=tests/lib/tap.sh
-. "$(dirname "$0")/../lib/tap.sh"
+# shellcheck source=tests/lib/base.sh
+. "$(dirname "$0")/../lib/base.sh"
 
 arch=$1
 cd "$ROOT" || exit
@@ -19,7 +19,8 @@ if output=$(KBUILD_TARGETS="W=1 C=2 $objects" \
 else
 	fail "$arch: the sources compile with W=1" "$(tail -n 40 <<<"$output")"
 fi
-if type -P sparse >/dev/null && [[ $output == *"sparse is not available or not up to date"* ]]; then
+if [ "$BASE" != 6.12 ] && type -P sparse >/dev/null &&
+	[[ $output == *"sparse is not available or not up to date"* ]]; then
 	skip "$arch: sparse saw every source" "this kernel needs a newer sparse"
 else
 	equal "$arch: sparse saw every source" "$(wc -w <<<"$objects")" \

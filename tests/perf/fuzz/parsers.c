@@ -18,6 +18,7 @@
 #include "compress.h"
 #include "debug.h"
 #include "header.h"
+#include "util/mem/compat.h"
 #include "util/mem/format/layout.h"
 #include "random.h"
 
@@ -150,17 +151,7 @@ static bool fuzz_spe(void)
 }
 
 /* Pieces without a header, which are then simply the stream */
-#ifdef PERF_ATTR_SIZE_VER9	/* mainline, as in util/mem/compat.h */
-static ssize_t no_header(void *record, size_t room, size_t increment)
-{
-	return 0;	/* the padding */
-}
-#else
-static size_t no_header(void *record, size_t increment)
-{
-	return increment;
-}
-#endif
+DEFINE_NO_ZSTD_HEADER(no_header)
 
 /* What "perf record -z" makes of one ring buffer must unpack whole, in any pieces. */
 static bool fuzz_zstd(void)

@@ -55,6 +55,13 @@ static int fn##_op(const struct perf_tool *tool, union perf_event *event __maybe
 	return fn(tool, sample, sample->evsel, machine);				\
 }
 
+/* Makes a callback for zstd_compress_stream_to_records() that adds nothing. */
+#define DEFINE_NO_ZSTD_HEADER(fn)							\
+static ssize_t fn(void *record, size_t room, size_t increment)				\
+{											\
+	return 0;									\
+}
+
 #define hist_entry_iter__evsel(iter)		((iter)->sample->evsel)
 #define perf_sample__weight3(sample)		((sample)->weight3)
 #define TARGET_ANY_USER
@@ -90,6 +97,12 @@ static int fn##_op(const struct perf_tool *tool, union perf_event *event __maybe
 		   struct perf_sample *sample, struct evsel *evsel, struct machine *machine)\
 {											\
 	return fn(tool, sample, evsel, machine);					\
+}
+
+#define DEFINE_NO_ZSTD_HEADER(fn)							\
+static size_t fn(void *record, size_t increment)					\
+{											\
+	return increment;								\
 }
 
 #define hist_entry_iter__evsel(iter)		((iter)->evsel)

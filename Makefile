@@ -6,11 +6,16 @@ BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 HOST_ARCH := $(subst aarch64,arm64,$(shell uname -m))
+ARCHS ?= $(or $(ARCH),x86_64 arm64)
+ARCHS := $(ARCHS)
 ARCH ?= $(HOST_ARCH)
+# CI sets this. A new compiler's warning must not stop a user's build.
+WERROR ?= 1
+WARNINGS := -Wall $(if $(filter-out 0,$(WERROR)),-Werror)
 
 override BUILD := $(abspath $(BUILD))
 TREE := $(BUILD)/linux
-export BUILD LINUX JOBS
+export BUILD LINUX JOBS WERROR
 
 ifneq ($(words $(CURDIR) $(BUILD)),2)
 $(error The kernel can't be built in a path that has a space)
@@ -18,7 +23,7 @@ endif
 
 # Kbuild and perf give these names other meanings.
 MAKEOVERRIDES :=
-unexport ARCH CONFIG DESTDIR PREFIX
+unexport ARCH ARCHS CONFIG DESTDIR PREFIX
 MAKEFLAGS += --no-print-directory
 SHELL := /bin/bash
 .SHELLFLAGS := -eo pipefail -c
@@ -47,12 +52,20 @@ all: perf ## the default: the same as perf
 deps: ## install the Debian packages that the build and "make test" need
 	@scripts/deps build vm test
 
+# One group of scripts/packages
+deps-%:
+	@scripts/deps $*
+
 deps-all: ## also install those for arm64, the linters and the slow suites
 	@scripts/deps build vm test arm64 package all
 
 tree: ## assemble build/linux from LINUX= (a 6.12.y or 7.3.y tree or tarball) and the series
 	@scripts/deps build $(filter arm64,$(ARCH))
 	@scripts/tree "$(LINUX)"
+
+# Stops at a conflict in the files of one part: perf, man, kernel, selftests or all.
+tree-for-%: tree
+	@scripts/require $*
 
 stock-tree: tree
 	@[ -e $(BUILD)/stock/linux/Makefile ] || { \
@@ -63,7 +76,7 @@ stock-tree: tree
 refresh: ## carry edits in build/linux back to their patches [PATCH=name FILES=paths]
 	@scripts/refresh "$(PATCH)" $(FILES)
 
-port: ## merge the hunks that don't apply to LINUX=, and stop at conflicts
+port: ## resolve the conflicts between the series and LINUX=
 	@scripts/deps build
 	@scripts/tree "$(LINUX)" --bare
 	@scripts/port

@@ -7,7 +7,7 @@ DECODE := $(BUILD)/tests/decode
 DECODE_LIBRARY := $(basename $(filter-out %/arm64-effects.c,$(wildcard tools/lib/memsample/*.c)))
 DECODE_INCLUDED := include/linux/memsample_decode.h kernel/events/memsample_pick.c \
 	$(wildcard arch/*/lib/memsample_* tools/lib/memsample/* tests/perf/decode/*.h)
-DECODE_CC = ccache gcc -O2 -g -Wall -Werror -fno-strict-aliasing -D_GNU_SOURCE \
+DECODE_CC = ccache gcc -O2 -g $(WARNINGS) -fno-strict-aliasing -D_GNU_SOURCE \
 	-I$(TREE)/tools/include -I$(TREE)/tools/lib -I$(TREE)/tools/arch/x86/include -I$(DECODE)
 # gcc 12's ASan can't always place its heap beside a position-independent program.
 SANITIZE := -O1 -no-pie -fsanitize=address,undefined -fno-sanitize-recover=all

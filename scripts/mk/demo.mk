@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The first commands that a new user runs.
 
-.PHONY: try demo demo-deps
+.PHONY: try demo demo-programs
 
 try: perf ## build perf, and find and fix a false sharing on this machine's kernel
 	@scripts/demo/try
@@ -11,13 +11,10 @@ DEMO_PROGRAMS := $(BUILD)/demo/packed $(BUILD)/demo/padded
 # The variables have to stay in the order that the source gives them.
 $(DEMO_PROGRAMS): scripts/demo/counters.c
 	@mkdir -p $(@D)
-	@gcc -O2 -g -Wall -Werror -fPIE -pie -fno-toplevel-reorder \
+	@gcc -O2 -g $(WARNINGS) -fPIE -pie -fno-toplevel-reorder \
 		$(if $(filter %/padded,$@),-DPADDED) -o $@ $<
 
-demo-deps:
-	@scripts/deps build vm
-
-demo: demo-deps perf kernel $(DEMO_PROGRAMS) ## build the kernel too, and show its memsample PMU in QEMU
+demo: guest demo-programs ## build the kernel too, and show its memsample PMU in QEMU
 	@scripts/demo/run
 
-test-programs: $(DEMO_PROGRAMS)
+demo-programs: $(DEMO_PROGRAMS)

@@ -9,7 +9,7 @@ FUZZED_PARSERS := $(addprefix $(TREE)/tools/perf/util/,mem/format/layout.c mem/f
 
 $(BUILD)/tests/mkscript $(BUILD)/tests/mutate: $(BUILD)/tests/%: tests/perf/fuzz/%.c $(FUZZ_RANDOM)
 	@mkdir -p $(@D)
-	@gcc -O2 -g -Wall -Werror -o $@ $(filter %.c,$^)
+	@gcc -O2 -g $(WARNINGS) -o $@ $(filter %.c,$^)
 
 $(FUZZED_PARSERS) $(TREE)/arch/arm64/tools/sysreg: | tree ;
 
@@ -26,7 +26,7 @@ $(SYSREG_DEFS): $(TREE)/arch/arm64/tools/sysreg
 # The linker drops the functions that would need the rest of perf.
 $(BUILD)/tests/fuzz-parsers: tests/perf/fuzz/parsers.c $(FUZZ_RANDOM) $(FUZZED_PARSERS) $(SYSREG_DEFS)
 	@mkdir -p $(@D)
-	@gcc -g -Wall -Werror -fno-strict-aliasing -D_GNU_SOURCE -DHAVE_ZSTD_SUPPORT \
+	@gcc -g $(WARNINGS) -fno-strict-aliasing -D_GNU_SOURCE -DHAVE_ZSTD_SUPPORT \
 		-ffunction-sections -Wl,--gc-sections $(SANITIZE) \
 		$(PERF_INCLUDES) \
 		-o $@ $(filter %.c,$^) $(TREE)/tools/lib/{perf/lib.c,perf/cpumap.c,find_bit.c,zalloc.c} -lzstd

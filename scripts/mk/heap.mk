@@ -3,8 +3,8 @@
 
 .PHONY: heap-programs bench-heap
 
-HEAP_CC = ccache gcc -O2 -g -Wall -Werror -fomit-frame-pointer -pthread
-HEAP_CXX = ccache g++ -O2 -g -Wall -Werror -fomit-frame-pointer -pthread -std=c++17
+HEAP_CC = ccache gcc -O2 -g $(WARNINGS) -fomit-frame-pointer -pthread
+HEAP_CXX = ccache g++ -O2 -g $(WARNINGS) -fomit-frame-pointer -pthread -std=c++17
 HEAP_PROGRAMS := $(addprefix $(BUILD)/tests/heap-,workload workload-c++ workload-O0 plugin.so objects cost)
 
 $(HEAP_PROGRAMS): | $(BUILD)/tests/
@@ -16,7 +16,7 @@ $(BUILD)/tests/heap-workload: tests/workloads/heap-workload.c
 	@$(HEAP_CC) -fno-builtin -Wno-use-after-free -o $@ $<
 
 $(BUILD)/tests/heap-workload-arm64: tests/workloads/heap-workload.c | $(BUILD)/tests/
-	@$(call cross,arm64)gcc -O2 -g -Wall -Werror -pthread -fno-builtin -Wno-use-after-free \
+	@$(call cross,arm64)gcc -O2 -g $(WARNINGS) -pthread -fno-builtin -Wno-use-after-free \
 		-mno-outline-atomics -o $@ $<
 
 # The tests of each architecture build that target.
@@ -45,7 +45,7 @@ $(filter-out $(FUZZED_PARSERS),$(HEAP_MODELLED)): | tree ;
 
 # The linker drops the functions that would need the rest of perf.
 $(BUILD)/tests/heap-model: tests/perf/heap/model.c $(FUZZ_RANDOM) $(HEAP_MODELLED) $(SYSREG_DEFS)
-	@gcc -g -Wall -Werror -fno-strict-aliasing -D_GNU_SOURCE -ffunction-sections -fdata-sections \
+	@gcc -g $(WARNINGS) -fno-strict-aliasing -D_GNU_SOURCE -ffunction-sections -fdata-sections \
 		-Wl,--gc-sections $(SANITIZE) -iquote tests/perf/fuzz \
 		$(PERF_INCLUDES) \
 		-o $@ $(filter %.c,$^) $(addprefix $(TREE)/tools/lib/,rbtree.c zalloc.c)

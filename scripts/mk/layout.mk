@@ -7,7 +7,7 @@ PAGE_WORKLOADS := $(addprefix $(BUILD)/tests/,numa-workload pages-workload huge-
 
 $(PAGE_WORKLOADS): $(BUILD)/tests/%: tests/workloads/%.c
 	@mkdir -p $(@D)
-	@gcc -O2 -g -Wall -Werror -pthread -o $@ $<
+	@gcc -O2 -g $(WARNINGS) -pthread -o $@ $<
 
 test-programs: $(PAGE_WORKLOADS)
 

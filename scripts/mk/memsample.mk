@@ -5,15 +5,15 @@
 
 $(BUILD)/x86_64/memsample-%: tests/workloads/memsample-%.c
 	@mkdir -p $(@D)
-	@$(call cross,x86_64)gcc -O2 -g -fno-omit-frame-pointer -Wall -Werror -o $@ $<
+	@$(call cross,x86_64)gcc -O2 -g -fno-omit-frame-pointer $(WARNINGS) -o $@ $<
 
 $(BUILD)/arm64/memsample-%: tests/workloads/memsample-%.c
 	@mkdir -p $(@D)
-	@$(call cross,arm64)gcc -O2 -g -fno-omit-frame-pointer -Wall -Werror -o $@ $<
+	@$(call cross,arm64)gcc -O2 -g -fno-omit-frame-pointer $(WARNINGS) -o $@ $<
 
 $(BUILD)/$(ARCH)/memsample-counters-O%: tests/workloads/memsample-counters.c
 	@mkdir -p $(@D)
-	@$(call cross,$(ARCH))gcc -O$* -g -pthread -Wall -Werror -o $@ $<
+	@$(call cross,$(ARCH))gcc -O$* -g -pthread $(WARNINGS) -o $@ $<
 
 # The tests of each architecture build that target.
 selftests: $(addprefix $(BUILD)/$(ARCH)/memsample-,workload counters-O0 counters-O2)

@@ -10,7 +10,7 @@ MKDATA_LIBRARY := $(addprefix tests/generators/mkdata/,recording.c records.c fea
 
 define link_with_mkdata
 	@mkdir -p $(@D)
-	@gcc -O2 -g -Wall -Werror -iquote tests/generators/mkdata -o $@ $(filter %.c,$^) -lzstd -lm
+	@gcc -O2 -g $(WARNINGS) -iquote tests/generators/mkdata -o $@ $(filter %.c,$^) -lzstd -lm
 endef
 
 $(BUILD)/tests/mkdata: $(addprefix tests/generators/mkdata/,mkdata.c line.c line.h names.h) $(MKDATA_LIBRARY)

@@ -7,7 +7,9 @@
 PERF_OPTIONS := NO_LIBLLVM=1 NO_LIBPYTHON=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBBPF=1 \
 	BUILD_BPF_SKEL=0 NO_LIBAUDIT=1 NO_LIBCRYPTO=1 NO_LIBBABELTRACE=1 NO_CAPSTONE=1 \
 	NO_LIBPFM4=1 NO_LIBDEBUGINFOD=1 NO_SDT=1 NO_SHELLCHECK=1 NO_PERF_READ_VDSO32=1 \
-	NO_PERF_READ_VDSOX32=1 WERROR=1 PYTHON=python3
+	NO_PERF_READ_VDSOX32=1 WERROR=$(WERROR) PYTHON=python3
+# Python only turns the event tables into C, which needs no python3-config.
+PERF_OPTIONS += PYTHON_CONFIG=true
 # For the same on 7.3. Each base ignores the names that it doesn't know.
 PERF_OPTIONS += LIBUNWIND=1 NO_BABELTRACE2=1 NO_RUST=1
 # Where an installed perf looks for its own files, apart from the distribution's
@@ -34,7 +36,7 @@ endef
 check_perf_libraries = scripts/check-libraries $(BUILD)/perf/perf || \
 	{ rm -rf $(BUILD)/bin/perf $(BUILD)/perf/{perf,FEATURE-DUMP,feature}; exit 1; }
 
-perf: tree ## build build/bin/perf
+perf: tree-for-perf ## build build/bin/perf
 	$(call build_perf,$(TREE),$(BUILD))
 	@$(check_perf_libraries)
 
@@ -45,14 +47,14 @@ stock-perf: stock-tree ## build the unpatched build/stock/bin/perf
 
 # Only what reads recordings, and unoptimized, since every CI run builds it.
 # gcc 12's ASan can't always place its heap beside a position-independent program.
-sanitized-perf: tree
+sanitized-perf: tree-for-perf
 	$(call build_perf,$(TREE),$(BUILD)/sanitized,WERROR=0 DEBUG=1 $(FEW_FEATURES) LDFLAGS=-no-pie \
 		EXTRA_CFLAGS="-O0 -g1 -fsanitize=address -fsanitize=undefined -fno-sanitize=alignment")
 
-unoptimized-perf: tree
+unoptimized-perf: tree-for-perf
 	$(call build_perf,$(TREE),$(BUILD)/unoptimized,DEBUG=1 NO_JEVENTS=1 EXTRA_CFLAGS="-O0 -g0")
 
-guest-perf: tree userland ## cross-build build/<arch>/bin/perf [ARCH=arm64]
+guest-perf: tree-for-perf userland ## cross-build build/<arch>/bin/perf [ARCH=arm64]
 	$(if $(call cross,$(ARCH)),,$(error ARCH=$(ARCH) is this machine's: use "make"))
 	$(call build_perf,$(TREE),$(BUILD)/$(ARCH),ARCH=$(ARCH) CROSS_COMPILE=$(call cross,$(ARCH)) \
 		CC="ccache $(call cross,$(ARCH))gcc --sysroot=$(BUILD)/$(ARCH)/userland" \

@@ -3,13 +3,13 @@
 
 .PHONY: series build-each-patch build-configs lint docs
 
-series: tree ## write each series, with its cover letter, to build/series
+series: tree-for-all ## write each series, with its cover letter, to build/series
 	@scripts/series $(BUILD)/series
 
 build-each-patch: series ## show that each series builds after each patch [ARCH= FOLDERS=]
 	@scripts/build-each-patch $(BUILD)/series $(ARCH) $(FOLDERS)
 
-build-configs: tree ## build with our options off, without THP or NUMA, for i386 and RISC-V
+build-configs: tree-for-kernel ## build with our options off, without THP or NUMA, for i386 and RISC-V
 	@scripts/deps riscv
 	@scripts/build-configs
 

@@ -3,13 +3,14 @@
 
 $(BUILD)/tests/share-workload: tests/workloads/share-workload.c
 	@mkdir -p $(@D)
-	@gcc -O2 -g -Wall -Werror -pthread -o $@ $<
+	@gcc -O2 -g $(WARNINGS) -pthread -o $@ $<
 
 $(BUILD)/tests/share-contention $(BUILD)/tests/share-contention-fixed: tests/workloads/share-contention.cc
 	@mkdir -p $(@D)
-	@g++ -std=c++17 -O2 -g -Wall -Werror -pthread $(if $(filter %-fixed,$@),-DALIGN=64) -o $@ $<
+	@g++ -std=c++17 -O2 -g $(WARNINGS) -pthread $(if $(filter %-fixed,$@),-DALIGN=64) -o $@ $<
 
-test-programs: $(addprefix $(BUILD)/tests/share-,workload contention contention-fixed)
+.PHONY: share-programs
+share-programs: $(addprefix $(BUILD)/tests/share-,workload contention contention-fixed)
 
 # Debian's rustc takes the standard library of its arm64 package. apt gets a state
 # folder of its own, so the machine needs no foreign architecture.
@@ -26,8 +27,6 @@ cross-rust:
 	@[ $(HOST_ARCH) = arm64 ] || ! dpkg -s rustc &>/dev/null || \
 		! type -P aarch64-linux-gnu-gcc >/dev/null || $(MAKE) -s $(BUILD)/tests/rust-aarch64
 
-test-programs: cross-rust
-
 .PHONY: bench-sharing
 bench-sharing: perf ## check share's estimates against what the fixes save on this machine [RUNS=]
 	@RUNS="$(RUNS)" tests/bench/sharing
@@ -35,8 +34,6 @@ bench-sharing: perf ## check share's estimates against what the fixes save on th
 .PHONY: deps-postgres
 deps-postgres:
 	@scripts/deps-postgres
-
-test-programs: deps-postgres
 
 .PHONY: repeat-ksm
 repeat-ksm: perf kernel $(BUILD)/tests/share-workload ## record and judge pages that KSM merges, 100 times [RUNS=]

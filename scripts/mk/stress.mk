@@ -4,7 +4,6 @@
 .PHONY: stress bench-kernel
 
 stress: SAMPLES ?= 500000
-ARCHS ?= x86_64 arm64
 
 stress: deps ## sample under KASAN, UBSAN and lockdep [ARCHS= SAMPLES=for each]
 	@for arch in $(ARCHS); do \

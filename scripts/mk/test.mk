@@ -1,28 +1,34 @@
 # SPDX-License-Identifier: GPL-2.0
-# The test tiers. Other fragments add what their suites need to test-programs.
+# The test tiers. tests/suites names the targets that each suite needs.
 
-.PHONY: test test-full test-all test-builds full-builds test-programs suites
+.PHONY: check test test-full test-all test-programs guest arm64-guest arm64-stock-guest
 
-test-programs: tree
-test-builds: deps perf kernel selftests test-programs
-
-test: test-builds ## run the x86-64 guest and perf tests [SUITE=glob]
+# $(call run_tiers,tiers)
+define run_tiers
+	+@needs=$$(scripts/run-tests --needs $(1) "$(SUITE)"); $(MAKE) -s tree $$needs
 	@rm -rf $(BUILD)/results
-	@scripts/run-tests quick "$(SUITE)"
+	@scripts/run-tests $(1) "$(SUITE)"
+endef
 
-full-builds: deps-all test-builds stock-perf sanitized-perf mainline-perf
+check: ## run the quick suites that need only perf [SUITE=glob]
+	$(call run_tiers,check)
+
+test: ## also the slower ones, and the patched kernel's in an x86-64 guest [SUITE=glob]
+	$(call run_tiers,check$(comma)quick)
+
+test-full: ## also test arm64, lint, stress and run the slow suites [SUITE=glob]
+	$(call run_tiers,check$(comma)quick$(comma)full)
+
+test-all: ## also the suites that need an unpatched kernel or 7.3's perf [SUITE=glob]
+	$(call run_tiers,all)
+
+test-programs: tree demo-programs share-programs ticks-programs
+comma := ,
+
+guest: deps-vm perf kernel
+
+arm64-guest: deps-vm deps-test
 	@$(MAKE) ARCH=arm64 kernel selftests guest-perf
 
-test-full: full-builds ## also test arm64, lint and run the slow suites [SUITE=glob]
-	@rm -rf $(BUILD)/results
-	@scripts/run-tests quick,full "$(SUITE)"
-
-test-all: full-builds ## also the suites that need a debug or an unpatched kernel [SUITE=glob]
-	@$(MAKE) ARCH=x86_64 debug-kernel
-	@$(MAKE) ARCH=arm64 stock-kernel $(BUILD)/tests/arm64/ticks-workload
-	@rm -rf $(BUILD)/results
-	@scripts/run-tests all "$(SUITE)"
-
-# Suites of any tier, for a caller that has built what else they need.
-suites: test-builds
-	@scripts/run-tests all "$(SUITE)"
+arm64-stock-guest: deps-vm
+	@$(MAKE) ARCH=arm64 stock-kernel guest-perf $(BUILD)/tests/arm64/ticks-workload

@@ -35,7 +35,8 @@ before=$(fingerprint base)
 check "a tree serves as the base" project tree
 check "the series is applied" cmp "$tested/$core" "build/linux/$core"
 agree "the user's tree is untouched" "$before" "$(fingerprint base)"
-check "the patches have not drifted from a refresh" env BUILD=build project/scripts/refresh --check
+project refresh
+check "a refresh without edits changes no patch" diff -r "$ROOT/patches" project/patches
 
 before=$(fingerprint build/linux)
 echo '/* edited */' >>project/kernel/events/page_walk.c
@@ -44,7 +45,6 @@ equal "an edit to one of our files rewrites that file alone" kernel/events/page_
 	"$(comm -13 <(echo "$before") <(fingerprint build/linux) | cut -d' ' -f1)"
 
 sed -i '1a /* carried */' "build/linux/$core"
-refuses "drift is noticed" 'not refreshed' env BUILD=build project/scripts/refresh --check
 check "refresh takes an edit to an upstream file" project refresh PATCH=perf-page-walk.patch
 matches "and puts it in the patch" '^\+/\* carried \*/' "$(<"$(home_of walk/perf-page-walk.patch)")"
 project tree
@@ -54,8 +54,9 @@ tar -caf base.tar.gz base
 check "a tarball serves as the base" project tree LINUX="$scratch/base.tar.gz"
 
 : >base/init/Kconfig
-refuses "a patch that does not apply is named" 'patches/walk/perf-page-walk.patch does not apply' \
-	project tree
+refuses "a conflict in the kernel stops its build" 'patches/walk/perf-page-walk.patch does not apply' \
+	project kernel
+check "but not perf's" project tree-for-perf
 sed -i 's/^PATCHLEVEL = .*/PATCHLEVEL = 11/' base/Makefile
 refuses "another version is refused" 'is Linux [67].11, not 6.12.y or 7.3.y' project tree
 check "and the build tree is left as it was" test -s build/linux/$core
@@ -74,12 +75,15 @@ run_tests()
 mkdir project/tests
 cat >project/tests/suites <<'EOF'
 # A comment
-quick passes echo ok 1
-quick skips echo 'ok 1 # SKIP'
-full silent true
+quick last alone,perf test -s "$BUILD/results/passes.tap" && echo ok 1
+quick passes perf,tests/mkdata sleep 0.3; echo ok 1
+quick skips perf echo 'ok 1 # SKIP'
+full silent kernel true
 EOF
-check "a run with a pass and a skip passes" run_tests quick
+equal "only the chosen suites' needs are built" "perf $scratch/build/tests/mkdata" \
+	"$(run_tests --needs quick 2>&1 | xargs)"
+check "a suite that has to be alone waits, and a skip is no failure" run_tests quick
 refuses "a run of skips fails, whatever passed before" '^0 passed, 0 failed, 1 skipped' \
 	run_tests quick skips
 refuses "so does a name that matches nothing" "no suite .* matches 'pases'" run_tests all pases
-refuses "and a suite that runs no test" '^1 passed, 1 failed, 1 skipped' run_tests all
+refuses "and a suite that runs no test" '^2 passed, 1 failed, 1 skipped' run_tests all

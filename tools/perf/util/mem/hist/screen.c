@@ -4,7 +4,6 @@
 #include <string.h>
 #include <unistd.h>
 #include <sys/ioctl.h>
-#include <linux/err.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "util/evlist.h"
@@ -60,7 +59,7 @@ char *mem_screen__sort_option(const struct mem_options *opts)
 
 	/* What the source can't know is found out later: a pipe has yet to name it. */
 	if (asprintf(&option, "--sort=%s," CACHE_KEYS "," OBJECT_KEYS, first_keys) < 0)
-		return ERR_PTR(-ENOMEM);
+		return NULL;
 	return option;
 }
 

@@ -10,7 +10,7 @@ struct mem_options;
 
 /* Call it before there is a pager. */
 bool mem_screen__is_wanted(const struct mem_options *opts);
-/* The --sort option for that, to be freed; or ERR_PTR(). */
+/* The --sort option for that, to be freed; or NULL. */
 char *mem_screen__sort_option(const struct mem_options *opts);
 
 /* Once the rows are known, hides and narrows those columns. Leaves any other report alone. */

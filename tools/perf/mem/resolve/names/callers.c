@@ -105,12 +105,14 @@ static bool leads_to(struct code *code, const struct pointer_call *call, const c
 /* Sets @caller->end if its function has just one call to @callee. */
 static void find_only_call(struct caller *caller, const char *callee)
 {
-	const struct pointer_call *calls;
-	u32 nr = callee ? pointers__calls(caller->code, caller->function, &calls) : 0, found = 0;
+	struct pointer_function function;
+	u32 found = 0;
 
-	for (u32 i = 0; i < nr; i++) {
-		if (leads_to(caller->code, &calls[i], callee))
-			caller->end = found++ ? 0 : calls[i].end;
+	if (!callee || !pointers__function(caller->code, caller->function, &function))
+		return;
+	for (u32 i = 0; i < function.nr_calls; i++) {
+		if (leads_to(caller->code, &function.calls[i], callee))
+			caller->end = found++ ? 0 : function.calls[i].end;
 	}
 }
 

@@ -45,6 +45,11 @@ struct code_range {
 	u64 start, end;
 };
 
+static inline bool code_range__has(const struct code_range *range, u64 addr)
+{
+	return addr >= range->start && addr < range->end;
+}
+
 /* The same for an instruction in every process, and needs no file. */
 struct code_key {
 	u64 object, offset;

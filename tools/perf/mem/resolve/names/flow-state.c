@@ -6,7 +6,6 @@
 #define POINTER_SIZE	8
 /* How much of the stack an access of unknown size, or a callee with its address, may change. */
 #define REACH		32
-#define RESULT_REG	0
 
 void flow_state__init(struct flow_state *state, const struct step_arch *arch)
 {

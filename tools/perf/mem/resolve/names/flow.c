@@ -35,7 +35,7 @@ struct run {
 static bool is_inside(const struct flow *flow, u64 addr)
 {
 	for (size_t i = 0; i < flow->nr_ranges; i++) {
-		if (addr >= flow->ranges[i].start && addr < flow->ranges[i].end)
+		if (code_range__has(&flow->ranges[i], addr))
 			return true;
 	}
 	return flow->leaves;
@@ -229,6 +229,7 @@ static void run_block(struct run *run, struct block *block, bool settled)
 	struct flow *flow = run->flow;
 
 	block->changed = false;
+	flow->run = block->range.start;
 	if (flow->typing)
 		flow->typing->enter(flow->typing, &block->range);
 

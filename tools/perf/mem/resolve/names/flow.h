@@ -13,6 +13,8 @@ struct flow {
 	bool leaves;			/* also follows jumps out of those */
 	struct flow_typing *typing;	/* or NULL */
 
+	u64 run;			/* where the run of code starts that is being visited */
+
 	/* Gets each instruction with the state before it, once that is settled. */
 	void (*visit)(struct flow *flow, const struct instruction *insn,
 		      const struct flow_state *state);

@@ -74,7 +74,7 @@ static bool is_verb(const char *name)
 
 	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
 		if (strlen(verbs[i]) == length && !strncmp(name, verbs[i], length))
-			return strcmp(name + length, "@plt");
+			return true;
 	}
 	return false;
 }
@@ -169,7 +169,7 @@ static void add_exported(struct search *search, const struct symbol *symbol)
 	/* musl's has the same size everywhere. */
 	u32 mutex = strstr(dso__short_name(code->dso), "musl") ? 40 : code->codes->arch->mutex_size;
 
-	if (!family)
+	if (!family || strstr(symbol->name, "@plt"))
 		return;
 	call.args[0].size = family->size == MUTEX ? mutex : family->size;
 	if (family->waits_with_mutex && strstr(symbol->name, "wait"))
@@ -214,6 +214,16 @@ void locks__find(struct code *code, u64 addr, struct mem_extent *extent)
 		extent->lock_size = access->at.size;
 		extent->lock_offset = access->at.offset;
 	}
+}
+
+u32 locks__taken_by(struct code *code, u64 function)
+{
+	struct symbol *symbol = function ? code__symbol(code, function, NULL) : NULL;
+	const struct family *family = symbol ? family_of(symbol->name) : NULL;
+
+	if (!family)
+		return 0;
+	return family->size == MUTEX ? code->codes->arch->mutex_size : family->size;
 }
 
 void locks__delete(struct locks *locks)

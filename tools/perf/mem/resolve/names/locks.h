@@ -8,6 +8,8 @@
 
 /* Fills in what @extent says of a lock, if the instruction at @addr accesses one. */
 void locks__find(struct code *code, u64 addr, struct mem_extent *extent);
+/* The size of the lock that a call to @function is given first; 0 if it is none of those. */
+u32 locks__taken_by(struct code *code, u64 function);
 void locks__delete(struct locks *locks);
 
 #endif /* __PERF_MEM_NAMES_LOCKS_H */

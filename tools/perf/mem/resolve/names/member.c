@@ -57,7 +57,7 @@ static bool follow(struct query *query, const struct pointer *pointer)
 
 static bool is_telling(const struct query *query)
 {
-	return query->way.text || trail__is_own(&query->trail);
+	return query->way.text || trail__record(&query->trail);
 }
 
 /* A library's function was handed the address. Asks its callers where that came from. */
@@ -145,7 +145,7 @@ static bool by_symbol(struct query *query, const char *symbol, u64 offset)
 	if (type)
 		found = trail__find(&query->trail, type, offset, 0, query->extent.size);
 	else
-		found = by_instruction(query) && trail__is_own(&query->trail) &&
+		found = by_instruction(query) && trail__record(&query->trail) &&
 			query->trail.hops->offset == offset && !query->trail.hops->is_element;
 	query->way.text = symbol;
 	query->way.reach = MEM_REACH_VARIABLE;
@@ -162,45 +162,99 @@ static const struct mem_type *type_of_block(struct query *query)
 	return types__find(codes->types, &die);
 }
 
-/* Takes the block for one @type, or an array of them. */
-static bool in_block(struct trail *trail, const struct query *query, const struct mem_type *type)
+/*
+ * Takes the block for one @type or an array of them, after a @header. That adds
+ * indexes to what the instruction @told, but can't overrule it.
+ */
+static bool in_block(struct query *query, const struct mem_type *type, u64 header, bool told)
 {
 	const struct mem_heap_object *block = query->spot->heap;
-	u64 offset = query->spot->vaddr - block->start;
+	u64 offset = query->spot->vaddr - block->start - header, size = block->size - header;
+	struct trail trail;
 
-	if (type->is_open)
-		return trail__find(trail, type, offset, 0, query->extent.size);
-	if (!type->size || block->size % type->size ||
-	    !trail__find(trail, type, offset % type->size, 0, query->extent.size))
+	if (!type || header >= block->size || offset >= size ||
+	    (!type->is_open && (!type->size || size % type->size)) ||
+	    !trail__find(&trail, type, type->is_open ? offset : offset % type->size, 0,
+			 query->extent.size) ||
+	    (told && trail__record(&query->trail) && !trail__ends_like(&trail, &query->trail)))
 		return false;
 
-	trail->hops->is_element = block->size > type->size;
-	trail->hops->index = offset / type->size;
+	if (!type->is_open) {
+		trail.hops->is_element = size > type->size;
+		trail.hops->index = offset / type->size;
+	}
+	if (!told || query->way.reach != MEM_REACH_POINTER ||
+	    !type__equal(type, query->trail.hops->type))
+		query->way = (struct way){};
+	query->trail = trail;
 	return true;
 }
 
-/* The block adds indexes to what the instruction tells, but can't overrule it. */
-static bool by_block(struct query *query)
+static const struct pointer_call *allocation(struct query *query, u32 depth)
 {
-	bool found = by_instruction(query), typed = found && trail__is_own(&query->trail);
-	const struct mem_type *types[] = { type_of_block(query), NULL };
-	struct trail trail;
+	const struct mem_heap_call *call = &query->spot->heap->stack->calls[depth];
+	struct code *code = NULL;
+	u64 addr;
 
-	/* One of any length may come after an allocator's own header. */
-	if (typed && !query->trail.hops->type->is_open)
-		types[1] = query->trail.hops->type;
+	if (call->code && !heap_file__is_runtime(call->code->object->path))
+		code = codes__find(&query->names->codes, call->code, call->ip, &addr);
+	return code ? pointers__call(code, addr + 1) : NULL;
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-		if (types[i] && in_block(&trail, query, types[i]) &&
-		    (!typed || trail__ends_like(&trail, &query->trail))) {
-			if (!found || query->way.reach != MEM_REACH_POINTER ||
-			    !type__equal(types[i], query->trail.hops->type))
-				query->way = (struct way){};
-			query->trail = trail;
+/* Goes out through the calls that hand the block on, to the one that gives it a type. */
+static bool by_result(struct query *query, bool told, bool needs_way)
+{
+	const struct mem_heap_stack *stack = query->spot->heap->stack;
+	u64 header = 0;
+
+	for (u32 i = 0; i < stack->nr; i++) {
+		const char *path = stack->calls[i].code ? stack->calls[i].code->object->path : "";
+		const struct pointer_call *call = allocation(query, i);
+
+		if (heap_file__is_ours(path) || (!call && strstr(path, "c++")))
+			continue;
+		if (call && (call->result.way || (!needs_way && !call->is_passed_on)) &&
+		    in_block(query, call->result.type, header - call->result.offset, told)) {
+			query->way = call->result.way ? *call->result.way : query->way;
 			return true;
 		}
+		if (!call || !call->is_passed_on)
+			break;
+		header += call->passed_offset;
 	}
-	return found;
+	return false;
+}
+
+/* Whether what looks like the last element may be one value after a header, as in an Arc. */
+static bool may_follow_header(struct query *query)
+{
+	const struct mem_heap_object *block = query->spot->heap;
+	const struct mem_hop *hop = query->trail.hops;
+	u64 start = query->spot->vaddr - hop->offset - block->start;
+
+	for (u32 i = 0; start && start + hop->size == block->size && i < block->stack->nr; i++) {
+		const struct pointer_call *call = allocation(query, i);
+
+		if (call && (call->is_written || call->passed_offset))
+			return true;
+	}
+	return false;
+}
+
+static bool by_block(struct query *query)
+{
+	bool told = by_instruction(query);
+
+	if (by_result(query, told, /*needs_way=*/true) ||
+	    in_block(query, type_of_block(query), 0, told) ||
+	    by_result(query, told, /*needs_way=*/false))
+		return true;
+
+	/* Nothing says what the block is, but it may be an array of what the instruction told. */
+	if (told && trail__record(&query->trail) && !query->trail.hops->type->is_open &&
+	    !may_follow_header(query))
+		in_block(query, query->trail.hops->type, 0, told);
+	return told;
 }
 
 bool mem_names__find(struct mem_names *names, const struct mem_spot *spot, struct mem_name *name)
@@ -223,13 +277,4 @@ bool mem_names__find(struct mem_names *names, const struct mem_spot *spot, struc
 	if (found)
 		path__write(name, names->codes.types, &query.trail, &query.way, spot->vaddr);
 	return found;
-}
-
-bool mem_names__also_stores(struct mem_names *names, const struct mem_spot *spot)
-{
-	u64 addr;
-	struct code *code = spot->exact ? codes__find(&names->codes, spot->code, spot->ip, &addr) :
-					  NULL;
-
-	return code && pointers__also_stores(code, addr);
 }

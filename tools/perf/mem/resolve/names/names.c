@@ -106,6 +106,13 @@ bool mem_names__also_stores(struct mem_names *names __maybe_unused,
 	return false;
 }
 
+int mem_names__nearby(struct mem_names *names __maybe_unused,
+		      const struct mem_spot *spot __maybe_unused,
+		      struct mem_nearby *nearby __maybe_unused, int max __maybe_unused)
+{
+	return 0;
+}
+
 int mem_names__callers(struct mem_names *names __maybe_unused,
 		       const struct mem_spot *spot __maybe_unused,
 		       struct mem_line *lines __maybe_unused, int max __maybe_unused)

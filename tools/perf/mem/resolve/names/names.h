@@ -47,9 +47,6 @@ static inline u32 mem_names__chain(struct mem_names *names, const struct mem_acc
 /* Needs no debug information, and decodes each instruction once. */
 struct mem_extent mem_names__extent(struct mem_names *names, const struct mem_spot *spot);
 
-/* Whether the function that makes the access also stores to that member or variable. */
-bool mem_names__also_stores(struct mem_names *names, const struct mem_spot *spot);
-
 /* These read debug information, so call them for rows, not samples. */
 bool mem_names__find(struct mem_names *names, const struct mem_spot *spot, struct mem_name *name);
 /* If no line is the user's own, gives the instruction's. */
@@ -57,5 +54,10 @@ struct mem_line mem_names__line(struct mem_names *names, const struct mem_spot *
 /* The user's own lines that led to that one, innermost first. Returns how many. */
 int mem_names__callers(struct mem_names *names, const struct mem_spot *spot,
 		       struct mem_line *lines, int max);
+/* Whether the code goes on to store to the member or variable that @spot accesses. */
+bool mem_names__also_stores(struct mem_names *names, const struct mem_spot *spot);
+/* The others in its run of code, which only a jump to it begins. Returns how many. */
+int mem_names__nearby(struct mem_names *names, const struct mem_spot *spot,
+		      struct mem_nearby *nearby, int max);
 
 #endif /* __PERF_MEM_NAMES_H */

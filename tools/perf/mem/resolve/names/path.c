@@ -49,19 +49,9 @@ static void append_hops(char *text, const struct mem_hop *hop, const struct mem_
 	}
 }
 
-/* Passes over what a library has put around the user's type, such as a reference count. */
-static const struct mem_hop *record_of(const struct trail *trail, const struct mem_hop *last)
-{
-	for (const struct mem_hop *hop = trail->hops; hop <= last; hop++) {
-		if (hop->type->decl.is_own || hop__name(hop))
-			return hop__name(hop) ? hop - 1 : hop;
-	}
-	return NULL;
-}
-
 static const struct mem_hop *root_of(const struct trail *trail, const struct mem_hop *last)
 {
-	const struct mem_hop *record = record_of(trail, last);
+	const struct mem_hop *record = trail__record(trail);
 
 	for (const struct mem_hop *hop = trail->hops; hop <= last && hop != record; hop++) {
 		if (hop->is_element && hop->index != MEM_ANY_INDEX)
@@ -115,7 +105,7 @@ static void write_object(struct mem_name *name, struct types *types, const struc
 void path__write(struct mem_name *name, struct types *types, const struct trail *trail,
 		 const struct way *way, u64 vaddr)
 {
-	const struct mem_hop *last = trail__last(trail), *record = record_of(trail, last);
+	const struct mem_hop *last = trail__last(trail), *record = trail__record(trail);
 
 	*name = (struct mem_name){
 		.start		= vaddr - last->offset,
@@ -168,7 +158,7 @@ static const struct mem_hop *container_in(const struct trail *trail, const struc
 const struct way *path__through(struct types *types, const struct trail *trail,
 				const struct way *way, const struct mem_type *target)
 {
-	const struct mem_hop *record = record_of(trail, trail__last(trail)), *last;
+	const struct mem_hop *record = trail__record(trail), *last;
 	struct way through = { .reach = MEM_REACH_POINTER, .decl = way->decl };
 	bool is_global = way->reach == MEM_REACH_VARIABLE;
 	char text[MEM_NAME_SIZE] = "";

@@ -20,10 +20,11 @@ struct function {
 	u64 entry;
 	u32 first_call, nr_calls;
 	u32 first_access, nr_accesses;
+	u32 first_loop, nr_loops;
 };
 
 struct pointers {
-	struct mem_set functions, accesses, calls;
+	struct mem_set functions, accesses, calls, loops;
 };
 
 struct analysis {
@@ -35,16 +36,12 @@ struct analysis {
 	struct mem_set locals;
 	const struct local **in_block;
 	u32 nr_in_block;
+	struct places places;
 };
 
 static struct analysis *analysis_of(struct flow_typing *typing)
 {
 	return container_of(typing, struct analysis, typing);
-}
-
-static bool covers(const struct code_range *range, u64 addr)
-{
-	return addr >= range->start && addr < range->end;
 }
 
 static void point_at(struct value *value, const struct mem_type *type, s64 offset, s64 stride)
@@ -69,7 +66,7 @@ static bool knows_more(const struct value *value, const struct mem_type *type, s
 	    (!value->stride || (type->size && value->stride % (s64)type->size == 0)))
 		return true;
 	if (trail__find(&trail, value->type, value->offset - offset, value->stride, 0) &&
-	    (trail__passes(&trail, type, 0) || (!type->decl.is_own && trail__is_own(&trail))))
+	    (trail__passes(&trail, type, 0) || (!type->decl.is_own && trail__record(&trail))))
 		return true;
 	/* Of two pointers of libraries, only one to a structure can lead anywhere. */
 	return type->kind != MEM_TYPE_STRUCT && value->type->kind == MEM_TYPE_STRUCT;
@@ -101,7 +98,7 @@ static void before(struct flow_typing *typing, u64 addr, struct flow_state *stat
 	for (u32 i = 0; i < analysis->nr_in_block; i++) {
 		const struct local *local = analysis->in_block[i];
 
-		if (covers(&local->range, addr) && local->reg < NR_REGS)
+		if (code_range__has(&local->range, addr) && local->reg < NR_REGS)
 			declare(&state->regs[local->reg], local->type, -local->offset);
 	}
 }
@@ -115,7 +112,7 @@ static struct pointer in_variable(struct analysis *analysis, u64 addr,
 		struct value base = { .base = VALUE_FRAME };
 		u64 offset;
 
-		if (!local->in_memory || !covers(&local->range, addr))
+		if (!local->in_memory || !code_range__has(&local->range, addr))
 			continue;
 		if (local->reg < NR_REGS)
 			base = state->regs[local->reg];
@@ -128,26 +125,26 @@ static struct pointer in_variable(struct analysis *analysis, u64 addr,
 	return (struct pointer){ value, NULL };
 }
 
-static struct value in_global(struct analysis *analysis, struct value value, struct way *way)
+struct value pointers__in_global(struct code *code, struct value value, struct way *way)
 {
 	const struct mem_type *type;
 	Dwarf_Die variable;
 	u64 start;
 
 	/* Without a position-independent address, an index may be added to one. */
-	if (value.base != VALUE_NUMBER || value.stride == 1 ||
-	    !units__variable(analysis->flow.code, value.offset, &start, &variable))
+	if (value.base != VALUE_NUMBER || value.stride == 1 || !code->is_own ||
+	    !units__variable(code, value.offset, &start, &variable))
 		return value;
 
-	type = types__of(analysis->types, &variable);
+	type = types__of(code->codes->types, &variable);
 	if (!type || (u64)value.offset - start >= type->size ||
 	    (u64)llabs(value.stride) >= type->size)
 		return value;
 
 	point_at(&value, type, value.offset - start, value.stride);
-	*way = (struct way){
-		dwarf_diename(&variable), MEM_REACH_VARIABLE, owner__decl(analysis->types, &variable)
-	};
+	way->text = dwarf_diename(&variable);
+	way->reach = MEM_REACH_VARIABLE;
+	way->decl = owner__decl(code->codes->types, &variable);
 	return value;
 }
 
@@ -160,7 +157,7 @@ static void kept(struct flow_typing *typing, u64 addr, const struct flow_state *
 	const struct mem_type *target;
 	struct trail trail;
 
-	source = in_global(analysis, source, &way);
+	source = pointers__in_global(analysis->flow.code, source, &way);
 	if (source.base != VALUE_OBJECT ||
 	    !trail__find(&trail, source.type, source.offset, source.stride, sizeof(u64)))
 		return;
@@ -190,38 +187,113 @@ static bool jumps_out(const struct analysis *analysis, const struct instruction 
 	u64 target = instruction__target(insn);
 
 	for (size_t i = 0; i < analysis->flow.nr_ranges; i++) {
-		if (covers(&analysis->ranges[i], target))
+		if (code_range__has(&analysis->ranges[i], target))
 			return false;
 	}
 	return target;
 }
 
+/* The call whose result @place is in, or NULL. */
+static struct pointer_call *call_of(struct analysis *analysis, struct place place)
+{
+	return (s64)place.pointer > 0 ? mem_set__find(&analysis->pointers->calls, &place.pointer) :
+					NULL;
+}
+
+static struct pointer_call *source_of(struct analysis *analysis, u8 reg)
+{
+	return reg < NR_REGS ? call_of(analysis, analysis->places.regs[reg]) : NULL;
+}
+
+/* Of several pointers into a block, as a vector has, the one nearest to its start counts. */
+static void take_result(struct analysis *analysis, u8 reg, struct value value)
+{
+	struct pointer_call *call = value.base == VALUE_OBJECT ? source_of(analysis, reg) : NULL;
+
+	if (!call || value.stride)
+		return;
+	value.offset -= (u64)analysis->places.regs[reg].offset;
+	if (!call->result.type || (value.way && !call->result.way) ||
+	    (value.way && value.offset > call->result.offset))
+		call->result = value;
+}
+
+static void follow_results(struct analysis *analysis, const struct instruction *insn,
+			   const struct flow_state *state)
+{
+	struct value place = flow_state__address(state, insn), stored = VALUE_UNKNOWN;
+	struct pointer_call *call = source_of(analysis, RESULT_REG);
+
+	for (int i = 0; i < NR_REGS; i++)
+		take_result(analysis, i, state->regs[i]);
+	if (insn->step.kind == STEP_STORE && source_of(analysis, insn->step.a)) {
+		kept(&analysis->typing, insn->addr, state, &place, &stored);
+		take_result(analysis, insn->step.a, stored);
+	}
+	if (call && insn->decoded.flow == MEMSAMPLE_FLOW_END && !insn->effects.computed_jump) {
+		call->is_passed_on = true;
+		call->passed_offset = analysis->places.regs[RESULT_REG].offset;
+	}
+	call = call_of(analysis, places__address(&analysis->places, insn));
+	if (call && (insn->decoded.operand[0].op & MEMSAMPLE_STORE))
+		call->is_written = true;
+}
+
+static void add_call(struct analysis *analysis, const struct instruction *insn,
+		     const struct flow_state *state)
+{
+	const u8 *args = analysis->flow.code->codes->arch->args;
+	struct pointer_call *call = mem_set__findnew(&analysis->pointers->calls,
+						     &(u64){ insn->addr + insn->decoded.length });
+
+	if (IS_ERR(call))
+		return;
+	call->function = analysis->flow.entry;
+	call->target = instruction__target(insn);
+	call->run = analysis->flow.run;
+	call->first_arg = analysis->places.regs[args[0]];
+	for (int i = 0; i < NR_ARGS; i++)
+		call->args[i] = in_variable(analysis, insn->addr, state, state->regs[args[i]]);
+}
+
+static void add_access(struct analysis *analysis, const struct instruction *insn,
+		       const struct flow_state *state)
+{
+	struct pointer_access *access = mem_set__findnew(&analysis->pointers->accesses,
+							 &insn->addr);
+
+	if (!IS_ERR(access))
+		*access = (struct pointer_access){
+			.addr		= insn->addr,
+			.function	= analysis->flow.entry,
+			.run		= analysis->flow.run,
+			.pointer	= in_variable(analysis, insn->addr, state,
+						      flow_state__address(state, insn)),
+			.place		= places__address(&analysis->places, insn),
+			.size		= insn->effects.size[0],
+			.op		= insn->decoded.operand[0].op,
+		};
+}
+
 static void visit(struct flow *flow, const struct instruction *insn, const struct flow_state *state)
 {
 	struct analysis *analysis = container_of(flow, struct analysis, flow);
-	const u8 *args = flow->code->codes->arch->args;
-	u64 end = insn->addr + insn->decoded.length;
-	struct pointer_access *access;
-	struct pointer_call *call;
+	u64 end = insn->addr + insn->decoded.length, target = instruction__target(insn);
 
-	if (instruction__is_call(insn) || jumps_out(analysis, insn)) {
-		call = mem_set__findnew(&analysis->pointers->calls, &end);
-		if (IS_ERR(call))
-			return;
-		call->function = flow->entry;
-		call->target = instruction__target(insn);
-		for (int i = 0; i < NR_ARGS; i++)
-			call->args[i] = in_variable(analysis, insn->addr, state,
-						    state->regs[args[i]]);
-	} else if (insn->decoded.nr_operands) {
-		access = mem_set__findnew(&analysis->pointers->accesses, &insn->addr);
-		if (IS_ERR(access))
-			return;
-		access->function = flow->entry;
-		access->operand = insn->decoded.operand[0];
-		access->pointer = in_variable(analysis, insn->addr, state,
-					      flow_state__address(state, insn));
-	}
+	if (insn->addr == flow->run)
+		places__enter(&analysis->places, insn->addr);
+	if (flow->typing)
+		follow_results(analysis, insn, state);
+
+	if (instruction__is_call(insn) || jumps_out(analysis, insn))
+		add_call(analysis, insn, state);
+	else if (target && target <= insn->addr)
+		mem_set__append(&analysis->pointers->loops, &(struct code_range){ target, end });
+	/* A call through a table of functions reads that table. */
+	if (insn->decoded.nr_operands && insn->decoded.flow != MEMSAMPLE_FLOW_CALL)
+		add_access(analysis, insn, state);
+
+	places__execute(&analysis->places, insn, flow->code->codes->arch);
 }
 
 static void read_ranges(struct analysis *analysis, Dwarf_Die *function)
@@ -259,6 +331,7 @@ static struct pointers *pointers__new(void)
 	mem_set__init(&pointers->functions, sizeof(struct function), sizeof(u64));
 	mem_set__init(&pointers->accesses, sizeof(struct pointer_access), sizeof(u64));
 	mem_set__init(&pointers->calls, sizeof(struct pointer_call), sizeof(u64));
+	mem_set__init(&pointers->loops, sizeof(struct code_range), sizeof(struct code_range));
 	return pointers;
 }
 
@@ -295,7 +368,9 @@ static const struct function *analyse(struct code *code, u64 addr)
 	if (code->pointers->functions.nr > nr) {
 		function->first_call = code->pointers->calls.nr;
 		function->first_access = code->pointers->accesses.nr;
+		function->first_loop = code->pointers->loops.nr;
 		follow(&analysis, typed ? &die : NULL);
+		function->nr_loops = code->pointers->loops.nr - function->first_loop;
 		function->nr_accesses = code->pointers->accesses.nr - function->first_access;
 		function->nr_calls = code->pointers->calls.nr - function->first_call;
 	}
@@ -312,43 +387,19 @@ const struct pointer_call *pointers__call(struct code *code, u64 end)
 	return analyse(code, end - 1) ? mem_set__find(&code->pointers->calls, &end) : NULL;
 }
 
-static bool is_same_place(const struct pointer_access *a, const struct pointer_access *b)
-{
-	const struct value *x = &a->pointer.value, *y = &b->pointer.value;
-
-	if (x->base != VALUE_NUMBER || y->base != VALUE_NUMBER || (x->stride != 1 && x->offset))
-		return x->base == y->base && x->type == y->type && x->offset == y->offset &&
-		       (!x->way || !y->way || x->way == y->way);
-	if (x->arg || y->arg)
-		return x->arg == y->arg && x->arg_offset == y->arg_offset;
-
-	/* Nothing is known of the registers, but a few instructions on they mostly hold the same. */
-	return a->operand.base == b->operand.base && a->operand.index == b->operand.index &&
-	       a->operand.disp == b->operand.disp && b->addr - a->addr < 64;
-}
-
-bool pointers__also_stores(struct code *code, u64 addr)
-{
-	const struct function *function = analyse(code, addr);
-	const struct pointer_access *load, *other;
-
-	load = function ? mem_set__find(&code->pointers->accesses, &addr) : NULL;
-	for (u32 i = 0; load && i < function->nr_accesses; i++) {
-		other = mem_set__entry(&code->pointers->accesses, function->first_access + i);
-		if ((other->operand.op & MEMSAMPLE_STORE) && is_same_place(load, other))
-			return true;
-	}
-	return false;
-}
-
-u32 pointers__calls(struct code *code, u64 addr, const struct pointer_call **calls)
+bool pointers__function(struct code *code, u64 addr, struct pointer_function *found)
 {
 	const struct function *function = analyse(code, addr);
 
-	if (!function || !function->nr_calls)
-		return 0;
-	*calls = mem_set__entry(&code->pointers->calls, function->first_call);
-	return function->nr_calls;
+	if (function)
+		*found = (struct pointer_function){
+			code,
+			mem_set__entry(&code->pointers->accesses, function->first_access),
+			mem_set__entry(&code->pointers->calls, function->first_call),
+			mem_set__entry(&code->pointers->loops, function->first_loop),
+			function->nr_accesses, function->nr_calls, function->nr_loops,
+		};
+	return function;
 }
 
 struct types *pointers__types(struct codes *codes)
@@ -375,5 +426,6 @@ void pointers__delete(struct pointers *pointers)
 	mem_set__exit(&pointers->functions);
 	mem_set__exit(&pointers->accesses);
 	mem_set__exit(&pointers->calls);
+	mem_set__exit(&pointers->loops);
 	free(pointers);
 }

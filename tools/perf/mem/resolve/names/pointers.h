@@ -4,7 +4,7 @@
 #define __PERF_MEM_NAMES_POINTERS_H
 
 #include "util/mem/compat.h"
-#include "mem/resolve/names/code.h"
+#include "mem/resolve/names/places.h"
 #include "mem/resolve/names/value.h"
 
 struct pointer {
@@ -15,25 +15,42 @@ struct pointer {
 struct pointer_access {
 	u64 addr;
 	u64 function;		/* its entry */
+	u64 run;		/* flow::run */
 	struct pointer pointer;
-	struct memsample_operand operand;
+	struct place place;
+	u16 size;
+	u8 op;
 };
 
 /* Or a jump into another function. */
 struct pointer_call {
 	u64 end;		/* the return address */
 	u64 function, target;	/* the target is 0 unless the call is direct */
+	u64 run;
 	struct pointer args[NR_ARGS];
+	struct place first_arg;
+	/* What the caller takes the result for. After a header, the offset is negative. */
+	struct value result;
+	bool is_written;	/* the caller stores through it at once */
+	bool is_passed_on;	/* the caller returns the result + @passed_offset */
+	s64 passed_offset;
+};
+
+struct pointer_function {
+	struct code *code;
+	const struct pointer_access *accesses;
+	const struct pointer_call *calls;
+	const struct code_range *loops;
+	u32 nr_accesses, nr_calls, nr_loops;
 };
 
 #if HAS_LIBDW
-/* The first call for a function follows its flow. Results are valid until the next call. */
+/* The first call for a function follows its flow. Results are valid until that of another. */
 const struct pointer_access *pointers__access(struct code *code, u64 addr);
 const struct pointer_call *pointers__call(struct code *code, u64 end);
-/* Whether the function around @addr stores to what it accesses there. */
-bool pointers__also_stores(struct code *code, u64 addr);
-/* All those of the function around @addr; returns how many. */
-u32 pointers__calls(struct code *code, u64 addr, const struct pointer_call **calls);
+bool pointers__function(struct code *code, u64 addr, struct pointer_function *function);
+/* Restates a fixed address as one in a global variable, if there is one, and then sets @way. */
+struct value pointers__in_global(struct code *code, struct value value, struct way *way);
 
 /* Makes @codes->types if need be; NULL if memory runs out. */
 struct types *pointers__types(struct codes *codes);

@@ -25,6 +25,15 @@ struct mem_extent {
 	u32 lock_offset, lock_size;	/* of the access in the lock; a size of 0 is unknown */
 };
 
+/* An access through the same pointer as another, less than MEM_NEARBY bytes from it. */
+struct mem_nearby {
+	s32 delta;
+	u32 size;
+	bool store, atomic;		/* a call of a lock function is both */
+};
+
+#define MEM_NEARBY	4096
+
 #define MEM_NAME_SIZE	256
 
 /* What tells an object from others of its type. */

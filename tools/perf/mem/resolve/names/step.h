@@ -15,7 +15,8 @@
 /* In place of a register: what the instruction loads. */
 #define FROM_MEMORY	(NO_REG + 1)
 /* Of a call's arguments, only the first few are followed. */
-#define NR_ARGS		3
+#define NR_ARGS		4
+#define RESULT_REG	0
 
 enum step_kind {
 	STEP_OTHER,

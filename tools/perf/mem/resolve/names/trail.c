@@ -158,11 +158,8 @@ bool trail__passes(const struct trail *trail, const struct mem_type *type, u64 o
 
 bool trail__ends_like(const struct trail *trail, const struct trail *other)
 {
-	int first = 0, skip = trail->nr - other->nr;
+	int first = trail__record(other) - other->hops, skip = trail->nr - other->nr;
 
-	while (first + 1 < other->nr && !other->hops[first].type->decl.is_own &&
-	       !hop__name(&other->hops[first + 1]))
-		first++;
 	if (first + skip < 0 ||
 	    trail->hops[trail->nr - 1].offset != other->hops[other->nr - 1].offset)
 		return false;
@@ -186,13 +183,15 @@ const struct mem_hop *trail__last(const struct trail *trail)
 	return last;
 }
 
-bool trail__is_own(const struct trail *trail)
+const struct mem_hop *trail__record(const struct trail *trail)
 {
-	for (const struct mem_hop *hop = trail__last(trail); hop >= trail->hops; hop--) {
+	const struct mem_hop *last = trail__last(trail);
+
+	for (const struct mem_hop *hop = trail->hops; hop <= last; hop++) {
 		if (hop->type->decl.is_own || hop__name(hop))
-			return true;
+			return hop__name(hop) ? hop - 1 : hop;
 	}
-	return false;
+	return NULL;
 }
 
 const struct mem_type *trail__target(const struct trail *trail, struct types *types)

@@ -23,12 +23,12 @@ static inline const char *hop__name(const struct mem_hop *hop)
 bool trail__find(struct trail *trail, const struct mem_type *type, s64 offset, s64 stride, u32 size);
 /* Whether it leads through a @type, at @offset in that. */
 bool trail__passes(const struct trail *trail, const struct mem_type *type, u64 offset);
-/* Whether it ends as @other does from the user's first structure on, indexes aside. */
+/* Whether it ends as @other does from its record on, indexes aside. */
 bool trail__ends_like(const struct trail *trail, const struct trail *other);
 /* The last hop that the user can tell apart. */
 const struct mem_hop *trail__last(const struct trail *trail);
-/* Whether a structure of the user's, or a member with a name, is on the way. */
-bool trail__is_own(const struct trail *trail);
+/* The first structure that is the user's or names a member, past a library's wrappers; or NULL. */
+const struct mem_hop *trail__record(const struct trail *trail);
 /* What the pointer at its end points to; NULL if there is none. */
 const struct mem_type *trail__target(const struct trail *trail, struct types *types);
 

@@ -6,6 +6,7 @@
 
 #include "internal.h"
 #include "arm64-effects.c"
+#include "arm64-steps.c"
 
 /* A sample starts with x0 to x30, sp and pc, which is our order too. */
 #define SAMPLED_REGS	(MEMSAMPLE_REG_IP + 1)
@@ -41,6 +42,7 @@ const struct memsample_arch memsample_arm64 = {
 	.read_regs	= read_regs,
 	.decode		= memsample_decode,
 	.effects	= arm64_effects,
+	.step		= arm64_step,
 	.pick		= pick_and_forget,
 	.resolve	= memsample_resolve,
 	.pick_ran	= pick_ran,

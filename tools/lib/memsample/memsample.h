@@ -6,7 +6,7 @@
 #ifndef __LIBMEMSAMPLE_MEMSAMPLE_H
 #define __LIBMEMSAMPLE_MEMSAMPLE_H
 
-#include <linux/memsample_decode.h>
+#include "step.h"
 
 /**
  * struct memsample_effects - what one instruction does to the registers
@@ -40,6 +40,7 @@ struct memsample_effects {
  *	lowest first. The mask includes @perf_regs.
  * @decode: memsample_decode()
  * @effects: what the instruction at the start of the code does to registers
+ * @step: what it computes, if it is at the given address
  * @pick: memsample_pick(), for a caller that learns late whether a pick ran. It
  *	leaves nothing pending.
  * @resolve: memsample_resolve()
@@ -58,6 +59,7 @@ struct memsample_arch {
 	void (*read_regs)(struct memsample_regs *to, const u64 *values, u64 mask);
 	enum memsample_skip (*decode)(struct memsample_insn *insn, const u8 *code, size_t size);
 	void (*effects)(struct memsample_effects *effects, const u8 *code, size_t size);
+	struct memsample_step (*step)(const u8 *code, size_t size, u64 addr);
 	enum memsample_skip (*pick)(struct memsample_picker *picker,
 				    const struct memsample_regs *regs, unsigned int want,
 				    u64 *pick);

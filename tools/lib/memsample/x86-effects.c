@@ -159,8 +159,9 @@ static u64 base_map(struct memsample_effects *effects, const struct x86_insn *in
 	case 0x8c: case 0xb8 ... 0xbf:			/* mov */
 		return whole(insn->rm);
 	case 0x8d:					/* lea */
-		if (insn->adds_to_reg)
-			return add_constant(effects, insn, insn->reg, insn->displacement);
+		if (in_memory(insn) && insn->address.base == insn->reg &&
+		    insn->address.index == NO_REG && insn->address.width == MEMSAMPLE_U64)
+			return add_constant(effects, insn, insn->reg, insn->address.disp);
 		return whole(insn->reg);
 	case 0x86 ... 0x87:				/* xchg */
 		return sized(insn, insn->reg) | sized(insn, insn->rm);

@@ -9,16 +9,14 @@
 #include "../../arch/x86/include/uapi/asm/perf_regs.h"
 #include "x86.h"
 
-static bool adds_to_register(const struct fields *f, u8 reg)
+/* The decoder places only accesses, so ask it about a load from there. */
+static struct memsample_operand address_of(struct fields f, u8 length)
 {
-	u8 modrm = f->raw.modrm.bytes[0], sib = f->raw.sib.bytes[0];
-	u8 base = f->raw.sib.nbytes ? X86_SIB_BASE(sib) : X86_MODRM_RM(modrm);
+	struct memsample_insn load = { .length = length };
 
-	if (f->width != MEMSAMPLE_U64 || (X86_MODRM_MOD(modrm) == 0 && base == REG_BP))
-		return false;
-	if (f->raw.sib.nbytes && (X86_SIB_INDEX(sib) | f->index_high) != REG_SP)
-		return false;
-	return (base | f->base_high) == reg;
+	f.opcode = (struct x86_opcode) { .byte = 0x8b };
+	decode_modrm(&load, &f);
+	return load.operand[0];
 }
 
 static void parse_legacy_fields(struct x86_insn *insn, const struct fields *f)
@@ -53,7 +51,7 @@ bool memsample_x86_parse(struct x86_insn *insn, const u8 *code, size_t size)
 
 	insn->opcode = f.opcode;
 	insn->immediate = f.raw.immediate.value;
-	insn->displacement = f.raw.displacement.value;
+	insn->immediate_high = f.raw.immediate2.value;
 	insn->modrm = f.raw.modrm.bytes[0];
 	insn->reg = f.opcode.group;
 	if (f.opcode.encoding == X86_LEGACY)
@@ -68,7 +66,7 @@ bool memsample_x86_parse(struct x86_insn *insn, const u8 *code, size_t size)
 		insn->rm = X86_MODRM_RM(insn->modrm) | f.base_high;
 	} else {
 		insn->rm = MEMSAMPLE_REG_NONE;
-		insn->adds_to_reg = adds_to_register(&f, insn->reg);
+		insn->address = address_of(f, insn->decoded.length);
 	}
 	return true;
 }
@@ -124,6 +122,7 @@ const struct memsample_arch memsample_x86 = {
 	.read_regs	= read_regs,
 	.decode		= memsample_decode,
 	.effects	= memsample_x86_effects,
+	.step		= memsample_x86_step,
 	.pick		= pick_and_forget,
 	.resolve	= memsample_resolve,
 	.pick_ran	= pick_ran,

@@ -2,7 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/kernel.h>
 #include <linux/zalloc.h>
+#include "../../../../arch/x86/include/uapi/asm/perf_regs.h"
 #include "util/dso.h"
 #include "util/env.h"
 #include "util/map.h"
@@ -12,6 +14,50 @@
 #include "util/symbol.h"
 #include "mem/resolve/symbols.h"
 #include "mem/resolve/names/code.h"
+
+enum { AX, CX, DX, BX, SP, BP, SI, DI, R11 = 11 };
+enum { ARM64_FP = 29, ARM64_LINK, ARM64_SP, ARM64_PC };
+
+static u8 x86_from_dwarf(unsigned int reg)
+{
+	static const u8 first[] = { AX, DX, CX, BX, SI, DI, BP, SP };
+
+	return reg < ARRAY_SIZE(first) ? first[reg] : reg < 16 ? reg : NO_REG;
+}
+
+static const struct step_arch step_x86 = {
+	.from_dwarf		= x86_from_dwarf,
+	.call_clobbers		= GENMASK_ULL(DX, AX) | GENMASK_ULL(R11, SI),
+	.syscall_clobbers	= BIT_ULL(AX) | BIT_ULL(CX) | BIT_ULL(R11),
+	.args			= { DI, SI, DX, CX },
+	.sp			= SP,
+	.fp			= BP,
+	.link			= NO_REG,
+	.perf_sp		= PERF_REG_X86_SP,
+	.perf_fp		= PERF_REG_X86_BP,
+	.perf_ip		= PERF_REG_X86_IP,
+	.pushed_by_call		= 8,
+	.mutex_size		= 40,
+};
+
+static u8 arm64_from_dwarf(unsigned int reg)
+{
+	return reg <= ARM64_SP ? reg : NO_REG;
+}
+
+static const struct step_arch step_arm64 = {
+	.from_dwarf		= arm64_from_dwarf,
+	.call_clobbers		= GENMASK_ULL(18, 0) | BIT_ULL(ARM64_LINK),
+	.syscall_clobbers	= BIT_ULL(0),
+	.args			= { 0, 1, 2, 3 },
+	.sp			= ARM64_SP,
+	.fp			= ARM64_FP,
+	.link			= ARM64_LINK,
+	.perf_sp		= ARM64_SP,
+	.perf_fp		= ARM64_FP,
+	.perf_ip		= ARM64_PC,
+	.mutex_size		= 48,
+};
 
 void codes__init(struct codes *codes, struct mem_symbols *symbols)
 {
@@ -115,7 +161,7 @@ bool code__decode(struct code *code, u64 addr, struct instruction *insn)
 	if (!insn->decoded.length)
 		return false;
 	codes->decoder->effects(&insn->effects, bytes, size);
-	codes->arch->decode(&insn->step, bytes, size, addr);
+	insn->step = codes->decoder->step(bytes, size, addr);
 	if (insn->step.kind == STEP_SYSCALL) {
 		insn->effects.clobbered = codes->arch->syscall_clobbers;
 		insn->decoded.flow = MEMSAMPLE_FLOW_NEXT;

@@ -3,12 +3,27 @@
 #ifndef __PERF_MEM_NAMES_CODE_H
 #define __PERF_MEM_NAMES_CODE_H
 
+#include <memsample/memsample.h>
 #include "util/base/set.h"
 #include "mem/model/access.h"
-#include "mem/resolve/names/step.h"
 
 struct mem_symbols;
 struct symbol;
+
+/* Of a call's arguments, only the first few are followed. */
+#define NR_ARGS		4
+#define RESULT_REG	0
+
+/* An architecture's calling convention. Registers have libmemsample's numbers. */
+struct step_arch {
+	u8 (*from_dwarf)(unsigned int reg);
+	u64 call_clobbers, syscall_clobbers;
+	u8 args[NR_ARGS];
+	u8 sp, fp, link;
+	u8 perf_sp, perf_fp, perf_ip;	/* in a sample's registers */
+	u8 pushed_by_call;
+	u8 mutex_size;			/* of glibc's pthread_mutex_t */
+};
 
 /* All the binaries that were asked about. */
 struct codes {
@@ -38,7 +53,7 @@ struct instruction {
 	u64 addr;
 	struct memsample_insn decoded;
 	struct memsample_effects effects;
-	struct step step;
+	struct memsample_step step;
 };
 
 struct code_range {

@@ -158,7 +158,7 @@ static void store(struct flow_state *state, const struct instruction *insn, int 
 }
 
 /* Numbers what is unknown, so that x + 2 * x is seen to be a multiple of 3. */
-static struct value input(struct flow_state *state, const struct step *step, u8 reg)
+static struct value input(struct flow_state *state, const struct memsample_step *step, u8 reg)
 {
 	if (reg < NR_REGS && !state->regs[reg].number)
 		state->regs[reg].number = ++state->last_number;
@@ -177,7 +177,7 @@ static struct value product(struct value b, struct value c)
 static struct value result(struct flow_state *state, const struct instruction *insn,
 			   struct flow_typing *typing)
 {
-	const struct step *step = &insn->step;
+	const struct memsample_step *step = &insn->step;
 	struct value a = step->a == FROM_MEMORY ? load(state, insn, 0, typing) :
 						  input(state, step, step->a);
 	struct value b = input(state, step, step->b);
@@ -234,7 +234,7 @@ void flow_state__execute(struct flow_state *state, const struct instruction *ins
 			 const struct step_arch *arch, struct flow_typing *typing)
 {
 	const struct memsample_effects *effects = &insn->effects;
-	const struct step *step = &insn->step;
+	const struct memsample_step *step = &insn->step;
 	u8 to[2] = { NO_REG, NO_REG };
 	struct value values[2] = {};
 

@@ -2,7 +2,7 @@
 /*
  * What an access touched and who made it, in the terms of the source.
  *
- *   code.c, step-*.c	read and decode a binary's instructions;
+ *   code.c		reads and decodes a binary's instructions;
  *   value.c, flow.c	work out what each register holds, through a function;
  *   locks.c		thereby finds the lock in a lock function;
  *   units.c, types.c	index DWARF, and trail.c goes down a type to an offset;

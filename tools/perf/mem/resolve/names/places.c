@@ -52,7 +52,7 @@ static struct place loaded(const struct places *places, struct place at)
 void places__execute(struct places *places, const struct instruction *insn,
 		     const struct step_arch *arch)
 {
-	const struct step *step = &insn->step;
+	const struct memsample_step *step = &insn->step;
 	struct place at = places__address(places, insn), value = {};
 	u64 clobbered = insn->effects.clobbered;
 	u8 to = NO_REG;

@@ -1,28 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/bits.h>
-#include <linux/kernel.h>
-#include <linux/unaligned.h>
-#include "mem/resolve/names/step.h"
+/*
+ * What the few A64 instructions that compilers make addresses with compute.
+ *
+ * This is part of arm64.c, so that it can use the decoder's fields.
+ */
 
-enum { FP = 29, LINK, SP, PC };
+#define OTHER	((struct memsample_step){})
 
-#define OTHER	((struct step){})
-
-static u32 field(u32 word, int high, int low)
-{
-	return (word & GENMASK(high, low)) >> low;
-}
-
-/* The register whose number starts at bit @low, where 31 is the stack pointer. */
-static u8 reg_or_sp(u32 word, int low)
-{
-	return field(word, low + 4, low);
-}
-
-/* The same, where 31 is zero. */
+/* The register whose number starts at bit @low, where 31 is zero. */
 static u8 reg(u32 word, int low)
 {
-	return reg_or_sp(word, low) == SP ? NO_REG : reg_or_sp(word, low);
+	return register_or_zero(field(word, low + 4, low));
 }
 
 static s64 sign(u32 word)
@@ -33,23 +21,23 @@ static s64 sign(u32 word)
 /* Arithmetic can write to the stack pointer unless it sets the flags. */
 static u8 destination(u32 word)
 {
-	return word & BIT(29) ? reg(word, 0) : reg_or_sp(word, 0);
+	return word & BIT(29) ? reg(word, 0) : field(word, 4, 0);
 }
 
-static struct step address(u32 word, u64 addr)
+static struct memsample_step address(u32 word, u64 addr)
 {
-	s64 distance = (s64)((s32)(word << 8) >> 13) * 4 + field(word, 30, 29);
+	s64 distance = signed_field(word, 23, 5) * 4 + field(word, 30, 29);
 
 	return step__sum(reg(word, 0), NO_REG, NO_REG, 0,
 			 word & BIT(31) ? (addr & ~0xfffULL) + distance * 0x1000 : addr + distance);
 }
 
 /* A field that is moved up is a multiple, and one that stays in place is the number. */
-static struct step bit_field(u32 word)
+static struct memsample_step bit_field(u32 word)
 {
 	u32 rotation = field(word, 21, 16), top = field(word, 15, 10);
 	u32 shift = (word & BIT(31) ? 64 : 32) - rotation;
-	struct step step = OTHER;
+	struct memsample_step step = OTHER;
 
 	if (!rotation && top == 31)
 		step = step__sum(reg(word, 0), reg(word, 5), NO_REG, 0, 0);
@@ -60,10 +48,10 @@ static struct step bit_field(u32 word)
 }
 
 /* Only the mask's lowest bit matters. It is one run of ones, rotated. */
-static struct step mask(u32 word)
+static struct memsample_step mask(u32 word)
 {
 	u32 width = word & BIT(31) ? 64 : 32, rotation = field(word, 21, 16);
-	struct step step = step__of(STEP_MASK, reg_or_sp(word, 0), reg(word, 5), NO_REG);
+	struct memsample_step step = step__of(STEP_MASK, field(word, 4, 0), reg(word, 5), NO_REG);
 	bool one_run = width == 64 ? word & BIT(22) : !(word & BIT(15));
 
 	if (!one_run || rotation >= width || field(word, 15, 10) >= rotation)
@@ -72,20 +60,20 @@ static struct step mask(u32 word)
 	return step;
 }
 
-static struct step arithmetic(u32 word, u64 addr)
+static struct memsample_step arithmetic(u32 word, u64 addr)
 {
 	u8 to = reg(word, 0), first = reg(word, 5), second = reg(word, 16);
-	struct step step;
+	struct memsample_step step;
 
 	if ((word & 0x1f000000) == 0x10000000)			/* adr, adrp */
 		return address(word, addr);
 	if ((word & 0x1f800000) == 0x11000000)			/* add, sub */
-		return step__sum(destination(word), reg_or_sp(word, 5), NO_REG, 0,
+		return step__sum(destination(word), field(word, 9, 5), NO_REG, 0,
 				 sign(word) * (field(word, 21, 10) << (word & BIT(22) ? 12 : 0)));
 	if ((word & 0x1fe08000) == 0x0b000000)			/* the same, shifted left */
 		return step__sum(to, first, second, sign(word) * (1LL << field(word, 14, 10)), 0);
 	if ((word & 0x1fe00000) == 0x0b200000)			/* the same, extended */
-		return step__sum(destination(word), reg_or_sp(word, 5), second,
+		return step__sum(destination(word), field(word, 9, 5), second,
 				 sign(word) * (1 << field(word, 12, 10)), 0);
 	if ((word & 0x7fe0ffe0) == 0x2a0003e0)			/* mov */
 		return step__sum(to, second, NO_REG, 0, 0);
@@ -107,7 +95,7 @@ static struct step arithmetic(u32 word, u64 addr)
 }
 
 /* Of whole general registers. */
-static struct step transfer(u32 word)
+static struct memsample_step transfer(u32 word)
 {
 	enum step_kind kind = word & BIT(22) ? STEP_LOAD : STEP_STORE;
 
@@ -121,37 +109,17 @@ static struct step transfer(u32 word)
 	return OTHER;
 }
 
-static void decode(struct step *step, const u8 *code, size_t size __maybe_unused, u64 addr)
+static struct memsample_step arm64_step(const u8 *code, size_t size, u64 addr)
 {
-	u32 word = get_unaligned_le32(code);
+	u32 word = size >= INSN_BYTES ? get_unaligned_le32(code) : 0;
+	struct memsample_step step;
 
-	if ((word & 0xffe0001f) == 0xd4000001) {
-		*step = step__of(STEP_SYSCALL, NO_REG, NO_REG, NO_REG);
-	} else if ((word & 0x0a000000) == 0x08000000) {
-		*step = transfer(word);
-	} else {
-		*step = arithmetic(word, addr);
-		step->narrow |= !(word & BIT(31));
-	}
+	if ((word & 0xffe0001f) == 0xd4000001)
+		return step__of(STEP_SYSCALL, NO_REG, NO_REG, NO_REG);
+	if ((word & 0x0a000000) == 0x08000000)
+		return transfer(word);
+
+	step = arithmetic(word, addr);
+	step.narrow |= !(word & BIT(31));
+	return step;
 }
-
-static u8 from_dwarf(unsigned int number)
-{
-	return number <= SP ? number : NO_REG;
-}
-
-const struct step_arch step_arm64 = {
-	.decode			= decode,
-	.from_dwarf		= from_dwarf,
-	.call_clobbers		= GENMASK_ULL(18, 0) | BIT_ULL(LINK),
-	.syscall_clobbers	= BIT_ULL(0),
-	.args			= { 0, 1, 2, 3 },
-	.sp			= SP,
-	.fp			= FP,
-	.link			= LINK,
-	.perf_sp		= SP,
-	.perf_fp		= FP,
-	.perf_ip		= PC,
-	.call_length		= 4,
-	.mutex_size		= 48,
-};

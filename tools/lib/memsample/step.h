@@ -21,6 +21,8 @@ enum step_kind {
 	STEP_CHOICE,	/* to = a or b */
 	STEP_LOAD,	/* a, and b after it, from the instruction's operand */
 	STEP_STORE,	/* likewise, to it */
+	STEP_COUNT,	/* adds to its operand in memory, or subtracts */
+	STEP_PAUSE,	/* the hint that it spins */
 	STEP_SYSCALL,
 };
 

@@ -83,17 +83,38 @@ static struct memsample_step with_memory(const struct x86_insn *insn, unsigned i
 	}
 }
 
+static bool counts(unsigned int opcode, u8 group)
+{
+	switch (opcode) {
+	case 0x00 ... 0x01: case 0x28 ... 0x29:		/* add, sub */
+	case TWO_BYTES + 0xc0 ... TWO_BYTES + 0xc1:	/* xadd */
+		return true;
+	case 0x80 ... 0x83:
+		return group == GROUP_ADD || group == GROUP_SUB;
+	case 0xfe ... 0xff:				/* inc, dec */
+		return group < 2;
+	default:
+		return false;
+	}
+}
+
 struct memsample_step memsample_x86_step(const u8 *code, size_t size, u64 addr)
 {
 	struct x86_insn insn;
 	unsigned int opcode;
 	struct memsample_step step;
 
-	if (!memsample_x86_parse(&insn, code, size) || insn.opcode.encoding != X86_LEGACY ||
-	    insn.operand_bytes == 2 || insn.address.width != MEMSAMPLE_U64)
+	if (!memsample_x86_parse(&insn, code, size) || insn.opcode.encoding != X86_LEGACY)
 		return OTHER;
 
 	opcode = insn.opcode.map * TWO_BYTES + insn.opcode.byte;
+	if (insn.rm == NO_REG && counts(opcode, insn.opcode.group))
+		return step__of(STEP_COUNT, NO_REG, NO_REG, NO_REG);
+	if (opcode == 0x90 && insn.opcode.simd_prefix == X86_SIMD_F3)
+		return step__of(STEP_PAUSE, NO_REG, NO_REG, NO_REG);
+	if (insn.operand_bytes == 2 || insn.address.width != MEMSAMPLE_U64)
+		return OTHER;
+
 	step = insn.rm == NO_REG ? with_memory(&insn, opcode, addr) :
 				   between_registers(&insn, opcode);
 	step.narrow = !insn.opcode.wide || opcode == 0x63 || opcode == 0x98;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <string.h>
 #include <linux/zalloc.h>
 #include "util/mem/compat.h"
+#include "util/symbol.h"
 #include "mem/resolve/symbols.h"
 #include "mem/resolve/names/locks.h"
 #include "mem/resolve/names/names.h"
@@ -9,6 +11,9 @@
 #include "mem/resolve/names/state.h"
 #include "mem/resolve/names/units.h"
 #include "mem/resolve/names/unwind.h"
+
+/* In bytes, before and after the load. */
+#define MAX_SPIN	48
 
 struct known_extent {
 	struct code_key key;
@@ -53,6 +58,59 @@ u32 __mem_names__chain(struct mem_names *names, const struct mem_access *access,
 	return chains__add(&names->chains, &names->codes, access, code_at, priv);
 }
 
+/* Finds the short loop around @addr by its branch back. */
+static bool find_loop(struct code *code, u64 addr, struct code_range *loop)
+{
+	struct instruction insn;
+
+	for (loop->end = addr; loop->end - addr < MAX_SPIN && code__decode(code, loop->end, &insn);) {
+		loop->start = instruction__is_call(&insn) ? 0 : instruction__target(&insn);
+		loop->end += insn.decoded.length;
+		if (addr - loop->start < MAX_SPIN)
+			return true;
+		if (insn.decoded.flow == MEMSAMPLE_FLOW_END)
+			break;
+	}
+	return false;
+}
+
+/* A loop that only reads the same bytes waits, unless it counts its rounds with no pause. */
+static bool is_spin(struct code *code, const struct instruction *load)
+{
+	const struct memsample_operand *operand = load->decoded.operand;
+	bool pauses = false, works = false, stores = false;
+	struct instruction insn;
+	struct code_range loop;
+	u64 changed = 0;
+
+	if ((operand->op & MEMSAMPLE_STORE) || !find_loop(code, load->addr, &loop))
+		return false;
+
+	for (u64 addr = loop.start; addr < loop.end; addr += insn.decoded.length) {
+		struct symbol *callee;
+
+		if (!code__decode(code, addr, &insn))
+			return false;
+		if (instruction__is_call(&insn)) {
+			callee = code__symbol(code, instruction__target(&insn), NULL);
+			if (!callee || !strstr(callee->name, "yield"))
+				return false;
+			pauses = true;
+			continue;
+		}
+		pauses |= insn.step.kind == STEP_PAUSE;
+		works |= insn.effects.moved != NO_REG ||
+			 (insn.step.kind == STEP_SUM && insn.step.to == insn.step.a);
+		stores |= insn.decoded.operand[0].op == MEMSAMPLE_STORE ||
+			  insn.decoded.operand[0].op == MEMSAMPLE_MODIFY ||
+			  insn.step.kind == STEP_COUNT;
+		changed |= insn.effects.clobbered | BIT_ULL(insn.effects.moved);
+	}
+	changed &= ~BIT_ULL(NO_REG);
+	return !(changed & (BIT_ULL(operand->base) | BIT_ULL(operand->index))) &&
+	       (pauses || !(works || stores));
+}
+
 static struct mem_extent extent_at(struct code *code, u64 addr)
 {
 	struct mem_extent extent = {};
@@ -64,6 +122,9 @@ static struct mem_extent extent_at(struct code *code, u64 addr)
 	/* A sample does not tell which of two operands it was. */
 	if (insn.decoded.nr_operands == 1 || insn.effects.size[0] == insn.effects.size[1])
 		extent.size = insn.effects.size[0];
+	if (insn.decoded.operand[0].op & MEMSAMPLE_LOCK)
+		extent.atomic = insn.step.kind == STEP_COUNT ? MEM_ATOMIC_ADD : MEM_ATOMIC_OTHER;
+	extent.in_spin = is_spin(code, &insn);
 	locks__find(code, addr, &extent);
 	return extent;
 }

@@ -19,8 +19,16 @@ struct mem_spot {
 	const struct mem_heap_object *heap;	/* or NULL */
 };
 
+enum mem_atomic {
+	MEM_ATOMIC_NONE,
+	MEM_ATOMIC_ADD,			/* or a subtraction */
+	MEM_ATOMIC_OTHER,
+};
+
 struct mem_extent {
 	u32 size;			/* bytes accessed; 0 if unknown */
+	enum mem_atomic atomic;
+	bool in_spin;			/* a load in a loop that only waits for it to change */
 	bool in_lock;			/* a lock function's access to its lock */
 	u32 lock_offset, lock_size;	/* of the access in the lock; a size of 0 is unknown */
 };

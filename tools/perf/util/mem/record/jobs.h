@@ -6,10 +6,7 @@ struct evsel;
 struct perf_env;
 struct record_opts;
 
-/*
- * The user registers, in perf's numbers, that tell a goroutine or a fiber from its
- * thread. Of the second a recording has only a hash, so compare it and no more.
- */
+/* The user registers, in perf's numbers, that tell a goroutine or a fiber from its thread. */
 struct mem_job_regs {
 	unsigned int sp, goroutine;
 };

@@ -25,7 +25,6 @@ static const struct reason skips[TICK_NR_SKIPS] = {
 	[TICK_SKIP_NO_REGISTER] = {
 		"no_register", "debug registers are in use, or ulimit -l or -n is too low" },
 	[TICK_SKIP_NOT_REACHED] = { "not_reached", "the instruction did not run again" },
-	[TICK_SKIP_RING_FULL] = { "ring_full", "the recorder fell behind: raise -m" },
 };
 
 static const struct reason pages[TICK_NR_PAGES] = {
@@ -53,18 +52,6 @@ static void print_reasons(const u64 *counts, const struct reason *reasons, int n
 			pr_info("%10" PRIu64 " %5.1f%%  %-14s  %s\n", counts[i],
 				100.0 * counts[i] / total, reasons[i].name, reasons[i].text);
 	}
-}
-
-struct tick_totals tick_counts__totals(const struct tick_counts *counts)
-{
-	struct tick_totals totals = {
-		.sampled	= counts->ticks[MEMSAMPLE_EXACT],
-		.no_access	= counts->ticks[MEMSAMPLE_SKIP_NO_ACCESS] +
-				  counts->ticks[MEMSAMPLE_SKIP_HINT],
-	};
-
-	totals.lost = sum(counts->ticks, TICK_NR_SKIPS) - totals.sampled - totals.no_access;
-	return totals;
 }
 
 void tick_counts__print(const struct tick_counts *counts)

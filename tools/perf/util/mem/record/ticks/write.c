@@ -7,7 +7,6 @@
 #include "util/event.h"
 #include "util/evsel.h"
 #include "util/mem/compat.h"
-#include "util/mem/format/ticks.h"
 #include "util/mem/record/ticks/access.h"
 #include "util/sample.h"
 #include "util/strbuf.h"
@@ -49,19 +48,16 @@ static void move_leaf(struct ip_callchain *chain, u64 from, u64 to)
 
 static void fill(struct perf_sample *sample, const struct tick_access *access)
 {
-	static u8 flags[2][sizeof(u32)] = { [true] = { TICK_SAMPLE_BREAKPOINT } };
 	const struct tick_event *event = access->event;
 
 	move_leaf(sample->callchain, sample->ip, access->place.pick.ip);
 	keep_registers(sample->user_regs, event->evsel->core.attr.sample_regs_user);
 	sample->user_stack.size -= sample->user_stack.size % sizeof(u64);
 
-	sample->raw_data = flags[access->is_hit];
-	sample->raw_size = sizeof(*flags);
 	sample->id = access->id;
 	sample->ip = access->place.pick.ip;
 	sample->addr = access->addr;
-	sample->period = access->load.weight;
+	sample->period = access->ticks * event->period;
 	/* As with hardware, a read-modify-write is just a store to an event for stores. */
 	sample->data_src = data_source(access->place.access.op & (event->want | MEMSAMPLE_LOCK));
 	sample->phys_addr = access->page ? 0 : access->phys_addr;

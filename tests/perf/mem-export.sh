@@ -41,7 +41,8 @@ test_export()
 		"blocked": null, "cgroup": null, "transaction": null,
 		"callchain": "0x400010 0x400200", "mapping_label": "/dev/shm/pool",
 		"alloc_site": null, "alloc_function": null, "alloc_srcline": null, "alloc_id": null,
-		"alloc_size": null, "alloc_offset": null }')" "$(json . export | head -n 1 | jq -cS .)"
+		"alloc_size": null, "alloc_offset": null, "object": "/dev/shm/pool", "type": null,
+		"member": null, "type_offset": null }')" "$(json . export | head -n 1 | jq -cS .)"
 	equal "every sample has a row, and address 0 is unknown" \
 		'["0x100000040",null] [null,"unresolved"] [null,"bogus"] [null,"not_recorded"]' \
 		"$(json '[.paddr, .paddr_unknown]' export | paste -sd' ')"

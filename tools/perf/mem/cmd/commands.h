@@ -6,6 +6,7 @@
 struct mem_options;
 
 int cmd_mem_share(int argc, const char **argv, struct mem_options *mem);
+int cmd_mem_data(int argc, const char **argv, struct mem_options *mem);
 int cmd_mem_pages(int argc, const char **argv, struct mem_options *mem);
 int cmd_mem_nodes(int argc, const char **argv, struct mem_options *mem);
 int cmd_mem_heatmap(int argc, const char **argv, struct mem_options *mem);

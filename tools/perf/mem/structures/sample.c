@@ -7,7 +7,6 @@
 
 /* In cycles, for a sample without a latency: most likely it hit the first-level cache. */
 #define LEAST_LATENCY	4
-#define UNTIMED		(1.0f / (1ULL << 63))
 
 static struct mem_mapping *code_at(void *reader, const struct mem_access *access, u64 ip)
 {
@@ -52,7 +51,7 @@ float mem_access__cost(const struct mem_access *access)
 
 	if (mem_access__is_timed(access))
 		return period;
-	return period * (max_t(u64, access->weight, LEAST_LATENCY) * UNTIMED);
+	return period * (max_t(u64, access->weight, LEAST_LATENCY) * MEM_UNTIMED);
 }
 
 void mem_counts__merge(struct mem_counts *counts, const struct mem_counts *more)

@@ -6,6 +6,9 @@
 #include "mem/read/reader.h"
 #include "mem/resolve/names/names.h"
 
+/* The unit of a cost that is not time. */
+#define MEM_UNTIMED	(1.0f / (1ULL << 63))
+
 struct mem_sample {
 	u64 vaddr, ip;
 	const struct mem_heap_object *heap;

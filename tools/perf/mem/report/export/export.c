@@ -17,6 +17,7 @@
 #include "mem/output/columns.h"
 #include "mem/output/file.h"
 #include "mem/report/export/export.h"
+#include "mem/structures/structures.h"
 #include "mem/read/reader.h"
 #include "mem/resolve/heap-sites.h"
 #include "util/base/set.h"
@@ -33,6 +34,7 @@ struct exported {
 	struct mem_source_texts *texts;
 	struct mem_mapping *code, *data;
 	const char *function, *variable, *callchain;
+	struct mem_place place;
 	u64 fields, variable_offset;
 };
 
@@ -58,6 +60,11 @@ static const char *name_of(const struct mem_mapping *mapping)
 	return mapping->object->kind == MEM_OBJECT_UNKNOWN ? NULL : mapping->object->name;
 }
 
+static struct mem_cell nonempty(const char *text)
+{
+	return mem_if(*text, mem_text(text));
+}
+
 /* Their order is an interface: add at the end. */
 static void sample_columns(struct mem_row *row, void *priv __maybe_unused, const void *entry)
 {
@@ -67,6 +74,8 @@ static void sample_columns(struct mem_row *row, void *priv __maybe_unused, const
 	const struct perf_env *env = e->env;
 	const struct phys_range *range = e->range;
 	const struct mem_mapping *data = e->data;
+	const struct mem_field *field = e->place.field;
+	bool typed = field && field->structure->type;
 	bool timed = e->fields & PERF_SAMPLE_TIME;
 
 	MEM_COLUMN(row, "host", mem_text(env->hostname));
@@ -136,6 +145,11 @@ static void sample_columns(struct mem_row *row, void *priv __maybe_unused, const
 	MEM_COLUMN(row, "alloc_size", mem_if(e->origin, mem_uint(access->heap->size)));
 	MEM_COLUMN(row, "alloc_offset",
 		   mem_if(e->origin, mem_uint(access->vaddr - access->heap->start)));
+
+	MEM_COLUMN(row, "object", mem_if(access->vaddr, mem_text(field->structure->name)));
+	MEM_COLUMN(row, "type", mem_if(typed, nonempty(field->structure->type->name)));
+	MEM_COLUMN(row, "member", mem_if(typed, nonempty(field->name->member)));
+	MEM_COLUMN(row, "type_offset", mem_if(typed, mem_uint(access->vaddr - e->place.element)));
 }
 
 /* The words are those of "perf mem report". A recording has few distinct values. */
@@ -152,10 +166,6 @@ static struct mem_source_texts *source_texts(struct mem_export *export, u64 data
 		return NULL;
 
 	mem_info__data_src(info)->val = data_src;
-	/* perf has no name for the others, and would look past its table for one. */
-	if (mem_info__data_src(info)->mem_hops > PERF_MEM_HOPS_3)
-		mem_info__data_src(info)->mem_hops = 0;
-
 	*texts = (struct mem_source_texts){ .filled = true, .data_src = data_src };
 	perf_mem__lvl_scnprintf(texts->level, sizeof(texts->level), info);
 	perf_mem__snp_scnprintf(texts->snoop, sizeof(texts->snoop), info);
@@ -191,6 +201,7 @@ static int look_up(struct mem_export *export, const struct mem_access *access, s
 	struct mem_reader *reader = export->reader;
 	struct perf_env *env = &reader->session->header.env;
 	int len = fill_callchain(export, access->sample);
+	struct mem_sample sample;
 
 	*e = (struct exported){
 		.access		= access,
@@ -213,7 +224,11 @@ static int look_up(struct mem_export *export, const struct mem_access *access, s
 						    &e->variable_offset);
 	if (access->heap)
 		e->origin = mem_heap__origin(&reader->symbols, access->heap);
-	return len < 0 || !e->texts || (access->heap && !e->origin) ? -ENOMEM : 0;
+	if (len < 0 || !e->texts || (access->heap && !e->origin))
+		return -ENOMEM;
+
+	mem_sample__init(&sample, access, reader, export->structures->names);
+	return mem_structures__find(export->structures, &sample, &e->place);
 }
 
 /* @e is NULL for the header. */

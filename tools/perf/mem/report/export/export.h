@@ -8,12 +8,14 @@
 
 struct mem_output;
 struct mem_reader;
+struct mem_structures;
 
 #define MEM_EXPORT_CACHE	256
 
-/* Start with the first three. The rest holds the texts of the latest row. */
+/* Start with the first four. The rest holds the texts of the latest row. */
 struct mem_export {
 	struct mem_reader *reader;
+	struct mem_structures *structures;
 	struct mem_output *output;
 	bool json;
 

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Picks the change of layout that saves enough cache lines, and puts it in words. */
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include <linux/log2.h>
+#include "mem/report/data/layout.h"
+
+/* A change must leave at most this share of the lines that are fetched. */
+#define WORTHWHILE	0.8
+/* Padding makes all elements larger, which costs room in the cache. */
+#define MAX_GROWTH	1.6
+
+struct choice {
+	const struct layout_evidence *evidence;
+	struct layout_plan old, new;
+	bool reorders, splits;
+	u32 align;			/* 0 if elements may start where they do */
+	double before, after;		/* lines for one element */
+};
+
+const char *layout_kind__name(enum layout_kind kind)
+{
+	static const char * const names[] = {
+		[LAYOUT_REORDER] = "reorder", [LAYOUT_SPLIT] = "split", [LAYOUT_ALIGN] = "align",
+	};
+
+	return names[kind];
+}
+
+static const struct layout_plan *plan_of(const struct choice *choice)
+{
+	return choice->reorders || choice->splits ? &choice->new : &choice->old;
+}
+
+static bool is_open_ended(const struct layout_evidence *evidence)
+{
+	return evidence->fields[evidence->nr_fields - 1].is_last;
+}
+
+/* A scan fetches the rest of a straddled line for the next element anyway. */
+static void try_aligning(struct choice *choice)
+{
+	const struct layout_evidence *evidence = choice->evidence;
+	const struct layout_plan *plan = plan_of(choice);
+	u32 align = min_t(u32, roundup_pow_of_two(plan->size), LAYOUT_LINE);
+	double lines = layout_plan__lines(plan, evidence, align);
+
+	if (evidence->is_scanned || is_open_ended(evidence) || lines > choice->after * WORTHWHILE ||
+	    roundup(plan->size, align) > evidence->size * MAX_GROWTH)
+		return;
+	choice->align = align;
+	choice->after = lines;
+}
+
+static void try_reordering(struct choice *choice)
+{
+	const struct layout_evidence *evidence = choice->evidence;
+	struct choice moved = *choice;
+
+	/* The prefetcher gives a scan all of a small element, in whatever order. */
+	if (choice->new.nr_hot < 2 || (evidence->is_scanned && evidence->size <= 2 * LAYOUT_LINE))
+		return;
+
+	moved.reorders = true;
+	moved.align = 0;
+	moved.after = layout_plan__lines(&choice->new, evidence, 0);
+	try_aligning(&moved);
+	if (moved.after <= choice->after * WORTHWHILE)
+		*choice = moved;
+}
+
+/* Small elements share lines, which threads that write them must not. */
+static bool may_shrink(const struct choice *choice)
+{
+	const struct layout_evidence *evidence = choice->evidence;
+
+	for (u32 i = 0; i < evidence->nr_fields; i++) {
+		const struct layout_place *place = &choice->new.places[i];
+
+		if (place->is_apart || (evidence->is_concurrent && place->field->is_written &&
+					i < choice->new.first_hot + choice->new.nr_hot))
+			return false;
+	}
+	return !is_open_ended(evidence);
+}
+
+/* A scan gains from each byte less. Other loops gain only through the TLB and the cache's size. */
+static void try_splitting(struct choice *choice)
+{
+	const struct layout_evidence *evidence = choice->evidence;
+	u32 least_size = evidence->is_scanned ? LAYOUT_LINE : 2 * LAYOUT_LINE;
+	u32 times = evidence->is_scanned ? 2 : 4;
+
+	if (!choice->new.nr_hot || evidence->size < least_size ||
+	    choice->new.hot_bytes * times > evidence->size || !may_shrink(choice))
+		return;
+
+	choice->splits = true;
+	if (evidence->is_scanned) {
+		choice->reorders = false;
+		choice->before = fmin(choice->before, (double)evidence->size / LAYOUT_LINE);
+		choice->after = (double)choice->new.hot_bytes / LAYOUT_LINE;
+	}
+}
+
+static void print_hot(const struct layout_plan *plan, FILE *out)
+{
+	for (u32 i = 0; i < plan->nr_hot; i++)
+		fprintf(out, "%s%s", i ? ", " : "", plan->places[plan->first_hot + i].field->name);
+}
+
+static void print_apart(const struct choice *choice, FILE *out)
+{
+	const struct layout_place *place = choice->new.places, *previous = NULL;
+
+	for (u32 i = 0; i < choice->evidence->nr_fields; i++, place++) {
+		if (!place->is_apart)
+			continue;
+		if (!previous)
+			fputs(" So that threads stay apart, keep a line for ", out);
+		else if (previous->offset / LAYOUT_LINE != place->offset / LAYOUT_LINE)
+			fputs(", and another for ", out);
+		else
+			fputs(" and ", out);
+		fputs(place->field->name, out);
+		previous = place;
+	}
+	if (previous)
+		fputc('.', out);
+}
+
+static void print_alignment(const struct choice *choice, FILE *out)
+{
+	u32 size = plan_of(choice)->size, align = choice->align, padded = roundup(size, align);
+
+	if (choice->evidence->decl.language == MEM_LANGUAGE_GO) {
+		/* Its allocator aligns what has such a size. */
+		if (padded > size)
+			fprintf(out, " Pad it to %u bytes, with _ [%u]byte at its end.", padded,
+				padded - size);
+		else
+			fputs(" Allocate it by itself or in a slice, with nothing before it.", out);
+		return;
+	}
+
+	if (padded > size)
+		fprintf(out, " Pad it to %u bytes and align it: ", padded);
+	else
+		fprintf(out, " Align it to %u bytes: ", align);
+	if (choice->evidence->decl.language == MEM_LANGUAGE_RUST)
+		fprintf(out, "#[repr(align(%u))].", align);
+	else if (choice->evidence->decl.language == MEM_LANGUAGE_CXX)
+		fprintf(out, "alignas(%u), with new or aligned_alloc() on the heap.", align);
+	else
+		fprintf(out, "__attribute__((aligned(%u))), with aligned_alloc() on the heap.", align);
+}
+
+static void print_advice(const struct choice *choice, FILE *out)
+{
+	const struct layout_evidence *evidence = choice->evidence;
+	const char *slash = strrchr(evidence->decl.file ?: "", '/');
+
+	fputs(evidence->type, out);
+	if (evidence->decl.file)
+		fprintf(out, " (%s:%u)", slash ? slash + 1 : evidence->decl.file,
+			evidence->decl.line);
+
+	if (choice->reorders) {
+		fprintf(out, ": members that are used together take %.1f cache lines, and could take %.1f.",
+			choice->before, choice->after);
+		fputs(" Put them first, in this order: ", out);
+		print_hot(&choice->new, out);
+		fputs(evidence->decl.language == MEM_LANGUAGE_RUST ? ", under #[repr(C)]." : ".", out);
+		print_apart(choice, out);
+	} else if (choice->splits) {
+		fprintf(out, ": only %u of its %u bytes are hot. Keep these, in this order: ",
+			choice->new.hot_bytes, evidence->size);
+		print_hot(&choice->new, out);
+		fputs(". Split the cold members off into a struct that is allocated apart.", out);
+	} else {
+		fprintf(out, ": elements of %u bytes straddle cache lines, and a use fetches %.1f where %.1f would do.",
+			evidence->size, choice->before, choice->after);
+	}
+
+	if (choice->align && (choice->reorders || !choice->splits))
+		print_alignment(choice, out);
+	if (choice->reorders && choice->splits)
+		fprintf(out, " They are only %u of its %u bytes, so splitting the rest off may gain more.",
+			choice->new.hot_bytes, evidence->size);
+}
+
+static int write_advice(struct layout_advice *advice, const struct choice *choice)
+{
+	u32 nr = choice->evidence->nr_fields;
+	size_t size;
+	FILE *out;
+
+	advice->kind = choice->reorders ? LAYOUT_REORDER :
+		       choice->splits ? LAYOUT_SPLIT : LAYOUT_ALIGN;
+	advice->lines_before = choice->before;
+	advice->lines_after = choice->after;
+	advice->order = calloc(nr, sizeof(*advice->order));
+	for (u32 i = 0; advice->order && i < nr; i++) {
+		advice->order[i] = strdup(plan_of(choice)->places[i].field->name);
+		if (!advice->order[advice->nr_fields++])
+			return -ENOMEM;
+	}
+
+	out = advice->order ? open_memstream(&advice->text, &size) : NULL;
+	if (!out)
+		return -ENOMEM;
+	print_advice(choice, out);
+	return fclose(out) ? -ENOMEM : 0;
+}
+
+int layout_advice__make(struct layout_advice *advice, const struct layout_evidence *evidence)
+{
+	struct choice choice = { .evidence = evidence };
+	int err = layout_plan__as_is(&choice.old, evidence) ?:
+		  layout_plan__hot_first(&choice.new, evidence);
+
+	if (!err) {
+		choice.before = layout_plan__lines(&choice.old, evidence, 0);
+		choice.after = choice.before;
+	}
+	if (choice.before) {
+		try_aligning(&choice);
+		try_reordering(&choice);
+		try_splitting(&choice);
+	}
+	if (choice.reorders || choice.splits || choice.align)
+		err = write_advice(advice, &choice);
+
+	free(choice.old.places);
+	free(choice.new.places);
+	return err;
+}
+
+void layout_advice__exit(struct layout_advice *advice)
+{
+	for (u32 i = 0; i < advice->nr_fields; i++)
+		free(advice->order[i]);
+	free(advice->order);
+	free(advice->text);
+}

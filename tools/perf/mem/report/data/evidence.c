@@ -1,0 +1,461 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What the samples and the code say about how each type is used.
+ *
+ * Time doesn't tell hot from cold: the first access to a line waits for the miss,
+ * and those after it are nearly free. So a field is hot in a loop if it has time
+ * there; or follows or precedes such an access with no branch between; or is used
+ * in that loop close enough to share its line. A field that the loop uses on a line
+ * with no time at all is cold, since it would have missed.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <linux/kernel.h>
+#include "mem/report/data/data.h"
+#include "mem/resolve/names/loops.h"
+
+/* Of the whole recording's time, and after leaving out the lines that stay in the cache. */
+#define LEAST_SHARE		0.05
+/* 512 KiB. Fewer lines stay in a core's own caches, where their number hardly matters. */
+#define LEAST_LINES		8192
+#define MAX_PROBES		2048
+/* An instruction with less of its loop's time is on a path that is rarely taken. */
+#define LEAST_IN_LOOP		0.02
+#define MAX_INSTRUCTIONS	128
+/* Code with less time than this, against a loop's, may be living on that loop's misses. */
+#define LIGHT			0.25
+/* Of successive samples, half go up in memory by chance. */
+#define LEAST_ORDER		0.15
+#define LEAST_TURNS		4
+
+/* One sample on the type. */
+struct use {
+	const struct mem_data_sample *kept;
+	u64 offset;			/* in the type */
+	u32 thread;			/* modulo 64 */
+};
+
+struct instruction_use {
+	const struct mem_instruction *instruction;
+	u64 offset, threads;
+	size_t first, last;		/* of its uses */
+	struct mem_loop loop;
+	u32 rank;			/* of that loop; LAYOUT_MAX_LOOPS if it is not listed */
+};
+
+struct loop_use {
+	const struct mem_loop *loop;
+	double cost;
+	u64 threads;
+	size_t first, last;
+};
+
+struct study {
+	struct mem_data *data;
+	const struct mem_type *type;
+	struct layout_evidence evidence;
+	double cost;
+	struct use *uses;
+	size_t nr_uses;
+	size_t together;		/* the first use at which a second thread has appeared */
+	struct instruction_use *instructions;
+	size_t nr_instructions;
+	struct loop_use loops[MAX_INSTRUCTIONS];
+};
+
+/* The hop that advice is about: the structure, or the elements of a large array in it. */
+static int subject_of(const struct mem_name *name)
+{
+	int subject = name->record;
+
+	for (int i = name->record + 1; i < name->nr_hops; i++) {
+		const struct mem_type *array = name->hops[i - 1].type;
+
+		if (name->hops[i].is_element &&
+		    (array->is_open || array->size >= LEAST_LINES * LAYOUT_LINE))
+			subject = i;
+	}
+	return subject;
+}
+
+/* NULL unless it is a struct that the user can change. */
+static const struct mem_type *subject_type(const struct mem_name *name)
+{
+	const struct mem_type *type = name ? name->hops[subject_of(name)].type : NULL;
+
+	return type && type->kind == MEM_TYPE_STRUCT && type->decl.is_own && !type->is_union &&
+	       type->nr_members && type->size && type->size < LEAST_LINES * LAYOUT_LINE ? type : NULL;
+}
+
+static u64 offset_in_subject(const struct mem_name *name, u64 offset)
+{
+	for (int i = name->record + 1, subject = subject_of(name); i <= subject; i++) {
+		if (name->hops[i].member)
+			offset -= name->hops[i].member->offset;
+		else
+			offset %= name->hops[i].size ?: 1;
+	}
+	return offset;
+}
+
+static int gather_uses(struct study *study)
+{
+	struct mem_data *data = study->data;
+	size_t max = 0;
+
+	for (u32 i = 0; i < data->samples.nr; i++) {
+		const struct mem_data_sample *kept = mem_set__entry(&data->samples, i);
+		const struct mem_instruction *instruction;
+
+		instruction = data->structures.instructions.items[kept->instruction];
+		if (subject_type(instruction->field->name) != study->type)
+			continue;
+		if (realloc_array_as_needed(study->uses, max, study->nr_uses, NULL))
+			return -ENOMEM;
+		study->uses[study->nr_uses++] = (struct use){
+			.kept	= kept,
+			.offset	= offset_in_subject(instruction->field->name, kept->in_element),
+			.thread	= mem_reader__thread(data->reader, kept->sample.thread)->task % 64,
+		};
+	}
+	return 0;
+}
+
+static int by_number(const void *a, const void *b)
+{
+	return mem_compare(*(const u64 *)a, *(const u64 *)b);
+}
+
+/*
+ * Whether enough of the time is on lines that can't all stay in the cache. Lines that
+ * were sampled once and twice give a lower bound for how many there are (Chao, 1984).
+ */
+static bool misses_cache(const struct study *study)
+{
+	size_t nr = min_t(size_t, study->nr_uses, MAX_PROBES), once = 0, twice = 0;
+	u64 lines[MAX_PROBES];
+
+	for (size_t i = 0; i < nr; i++)
+		lines[i] = study->uses[i * study->nr_uses / nr].kept->sample.vaddr / LAYOUT_LINE;
+	qsort(lines, nr, sizeof(*lines), by_number);
+
+	for (size_t first = 0, past; first < nr; first = past) {
+		for (past = first; past < nr && lines[past] == lines[first];)
+			past++;
+		once += past - first == 1;
+		twice += past - first == 2;
+	}
+	return once * (once - 1) / (2 * (twice + 1)) >= LEAST_LINES &&
+	       study->cost * once / nr >= study->data->cost * LEAST_SHARE;
+}
+
+/* Where elements start, in what order they are visited, and by which threads. */
+static void watch_uses(struct study *study)
+{
+	struct layout_evidence *evidence = &study->evidence;
+	u64 previous[64] = {}, seen = 0;
+	size_t turns = 0, moves = 0, ups = 0;
+
+	for (size_t i = 0; i < study->nr_uses; i++) {
+		const struct use *use = &study->uses[i];
+		struct layout_field *field = layout_evidence__field(evidence, use->offset);
+		u64 start = use->kept->sample.vaddr - use->offset;
+
+		evidence->starts[start % LAYOUT_LINE] += use->kept->cost / study->cost;
+		moves += previous[use->thread] && start != previous[use->thread];
+		ups += previous[use->thread] && start > previous[use->thread];
+		previous[use->thread] = start;
+
+		if (i && use->thread != use[-1].thread) {
+			study->together = study->together ?: i;
+			turns += !!(seen & BIT_ULL(use->thread));
+		}
+		seen |= BIT_ULL(use->thread);
+		/* What one thread sets up before the others start disturbs nobody. */
+		if (field && study->together) {
+			field->threads |= BIT_ULL(use->thread);
+			field->is_written |= use->kept->sample.op == MEM_OP_STORE;
+		}
+	}
+	evidence->is_concurrent = turns >= LEAST_TURNS;
+	evidence->is_scanned = ups > moves * (0.5 + LEAST_ORDER) || ups < moves * (0.5 - LEAST_ORDER);
+}
+
+static double cost_of(const struct instruction_use *use)
+{
+	return use->instruction ? use->instruction->counts.cost : -1;
+}
+
+static int by_cost(const void *a, const void *b)
+{
+	return (cost_of(a) < cost_of(b)) - (cost_of(a) > cost_of(b));
+}
+
+static int list_instructions(struct study *study)
+{
+	const struct mem_pool *pool = &study->data->structures.instructions;
+	size_t nr = 0;
+	int err = 0;
+
+	study->instructions = calloc(pool->nr, sizeof(*study->instructions));
+	if (!study->instructions)
+		return -ENOMEM;
+
+	for (size_t i = 0; i < study->nr_uses; i++) {
+		const struct use *use = &study->uses[i];
+		struct instruction_use *entry = &study->instructions[use->kept->instruction];
+
+		if (!entry->instruction) {
+			entry->instruction = pool->items[use->kept->instruction];
+			entry->first = i;
+			nr++;
+		}
+		entry->offset = use->offset;
+		entry->threads |= BIT_ULL(use->thread);
+		entry->last = i;
+	}
+	qsort(study->instructions, pool->nr, sizeof(*study->instructions), by_cost);
+
+	while (!err && study->nr_instructions < min_t(size_t, nr, MAX_INSTRUCTIONS)) {
+		struct instruction_use *entry = &study->instructions[study->nr_instructions++];
+
+		err = mem_names__loop(study->data->names, &entry->instruction->spot, &entry->loop);
+	}
+	return err;
+}
+
+static u32 find_loop(const struct loop_use *loops, u32 nr, const struct mem_loop *loop)
+{
+	u32 i = 0;
+
+	while (i < nr && (loops[i].loop->object != loop->object ||
+			  loops[i].loop->start != loop->start || loops[i].loop->end != loop->end))
+		i++;
+	return i;
+}
+
+static int by_loop_cost(const void *a, const void *b)
+{
+	const struct loop_use *left = a, *right = b;
+
+	return (left->cost < right->cost) - (left->cost > right->cost);
+}
+
+static void rank_loops(struct study *study)
+{
+	struct instruction_use *entry, *past = study->instructions + study->nr_instructions;
+	struct layout_evidence *evidence = &study->evidence;
+	double scanning = 0;
+	u32 nr = 0;
+
+	for (entry = study->instructions; entry < past; entry++) {
+		struct loop_use *loop = &study->loops[find_loop(study->loops, nr, &entry->loop)];
+
+		if (loop == &study->loops[nr])
+			study->loops[nr++] = (struct loop_use){ &entry->loop, .first = entry->first };
+		loop->cost += cost_of(entry);
+		loop->threads |= entry->threads;
+		loop->first = min(loop->first, entry->first);
+		loop->last = max(loop->last, entry->last);
+		scanning += entry->loop.is_scan ? cost_of(entry) : 0;
+	}
+	qsort(study->loops, nr, sizeof(*study->loops), by_loop_cost);
+
+	evidence->is_scanned |= scanning > study->cost / 2;
+	evidence->nr_loops = min_t(u32, nr, LAYOUT_MAX_LOOPS);
+	for (u32 i = 0; i < evidence->nr_loops; i++)
+		evidence->loops[i] = study->loops[i].cost / study->cost;
+	for (entry = study->instructions; entry < past; entry++)
+		entry->rank = find_loop(study->loops, evidence->nr_loops, &entry->loop);
+}
+
+/* A wide access may cover several fields. */
+static void mark_used(struct layout_evidence *evidence, u32 loop, u64 offset, u32 size)
+{
+	for (u32 i = 0; i < evidence->nr_fields; i++) {
+		struct layout_field *field = &evidence->fields[i];
+		u64 from = max_t(u64, offset, field->offset) - field->offset;
+		u64 end = field->is_last ? LAYOUT_LINE : field->size;
+
+		if (offset + size <= field->offset || from >= end)
+			continue;
+		field->used_from = field->loops ? min_t(u64, field->used_from, from) : from;
+		field->used_to = max_t(u64, field->used_to, min(offset + size - field->offset, end));
+		field->loops |= BIT(loop);
+	}
+}
+
+/* Whether @access is to the type, and where in it. */
+static bool locate(struct study *study, const struct instruction_use *sampled,
+		   const struct mem_loop_access *access, u64 *offset)
+{
+	struct mem_mapping *code = sampled->instruction->spot.code;
+	struct mem_spot spot = { .code = code, .ip = access->ip, .exact = true, .mapping = code };
+	struct mem_name name;
+
+	*offset = sampled->offset + access->distance;
+	if (access->has_distance && *offset < study->type->size)
+		return true;
+	if (!mem_names__find(study->data->names, &spot, &name) || subject_type(&name) != study->type)
+		return false;
+	*offset = name.hops[subject_of(&name)].offset;
+	return true;
+}
+
+static bool is_near(u64 a, u64 b)
+{
+	return max(a, b) - min(a, b) < LAYOUT_LINE;
+}
+
+static void mark_loop(struct study *study, const struct instruction_use *sampled)
+{
+	struct layout_evidence *evidence = &study->evidence;
+	const struct loop_use *loop = &study->loops[sampled->rank];
+
+	mark_used(evidence, sampled->rank, sampled->offset, 1);
+	for (size_t i = 0; i < sampled->loop.nr; i++) {
+		const struct mem_loop_access *access = &sampled->loop.accesses[i];
+		struct layout_field *field;
+		u64 offset;
+
+		if (!locate(study, sampled, access, &offset))
+			continue;
+		if (access->is_sure || is_near(offset, sampled->offset))
+			mark_used(evidence, sampled->rank, offset, access->size ?: 1);
+		field = layout_evidence__field(evidence, offset);
+		if (field && loop->last >= study->together)
+			field->is_written |= access->is_store;
+	}
+}
+
+static bool is_near_loop(const struct layout_evidence *evidence, u32 loop, u64 offset)
+{
+	for (u32 i = 0; i < evidence->nr_fields; i++) {
+		const struct layout_field *field = &evidence->fields[i];
+
+		if ((field->loops & BIT(loop)) && is_near(field->offset + field->used_from, offset))
+			return true;
+	}
+	return false;
+}
+
+/* As a function that a loop calls does: it runs all along, and only uses that loop's lines. */
+static bool lives_on(const struct study *study, u32 light, u32 heavy)
+{
+	const struct loop_use *guest = &study->loops[light], *host = &study->loops[heavy];
+	const struct layout_evidence *evidence = &study->evidence;
+	size_t first = max(guest->first, host->first), last = min(guest->last, host->last);
+
+	if (guest->cost > host->cost * LIGHT || !(guest->threads & host->threads) || last < first ||
+	    last - first < (host->last - host->first) / 4)
+		return false;
+
+	for (u32 i = 0; i < evidence->nr_fields; i++) {
+		const struct layout_field *field = &evidence->fields[i];
+
+		if ((field->loops & BIT(light)) &&
+		    !is_near_loop(evidence, heavy, field->offset + field->used_from))
+			return false;
+	}
+	return true;
+}
+
+static void mark_fields(struct study *study)
+{
+	struct layout_evidence *evidence = &study->evidence;
+
+	for (size_t i = 0; i < study->nr_instructions; i++) {
+		const struct instruction_use *entry = &study->instructions[i];
+
+		if (entry->rank < evidence->nr_loops &&
+		    cost_of(entry) >= study->loops[entry->rank].cost * LEAST_IN_LOOP)
+			mark_loop(study, entry);
+	}
+
+	for (u32 light = 1; light < evidence->nr_loops; light++) {
+		for (u32 heavy = 0; heavy < light; heavy++) {
+			bool joins = lives_on(study, light, heavy);
+
+			for (u32 i = 0; joins && i < evidence->nr_fields; i++) {
+				if (evidence->fields[i].loops & BIT(light))
+					evidence->fields[i].loops |= BIT(heavy);
+			}
+		}
+	}
+}
+
+static int advise(struct study *study, struct layout_advice *advice)
+{
+	int err = gather_uses(study);
+
+	if (err || !misses_cache(study))
+		return err;
+
+	err = layout_evidence__init(&study->evidence, study->type) ?: list_instructions(study);
+	if (err)
+		return err;
+	watch_uses(study);
+	rank_loops(study);
+	mark_fields(study);
+	return layout_advice__make(advice, &study->evidence);
+}
+
+static int study_type(struct mem_data *data, const struct mem_type *type, double cost,
+		      struct mem_data_object *object)
+{
+	struct study study = { .data = data, .type = type, .cost = cost };
+	int err = advise(&study, &object->advice);
+
+	object->advice_percent = 100 * cost / data->cost;
+	for (size_t i = 0; i < study.nr_instructions; i++)
+		free(study.instructions[i].loop.accesses);
+	free(study.instructions);
+	free(study.uses);
+	layout_evidence__exit(&study.evidence);
+	return err;
+}
+
+struct subject {
+	u64 type;
+	double cost;
+	struct mem_data_object *heaviest;
+};
+
+static int add_subjects(struct mem_set *subjects, struct mem_data_object *object)
+{
+	for (const struct mem_field *field = object->structure->fields; field; field = field->next) {
+		const struct mem_type *type = subject_type(field->name);
+		struct subject *subject = mem_set__findnew(subjects, &(u64){ (uintptr_t)type });
+
+		if (IS_ERR(subject))
+			return PTR_ERR(subject);
+		subject->cost += field->counts.cost;
+		subject->heaviest = subject->heaviest ?: object;
+	}
+	return 0;
+}
+
+int mem_data__advise(struct mem_data *data)
+{
+	struct mem_set subjects;
+	int err = 0;
+
+	/* A page's first touch says nothing about its use. */
+	if (data->reader->totals.sources[MEM_SOURCE_FAULT])
+		return 0;
+
+	mem_set__init(&subjects, sizeof(struct subject), sizeof(u64));
+	for (size_t i = 0; !err && i < data->nr; i++)
+		err = add_subjects(&subjects, &data->objects[i]);
+
+	for (u32 i = 0; !err && i < subjects.nr; i++) {
+		struct subject *subject = mem_set__entry(&subjects, i);
+
+		if (subject->type && subject->cost >= data->cost * LEAST_SHARE &&
+		    !subject->heaviest->advice.text)
+			err = study_type(data, (void *)(uintptr_t)subject->type, subject->cost,
+					 subject->heaviest);
+	}
+	mem_set__exit(&subjects);
+	return err;
+}

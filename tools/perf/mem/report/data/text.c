@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf mem data as a table, JSON and CSV. */
+#include <inttypes.h>
+#include <string.h>
+#include <linux/kernel.h>
+#include "util/mem/sample.h"
+#include "mem/output/cells.h"
+#include "mem/output/columns.h"
+#include "mem/output/struct-view.h"
+#include "mem/output/view.h"
+#include "mem/report/data/data.h"
+
+#define TOP_OBJECTS	20
+/* Without --all, text opens only the objects that have advice or this much of the time. */
+#define LEAST_TO_OPEN	3
+#define INDENT		"    "
+
+static const char * const facet_keys[MEM_FACETS] = { "page_size", "node", "level" };
+
+struct facet_view {
+	const struct mem_data *data;
+	enum mem_facet facet;
+};
+
+static const char *sharing_of(void *priv, const struct mem_field *field)
+{
+	const struct mem_data *data = priv;
+
+	if (data->is_shared[field->id])
+		return field->nr_writers ? "written" : "read";
+	return field->nr_threads > 1 ? "apart" : "none";
+}
+
+static struct mem_struct_view view_of(struct mem_data *data, const struct mem_data_object *object)
+{
+	return (struct mem_struct_view){
+		.structures = &data->structures, .structure = object->structure,
+		.cost = data->cost, .sharing = sharing_of, .priv = data,
+	};
+}
+
+static struct mem_cell part_value(const struct mem_data *data, enum mem_facet facet, u64 value)
+{
+	return facet == MEM_FACET_LEVEL ? mem_text(data->levels[value]) : mem_uint(value);
+}
+
+static void part_columns(struct mem_row *row, void *priv, const void *entry)
+{
+	const struct facet_view *view = priv;
+	const struct mem_data_part *part = entry;
+
+	MEM_COLUMN(row, facet_keys[view->facet], part_value(view->data, view->facet, part->value));
+	MEM_COLUMN(row, "time_percent", mem_percent(part->counts.cost, view->data->cost));
+	MEM_COLUMN(row, "samples", mem_uint(part->counts.samples));
+	MEM_COLUMN(row, "latency", mem_real(mem_counts__latency(&part->counts)));
+}
+
+static void json_details(struct mem_data *data, const struct mem_data_object *object,
+			 struct mem_json *json)
+{
+	static const char * const keys[MEM_FACETS] = { "page_sizes", "nodes", "levels" };
+	struct mem_struct_view view = view_of(data, object);
+
+	mem_json__array(json, "order");
+	for (u32 i = 0; i < object->advice.nr_fields; i++)
+		mem_json__text(json, NULL, object->advice.order[i]);
+	mem_json__end(json);
+
+	for (int facet = 0; facet < MEM_FACETS; facet++) {
+		const struct mem_table table = {
+			.columns = part_columns,
+			MEM_ENTRIES(object->parts[facet].entries, object->parts[facet].nr),
+			.priv	 = &(struct facet_view){ data, facet },
+		};
+
+		mem_table__json(&table, json, keys[facet]);
+	}
+	mem_struct_view__json(&view, json);
+}
+
+static void object_columns(struct mem_row *row, void *priv, const void *entry)
+{
+	const struct mem_data_object *object = entry;
+	const struct mem_structure *structure = object->structure;
+	const struct layout_advice *advice = &object->advice;
+	const char *type = structure ? mem_data_object__type(object) : NULL;
+	struct mem_data *data = priv;
+
+	MEM_COLUMN(row, "name", mem_text(structure->name));
+	MEM_COLUMN(row, "type", mem_text(type));
+	MEM_COLUMN(row, "time_percent", mem_real(object->time_percent), "Time", 6, .decimals = 1,
+		   .unit = "%", .order = "time");
+	MEM_COLUMN(row, "time_ms", mem_if(data->is_timed, mem_real(structure->counts.cost / 1e6)));
+	MEM_COLUMN(row, "samples", mem_uint(structure->counts.samples), "Samples", 8,
+		   .order = "samples");
+	MEM_COLUMN(row, "loads", mem_uint(structure->counts.loads));
+	MEM_COLUMN(row, "stores", mem_uint(structure->counts.stores));
+	MEM_COLUMN(row, NULL, mem_percent(structure->counts.stores, structure->counts.samples),
+		   "Stores", 6, .order = "stores");
+	MEM_COLUMN(row, "latency", mem_real(mem_counts__latency(&structure->counts)),
+		   data->has_latency ? "Latency" : NULL, 7,
+		   .order = data->has_latency ? "latency" : NULL);
+	MEM_COLUMN(row, "size",
+		   mem_if(structure->type && structure->type->size, mem_uint(structure->type->size)),
+		   "Size", 7, .order = "size");
+	MEM_COLUMN(row, "kind", mem_text(mem_structure_kind__name(structure->kind)), "Kind", -8);
+	MEM_COLUMN(row, "advice_kind", mem_if(advice->text, mem_text(layout_kind__name(advice->kind))),
+		   "Advice", -7);
+	MEM_COLUMN(row, "advice", mem_text(advice->text));
+	MEM_COLUMN(row, "lines_before", mem_if(advice->text, mem_real(advice->lines_before)));
+	MEM_COLUMN(row, "lines_after", mem_if(advice->text, mem_real(advice->lines_after)));
+
+	if (type && strcmp(type, structure->name))
+		row->note = type;
+	MEM_COLUMN(row, NULL, mem_text(structure->name), "Data structure");
+	if (row->json)
+		json_details(data, object, row->json);
+}
+
+/* Returns whether there are any. */
+static bool print_parts(const struct mem_data *data, const struct mem_data_object *object,
+			enum mem_facet facet, const char *before, FILE *out)
+{
+	static const char * const titles[MEM_FACETS] = { "Pages", "Nodes", "From" };
+	const struct mem_data_parts *parts = &object->parts[facet];
+	char size[PAGE_SIZE_NAME_LEN];
+
+	if (parts->nr)
+		fprintf(out, "%s%s:", before, titles[facet]);
+	for (size_t i = 0; i < parts->nr; i++) {
+		const struct mem_data_part *part = &parts->entries[i];
+
+		fprintf(out, "%s %s ", i ? "," : "",
+			mem_percent__text(part->counts.cost, object->structure->counts.cost).text);
+		if (facet == MEM_FACET_NODE)
+			fprintf(out, "on %" PRIu64, part->value);
+		else
+			fputs(facet == MEM_FACET_LEVEL ? data->levels[part->value] :
+							 page_size__name(part->value, size), out);
+	}
+	return parts->nr;
+}
+
+/* Breaks @text between words, to fit the screen. */
+static void print_advice(const char *text, FILE *out)
+{
+	int room = max(min(mem_view__columns(), MEM_VIEW_COLUMNS) - 12, 20);
+
+	for (const char *label = "Advice:"; *text; label = "") {
+		size_t len = strcspn(text, " "), more;
+		char *line;
+
+		while (text[len] && (more = len + 1 + strcspn(text + len + 1, " ")) <= (size_t)room)
+			len = more;
+		line = strndup(text, len);
+		mem_view__name(out, fprintf(out, INDENT "%-8s", label), line ?: "", NULL);
+		free(line);
+		text += len + !!text[len];
+	}
+}
+
+static void print_details(void *priv, size_t row, bool all, FILE *out)
+{
+	struct mem_data *data = priv;
+	const struct mem_data_object *object = &data->objects[row];
+	struct mem_struct_view view = view_of(data, object);
+	bool has_parts = false;
+
+	if (!all && !object->advice.text && object->time_percent < LEAST_TO_OPEN)
+		return;
+
+	if (object->advice.text)
+		print_advice(object->advice.text, out);
+	for (int facet = 0; facet < MEM_FACETS; facet++)
+		has_parts |= print_parts(data, object, facet, has_parts ? ".  " : INDENT, out);
+	if (has_parts)
+		fputs(".\n", out);
+	mem_struct_view__print(&view, all, out);
+	fputc('\n', out);
+}
+
+static double stack_cost(const struct mem_data *data)
+{
+	double cost = 0;
+
+	for (size_t i = 0; i < data->nr; i++) {
+		const struct mem_structure *structure = data->objects[i].structure;
+
+		if (structure->kind == MEM_STRUCTURE_STACK && !structure->type)
+			cost += structure->counts.cost;
+	}
+	return cost;
+}
+
+static void print_head(void *priv, FILE *out)
+{
+	const struct mem_data *data = priv;
+
+	fprintf(out, "# %u samples", data->samples.nr);
+	if (data->is_timed)
+		fprintf(out, ", for %.2f s of CPU time", data->cost / 1e9);
+	if (data->nr)
+		fprintf(out, ". %s has no type, with %s on stacks",
+			mem_percent__text(data->untyped_cost, data->cost).text,
+			mem_percent__text(stack_cost(data), data->cost).text);
+	fputs(".\n", out);
+	if (data->nr && !data->is_timed)
+		fputs("# This source doesn't measure time. \"Time\" is each sample's period times its latency.\n",
+		      out);
+	mem_totals__print_notes(&data->reader->totals, out);
+}
+
+static void print_foot(void *priv, FILE *out)
+{
+	const struct mem_data *data = priv;
+
+	if (data->changes && data->changes->in_ms)
+		fprintf(out, "# All data: %.0f ms in the baseline, %.0f ms now.\n",
+			data->changes->total[MEM_BEFORE], data->changes->total[MEM_AFTER]);
+	mem_unnamed__print(&data->reader->symbols.unnamed, out);
+	mem_totals__print_excluded(&data->reader->totals, out);
+}
+
+static void print_legend(void *priv __maybe_unused, FILE *out)
+{
+	fputs("Time     The share of all memory accesses' time. The first access to a cache\n"
+	      "         line waits for all its members, so a hot member may have none.\n"
+	      "Kind     variable, site (of an allocation), type (known from the code alone),\n"
+	      "         stack, or unnamed for the rest of a mapping.\n"
+	      "Size     Of one element, in bytes.\n"
+	      "Advice   reorder: members that are used together lie on different lines.\n"
+	      "         split: a few hot members are in a large cold struct.\n"
+	      "         align: elements straddle cache lines.\n"
+	      "Sharing  written or read: two threads were seen on one element's member.\n"
+	      "         apart: several threads, each seen on other elements. none: one thread.\n"
+	      "         \"perf mem share\" says what sharing costs.\n", out);
+}
+
+int mem_data__print(struct mem_data *data, const struct mem_view_opts *opts)
+{
+	const struct mem_table tables[] = {
+		{
+			.title	 = "Data structures, by time",
+			.columns = object_columns,
+			MEM_ENTRIES(data->objects, data->nr),
+			.top	 = TOP_OBJECTS,
+			.details = print_details,
+			.priv	 = data,
+		},
+		mem_data_changes__table(data->changes),
+	};
+	const struct mem_view view = {
+		.title	   = "Data structures",
+		.tables	   = tables,
+		.nr_tables = ARRAY_SIZE(tables),
+		.totals	   = &data->reader->totals,
+		.head	   = print_head,
+		.foot	   = print_foot,
+		.legend	   = print_legend,
+		.priv	   = data,
+	};
+	struct mem_json json = { .out = stdout };
+
+	if (opts->json) {
+		mem_json__object(&json, NULL);
+		mem_totals__json(view.totals, &json);
+		mem_json__bool(&json, "timed", data->is_timed);
+		mem_json__real(&json, "untyped_percent", 100 * data->untyped_cost / data->cost);
+		mem_table__json(tables, &json, "objects");
+		if (data->changes)
+			mem_table__json(tables + 1, &json, "changes");
+		mem_json__end(&json);
+	} else if (opts->csv) {
+		mem_table__csv(data->changes ? tables + 1 : tables, stdout);
+	} else {
+		return mem_view__show(&view, opts);
+	}
+	mem_unnamed__print(&data->reader->symbols.unnamed, stderr);
+	return 0;
+}

@@ -82,7 +82,7 @@ static enum motion motion_of(const struct listing *body, size_t at, u8 reg, int 
 	for (size_t back = 1; reg < NR_REGS && back <= body->nr; back++) {
 		size_t i = (at + body->nr - back) % body->nr;
 		const struct instruction *insn = &body->insns[i];
-		const struct step *step = &insn->step;
+		const struct memsample_step *step = &insn->step;
 		enum motion a, b;
 
 		if (insn->effects.moved == reg)

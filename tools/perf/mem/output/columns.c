@@ -32,9 +32,8 @@ static struct mem_cell as_text(struct mem_row *row, const struct mem_column_spec
 	case MEM_CELL_HEX:
 		return mem_row__printf(row, "%" PRIx64, cell.number);
 	case MEM_CELL_REAL:
-		return mem_if(isfinite(cell.real),
-			      mem_row__printf(row, "%.*f%s", column->decimals, cell.real,
-					      column->unit ?: ""));
+		return mem_row__printf(row, "%.*f%s", column->decimals, cell.real,
+				       column->unit ?: "");
 	case MEM_CELL_PERCENT:
 		return mem_row__printf(row, "%s", mem_percent__text(cell.real, 100).text);
 	case MEM_CELL_NULL:
@@ -47,7 +46,7 @@ static struct mem_cell as_text(struct mem_row *row, const struct mem_column_spec
 static void put_table(struct mem_row *row, const struct mem_column_spec *column,
 		      struct mem_cell cell)
 {
-	const char *text = as_text(row, column, cell).text ?: "-";
+	const char *text = mem_cell__is_null(cell) ? "-" : as_text(row, column, cell).text;
 
 	if (row->used)
 		row->used += fprintf(row->out, " ");
@@ -65,50 +64,10 @@ static void put_table(struct mem_row *row, const struct mem_column_spec *column,
 	}
 }
 
-static void put_json(struct mem_json *json, const char *key, struct mem_cell cell)
-{
-	if (cell.type == MEM_CELL_BOOL)
-		mem_json__bool(json, key, cell.number);
-	else if (cell.type == MEM_CELL_INT)
-		mem_json__int(json, key, cell.number);
-	else if (cell.type == MEM_CELL_UINT)
-		mem_json__uint(json, key, cell.number);
-	else if (cell.type == MEM_CELL_HEX)
-		mem_json__hex(json, key, cell.number);
-	else if (cell.type == MEM_CELL_REAL || cell.type == MEM_CELL_PERCENT)
-		mem_json__real(json, key, cell.real);
-	else
-		mem_json__text(json, key, cell.text);
-}
-
-static void put_csv(struct mem_csv *csv, struct mem_cell cell)
-{
-	if (cell.type == MEM_CELL_INT)
-		mem_csv__int(csv, cell.number);
-	else if (cell.type == MEM_CELL_UINT || cell.type == MEM_CELL_BOOL)
-		mem_csv__uint(csv, cell.number);
-	else if (cell.type == MEM_CELL_HEX)
-		mem_csv__hex(csv, cell.number);
-	else if (cell.type == MEM_CELL_REAL || cell.type == MEM_CELL_PERCENT)
-		mem_csv__real(csv, cell.real);
-	else
-		mem_csv__text(csv, cell.text);
-}
-
-void mem_row__export(struct mem_row *row, const char *key, struct mem_cell cell)
-{
-	if (row->json)
-		put_json(row->json, key, cell);
-	else
-		put_csv(&row->csv, cell);
-}
-
-void mem_row__put(struct mem_row *row, const struct mem_column_spec *column, struct mem_cell cell)
+void mem_row__show(struct mem_row *row, struct mem_cell cell)
 {
 	if (row->format == MEM_ROW_TABLE)
-		put_table(row, column, cell);
-	else if (row->format == MEM_ROW_CSV)
-		put_csv(&row->csv, cell);
+		put_table(row, &row->column, cell);
 	else if (cell.type == MEM_CELL_REAL || cell.type == MEM_CELL_PERCENT)
 		row->order_value = cell.real;
 	else if (cell.type == MEM_CELL_INT)
@@ -122,6 +81,7 @@ bool mem_row__wants(struct mem_row *row, const struct mem_column_spec *column)
 {
 	const char *key = column->csv_key ?: column->key;
 
+	row->column = *column;
 	if (row->format == MEM_ROW_JSON)
 		return false;
 
@@ -135,11 +95,11 @@ bool mem_row__wants(struct mem_row *row, const struct mem_column_spec *column)
 	if (!(row->format == MEM_ROW_CSV ? key : column->title))
 		return false;
 	if (row->is_header && row->format == MEM_ROW_CSV)
-		mem_row__put(row, column, mem_row__printf(row, "%s%s", key, row->suffix ?: ""));
+		mem_row__put(row, key, mem_row__printf(row, "%s%s", key, row->suffix ?: ""));
 	else if (row->is_header)
-		mem_row__put(row, column, mem_text(column->title));
+		mem_row__put(row, key, mem_text(column->title));
 	else if (row->absent)
-		mem_row__put(row, column, mem_null());
+		mem_row__put(row, key, mem_null());
 	return !row->is_header && !row->absent;
 }
 
@@ -153,8 +113,10 @@ void mem_row__open(struct mem_row *row, const char *key, const char *suffix, boo
 	row->absent = !present;
 	update(row);
 	row->suffix = suffix;
-	if (row->json)
-		(present ? mem_json__object : mem_json__null)(row->json, key);
+	if (row->json && present)
+		mem_json__object(row->json, key);
+	else if (row->json)
+		mem_json__null(row->json, key);
 }
 
 void mem_row__close(struct mem_row *row)

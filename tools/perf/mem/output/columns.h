@@ -25,41 +25,6 @@
 #include "mem/output/format.h"
 #include "mem/output/table.h"
 
-struct mem_cell {
-	enum {
-		MEM_CELL_NULL,	/* null in JSON, empty in CSV, "-" in a table */
-		MEM_CELL_BOOL,	/* true, 1, "yes" */
-		MEM_CELL_INT,
-		MEM_CELL_UINT,
-		MEM_CELL_HEX,
-		MEM_CELL_REAL,
-		MEM_CELL_PERCENT,
-		MEM_CELL_TEXT,
-	} type;
-	union {
-		u64 number;
-		double real;
-		const char *text;
-	};
-};
-
-#define mem_null()		((struct mem_cell){})
-#define mem_bool(value)		((struct mem_cell){ MEM_CELL_BOOL, .number = !!(value) })
-#define mem_int(value)		((struct mem_cell){ MEM_CELL_INT, .number = (s64)(value) })
-#define mem_uint(value)		((struct mem_cell){ MEM_CELL_UINT, .number = (value) })
-#define mem_hex(value)		((struct mem_cell){ MEM_CELL_HEX, .number = (value) })
-/* NAN and NULL are null. */
-#define mem_real(value)		((struct mem_cell){ MEM_CELL_REAL, .real = (value) })
-#define mem_text(value)		((struct mem_cell){ MEM_CELL_TEXT, .text = (value) })
-#define mem_if(known, cell)	((known) ? (cell) : mem_null())
-
-/* A real for programs. A table has it in 4 columns, where 0% means none and 100% all. */
-static inline struct mem_cell mem_percent(double part, double whole)
-{
-	return mem_if(whole > 0,
-		      ((struct mem_cell){ MEM_CELL_PERCENT, .real = 100 * part / whole }));
-}
-
 struct mem_column_spec {
 	const char *key;	/* in JSON and CSV; NULL for neither */
 	const char *title;	/* in the table; NULL if it is not there */
@@ -83,6 +48,7 @@ struct mem_row {
 	/* The rest is private. */
 	FILE *out;
 	struct mem_csv csv;
+	struct mem_column_spec column;
 	int used;
 	bool is_export, absent;
 	const char *suffix;
@@ -94,25 +60,29 @@ struct mem_row {
 
 /*
  * The arguments after @value go on with struct mem_column_spec: the title, the
- * width, ... An export has millions of rows, hence the short way for its cells.
+ * width, ... An export has millions of rows, so its cells need no more than the key.
  */
 #define MEM_COLUMN(row, name, value, ...) do {						\
 	struct mem_row *__row = (row);							\
 	const char *__key = (name);							\
 											\
-	if (__key && __row->is_export) {						\
-		mem_row__export(__row, __key, value);					\
-	} else {									\
-		const struct mem_column_spec __column = { .key = __key, __VA_ARGS__ };	\
-											\
-		if (mem_row__wants(__row, &__column))					\
-			mem_row__put(__row, &__column, value);				\
-	}										\
+	if ((__key && __row->is_export) ||						\
+	    mem_row__wants(__row, &(struct mem_column_spec){ .key = __key, __VA_ARGS__ })) \
+		mem_row__put(__row, __key, value);					\
 } while (0)
 
 bool mem_row__wants(struct mem_row *row, const struct mem_column_spec *column);
-void mem_row__put(struct mem_row *row, const struct mem_column_spec *column, struct mem_cell cell);
-void mem_row__export(struct mem_row *row, const char *key, struct mem_cell cell);
+void mem_row__show(struct mem_row *row, struct mem_cell cell);
+
+static inline void mem_row__put(struct mem_row *row, const char *key, struct mem_cell cell)
+{
+	if (row->json)
+		mem_json__cell(row->json, key, cell);
+	else if (row->csv.out)
+		mem_csv__cell(&row->csv, cell);
+	else
+		mem_row__show(row, cell);
+}
 
 /* A short text of our own, good until the next column. */
 __printf(2, 3) struct mem_cell mem_row__printf(struct mem_row *row, const char *format, ...);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include "util/base/text.h"
@@ -56,17 +55,25 @@ static const char *put_plain(FILE *out, const char *text)
 	return text;
 }
 
-static void put_digits(FILE *out, const char *start, const char *end)
+static void put_number(FILE *out, struct mem_cell cell)
 {
-	while (start < end)
-		putc_unlocked(*start++, out);
-}
+	char text[DIGITS_MAX], *end;
 
-/* @how is one of the functions of digits.h. */
-#define put_number(out, how, value) ({				\
-	char __text[DIGITS_MAX];				\
-	put_digits(out, __text, how(__text, value, 0));		\
-})
+	if (cell.type == MEM_CELL_REAL || cell.type == MEM_CELL_PERCENT) {
+		/* Not "%.2f": a locale may give that a decimal comma. */
+		double rounded = fabs(cell.real) + 0.005;
+
+		fprintf(out, "%s%.0f.%02d", cell.real < 0 ? "-" : "", floor(rounded),
+			(int)((rounded - floor(rounded)) * 100));
+		return;
+	}
+
+	end = cell.type == MEM_CELL_INT ? digits__int(text, cell.number, 0) :
+	      cell.type == MEM_CELL_HEX ? digits__hex(text, cell.number, 0) :
+					  digits__uint(text, cell.number, 0);
+	for (char *digit = text; digit < end; digit++)
+		putc_unlocked(*digit, out);
+}
 
 static void put_string(FILE *out, const char *text)
 {
@@ -136,113 +143,35 @@ void mem_json__end(struct mem_json *json)
 		putc_unlocked('\n', json->out);
 }
 
-void mem_json__null(struct mem_json *json, const char *key)
+void mem_json__cell(struct mem_json *json, const char *key, struct mem_cell cell)
 {
-	fputs_unlocked("null", json_member(json, key));
+	FILE *out = json_member(json, key);
+
+	if (mem_cell__is_null(cell)) {
+		fputs_unlocked("null", out);
+	} else if (cell.type == MEM_CELL_BOOL) {
+		fputs_unlocked(cell.number ? "true" : "false", out);
+	} else if (cell.type == MEM_CELL_TEXT) {
+		put_string(out, cell.text);
+	} else if (cell.type == MEM_CELL_HEX) {
+		putc_unlocked('"', out);
+		put_number(out, cell);
+		putc_unlocked('"', out);
+	} else {
+		put_number(out, cell);
+	}
 }
 
-void mem_json__bool(struct mem_json *json, const char *key, bool value)
+static void put_field(FILE *out, const char *text)
 {
-	fputs_unlocked(value ? "true" : "false", json_member(json, key));
-}
+	bool quote = false;
 
-void mem_json__int(struct mem_json *json, const char *key, s64 value)
-{
-	put_number(json_member(json, key), digits__int, value);
-}
-
-void mem_json__uint(struct mem_json *json, const char *key, u64 value)
-{
-	put_number(json_member(json, key), digits__uint, value);
-}
-
-void mem_json__hex(struct mem_json *json, const char *key, u64 value)
-{
-	putc_unlocked('"', json_member(json, key));
-	put_number(json->out, digits__hex, value);
-	putc_unlocked('"', json->out);
-}
-
-/* Not "%.2f": a locale may give that a decimal comma. */
-static void put_real(FILE *out, double value)
-{
-	double whole = floor(fabs(value) + 0.005);
-
-	fprintf(out, "%s%.0f.%02d", value < 0 ? "-" : "", whole,
-		(int)((fabs(value) + 0.005 - whole) * 100));
-}
-
-void mem_json__real(struct mem_json *json, const char *key, double value)
-{
-	if (isfinite(value))
-		put_real(json_member(json, key), value);
-	else
-		mem_json__null(json, key);
-}
-
-void mem_json__text(struct mem_json *json, const char *key, const char *text)
-{
-	if (text)
-		put_string(json_member(json, key), text);
-	else
-		mem_json__null(json, key);
-}
-
-static FILE *csv_field(struct mem_csv *csv)
-{
-	if (csv->comma)
-		putc_unlocked(',', csv->out);
-	csv->comma = true;
-	return csv->out;
-}
-
-void mem_csv__end(struct mem_csv *csv)
-{
-	fputs_unlocked("\r\n", csv->out);
-	csv->comma = false;
-}
-
-void mem_csv__header(struct mem_csv *csv, const char *names)
-{
-	fputs_unlocked(names, csv->out);
-	mem_csv__end(csv);
-}
-
-void mem_csv__int(struct mem_csv *csv, s64 value)
-{
-	put_number(csv_field(csv), digits__int, value);
-}
-
-void mem_csv__uint(struct mem_csv *csv, u64 value)
-{
-	put_number(csv_field(csv), digits__uint, value);
-}
-
-void mem_csv__hex(struct mem_csv *csv, u64 value)
-{
-	put_number(csv_field(csv), digits__hex, value);
-}
-
-void mem_csv__real(struct mem_csv *csv, double value)
-{
-	FILE *out = csv_field(csv);
-
-	if (isfinite(value))
-		put_real(out, value);
-}
-
-void mem_csv__text(struct mem_csv *csv, const char *text)
-{
-	FILE *out = csv_field(csv);
-	bool quote;
-
-	if (!text)
-		return;
-
-	quote = strpbrk(text, ",\"\r\n");
+	/* For texts this short, faster than strpbrk(). */
+	for (const char *c = text; *c; c++)
+		quote |= *c == ',' || *c == '"' || *c == '\r' || *c == '\n';
 	if (quote)
 		putc_unlocked('"', out);
-	if (mem_text__is_formula(text))
+	if (*text < 'A' && mem_text__is_formula(text))
 		putc_unlocked('\'', out);
 	while (*(text = put_plain(out, text))) {
 		size_t control = mem_text__control(text);
@@ -258,4 +187,24 @@ void mem_csv__text(struct mem_csv *csv, const char *text)
 	}
 	if (quote)
 		putc_unlocked('"', out);
+}
+
+void mem_csv__cell(struct mem_csv *csv, struct mem_cell cell)
+{
+	if (csv->comma)
+		putc_unlocked(',', csv->out);
+	csv->comma = true;
+
+	if (mem_cell__is_null(cell))
+		return;
+	if (cell.type == MEM_CELL_TEXT)
+		put_field(csv->out, cell.text);
+	else
+		put_number(csv->out, cell);
+}
+
+void mem_csv__end(struct mem_csv *csv)
+{
+	fputs_unlocked("\r\n", csv->out);
+	csv->comma = false;
 }

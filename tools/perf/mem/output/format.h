@@ -8,9 +8,52 @@
 #ifndef __PERF_MEM_FORMAT_H
 #define __PERF_MEM_FORMAT_H
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <linux/types.h>
+
+struct mem_cell {
+	enum {
+		MEM_CELL_NULL,	/* null in JSON, empty in CSV, "-" in a table */
+		MEM_CELL_BOOL,	/* true, 1, "yes" */
+		MEM_CELL_INT,
+		MEM_CELL_UINT,
+		MEM_CELL_HEX,
+		MEM_CELL_REAL,	/* two decimals, but in a table */
+		MEM_CELL_PERCENT,
+		MEM_CELL_TEXT,
+	} type;
+	union {
+		u64 number;
+		double real;
+		const char *text;
+	};
+};
+
+#define mem_null()		((struct mem_cell){})
+#define mem_bool(value)		((struct mem_cell){ MEM_CELL_BOOL, .number = !!(value) })
+#define mem_int(value)		((struct mem_cell){ MEM_CELL_INT, .number = (s64)(value) })
+#define mem_uint(value)		((struct mem_cell){ MEM_CELL_UINT, .number = (value) })
+#define mem_hex(value)		((struct mem_cell){ MEM_CELL_HEX, .number = (value) })
+/* NAN and NULL are null. */
+#define mem_real(value)		((struct mem_cell){ MEM_CELL_REAL, .real = (value) })
+#define mem_text(value)		((struct mem_cell){ MEM_CELL_TEXT, .text = (value) })
+#define mem_if(known, cell)	((known) ? (cell) : mem_null())
+
+/* A real for programs. A table has it in 4 columns, where 0% means none and 100% all. */
+static inline struct mem_cell mem_percent(double part, double whole)
+{
+	return mem_if(whole > 0,
+		      ((struct mem_cell){ MEM_CELL_PERCENT, .real = 100 * part / whole }));
+}
+
+static inline bool mem_cell__is_null(struct mem_cell cell)
+{
+	if (cell.type == MEM_CELL_REAL || cell.type == MEM_CELL_PERCENT)
+		return !isfinite(cell.real);
+	return cell.type == MEM_CELL_NULL || (cell.type == MEM_CELL_TEXT && !cell.text);
+}
 
 /* Start with { .out = stream }. @key is NULL in an array and at the top. */
 struct mem_json {
@@ -24,14 +67,15 @@ struct mem_json {
 void mem_json__object(struct mem_json *json, const char *key);
 void mem_json__array(struct mem_json *json, const char *key);
 void mem_json__end(struct mem_json *json);
-void mem_json__null(struct mem_json *json, const char *key);
-void mem_json__bool(struct mem_json *json, const char *key, bool value);
-void mem_json__int(struct mem_json *json, const char *key, s64 value);
-void mem_json__uint(struct mem_json *json, const char *key, u64 value);
-void mem_json__hex(struct mem_json *json, const char *key, u64 value);
-/* Two decimals. NAN and NULL give null. */
-void mem_json__real(struct mem_json *json, const char *key, double value);
-void mem_json__text(struct mem_json *json, const char *key, const char *text);
+void mem_json__cell(struct mem_json *json, const char *key, struct mem_cell cell);
+
+#define mem_json__null(json, key)		mem_json__cell(json, key, mem_null())
+#define mem_json__bool(json, key, value)	mem_json__cell(json, key, mem_bool(value))
+#define mem_json__int(json, key, value)		mem_json__cell(json, key, mem_int(value))
+#define mem_json__uint(json, key, value)	mem_json__cell(json, key, mem_uint(value))
+#define mem_json__hex(json, key, value)		mem_json__cell(json, key, mem_hex(value))
+#define mem_json__real(json, key, value)	mem_json__cell(json, key, mem_real(value))
+#define mem_json__text(json, key, value)	mem_json__cell(json, key, mem_text(value))
 
 /* Start with { .out = stream }. */
 struct mem_csv {
@@ -39,16 +83,21 @@ struct mem_csv {
 	bool comma;
 };
 
-/* A whole record of plain names, such as "node,samples". */
-void mem_csv__header(struct mem_csv *csv, const char *names);
-void mem_csv__int(struct mem_csv *csv, s64 value);
-void mem_csv__uint(struct mem_csv *csv, u64 value);
-void mem_csv__hex(struct mem_csv *csv, u64 value);
-/* Two decimals. NAN and NULL give an empty field. */
-void mem_csv__real(struct mem_csv *csv, double value);
-/* Puts an apostrophe before what a spreadsheet would take for a formula. */
-void mem_csv__text(struct mem_csv *csv, const char *text);
+/* Puts an apostrophe before a text that a spreadsheet would take for a formula. */
+void mem_csv__cell(struct mem_csv *csv, struct mem_cell cell);
 void mem_csv__end(struct mem_csv *csv);
+
+static inline void mem_csv__header(struct mem_csv *csv, const char *names)
+{
+	fputs(names, csv->out);
+	mem_csv__end(csv);
+}
+
+#define mem_csv__int(csv, value)	mem_csv__cell(csv, mem_int(value))
+#define mem_csv__uint(csv, value)	mem_csv__cell(csv, mem_uint(value))
+#define mem_csv__hex(csv, value)	mem_csv__cell(csv, mem_hex(value))
+#define mem_csv__real(csv, value)	mem_csv__cell(csv, mem_real(value))
+#define mem_csv__text(csv, value)	mem_csv__cell(csv, mem_text(value))
 
 /* The bytes in the UTF-8 character that starts @text, or 0 if it is invalid. */
 int mem_utf8_length(const char *text);

@@ -15,16 +15,11 @@
 /* A gap of more rows than this is folded. */
 #define LONGEST_GAP	3
 
-static int ascending(u64 left, u64 right)
-{
-	return (left > right) - (left < right);
-}
-
 static int compare_samples(const void *a, const void *b)
 {
 	const struct mem_band *left = a, *right = b;
 
-	return ascending(right->samples, left->samples) ?: ascending(left->index, right->index);
+	return mem_compare(right->samples, left->samples) ?: mem_compare(left->index, right->index);
 }
 
 static int compare_position(const void *a, const void *b, void *priv)
@@ -34,28 +29,28 @@ static int compare_position(const void *a, const void *b, void *priv)
 	const struct mem_mapping *first, *second;
 
 	if (left->nr_merged || right->nr_merged)
-		return ascending(left->nr_merged, right->nr_merged);
+		return mem_compare(left->nr_merged, right->nr_merged);
 
 	if (!map->virtual) {
 		const struct mem_place *places = map->places.entries;
 
-		return ascending((u32)places[left->index].node, (u32)places[right->index].node) ?:
-		       ascending(places[left->index].kind, places[right->index].kind);
+		return mem_compare((u32)places[left->index].node, (u32)places[right->index].node) ?:
+		       mem_compare(places[left->index].kind, places[right->index].kind);
 	}
 
 	first = map->areas.entries[left->index].mapping;
 	second = map->areas.entries[right->index].mapping;
 	/* Those with no bounds, such as the kernel, go last. */
-	return ascending(!first->end, !second->end) ?:
-	       ascending(first->process->id, second->process->id) ?:
-	       ascending(first->start, second->start) ?: ascending(left->index, right->index);
+	return mem_compare(!first->end, !second->end) ?:
+	       mem_compare(first->process->id, second->process->id) ?:
+	       mem_compare(first->start, second->start) ?: mem_compare(left->index, right->index);
 }
 
 static int compare_rows(const void *a, const void *b)
 {
-	const struct mem_cell *left = a, *right = b;
+	const struct mem_heat *left = a, *right = b;
 
-	return ascending(left->row, right->row) ?: ascending(left->column, right->column);
+	return mem_compare(left->row, right->row) ?: mem_compare(left->column, right->column);
 }
 
 static u32 band_of(const struct mem_heatmap *map, const struct mem_overlap *overlap)
@@ -67,9 +62,9 @@ static int compare_overlaps(const void *a, const void *b, void *map)
 {
 	const struct mem_overlap *left = a, *right = b;
 
-	return ascending(band_of(map, left), band_of(map, right)) ?:
-	       ascending(right->samples, left->samples) ?:
-	       ascending(left->area, right->area) ?: ascending(left->place, right->place);
+	return mem_compare(band_of(map, left), band_of(map, right)) ?:
+	       mem_compare(right->samples, left->samples) ?:
+	       mem_compare(left->area, right->area) ?: mem_compare(left->place, right->place);
 }
 
 static void attach_overlaps(struct mem_heatmap *map)
@@ -102,7 +97,7 @@ static int merge_cold_bands(struct mem_heatmap *map)
 		u8 by = map->time_shift - band->time_shift;
 
 		for (u32 i = 0; !err && i < band->cells.nr; i++) {
-			const struct mem_cell *cell = mem_set__entry(&band->cells, i);
+			const struct mem_heat *cell = mem_set__entry(&band->cells, i);
 
 			err = mem_band__count(&rest, 0, cell->column >> by, cell->samples);
 		}
@@ -118,13 +113,13 @@ static int merge_cold_bands(struct mem_heatmap *map)
 static void sort_cells(struct mem_band *band)
 {
 	mem_set__seal(&band->cells);
-	qsort(band->cells.entries, band->cells.nr, sizeof(struct mem_cell), compare_rows);
+	qsort(band->cells.entries, band->cells.nr, sizeof(struct mem_heat), compare_rows);
 }
 
 /* The rows that the sorted cells would fill if each were 2^@by times as high. */
 static u32 count_rows(const struct mem_band *band, u8 by)
 {
-	const struct mem_cell *cells = band->cells.entries;
+	const struct mem_heat *cells = band->cells.entries;
 	u32 nr = 1;
 
 	for (u32 i = 1; i < band->cells.nr; i++) {
@@ -137,10 +132,10 @@ static u32 count_rows(const struct mem_band *band, u8 by)
 
 static void number_rows(struct mem_heatmap *map, struct mem_band *band)
 {
-	struct mem_cell *cells = band->cells.entries;
+	struct mem_heat *cells = band->cells.entries;
 	u64 next = cells[0].row;
 
-	for (struct mem_cell *cell = cells; cell < cells + band->cells.nr; cell++) {
+	for (struct mem_heat *cell = cells; cell < cells + band->cells.nr; cell++) {
 		if (cell->row > next + LONGEST_GAP) {
 			band->row_starts[band->nr_rows++] = MEM_ROW_GAP;
 			next = cell->row;

@@ -42,13 +42,13 @@ void mem_heatmap__exit(struct mem_heatmap *map)
 
 static void init_cells(struct mem_set *cells)
 {
-	mem_set__init(cells, sizeof(struct mem_cell), offsetof(struct mem_cell, samples));
+	mem_set__init(cells, sizeof(struct mem_heat), offsetof(struct mem_heat, samples));
 }
 
 int mem_band__count(struct mem_band *band, u64 row, u64 column, u64 samples)
 {
-	struct mem_cell key = { .row = row, .column = column };
-	struct mem_cell *cell = mem_set__findnew(&band->cells, &key);
+	struct mem_heat key = { .row = row, .column = column };
+	struct mem_heat *cell = mem_set__findnew(&band->cells, &key);
 
 	if (IS_ERR(cell))
 		return PTR_ERR(cell);
@@ -63,7 +63,7 @@ int mem_band__coarsen(struct mem_band *band, const struct mem_heatmap *map, u8 s
 
 	init_cells(&band->cells);
 	for (u32 i = 0; !err && i < old.nr; i++) {
-		const struct mem_cell *cell = mem_set__entry(&old, i);
+		const struct mem_heat *cell = mem_set__entry(&old, i);
 
 		err = mem_band__count(band, cell->row >> (shift - band->shift),
 				      cell->column >> (map->time_shift - band->time_shift),

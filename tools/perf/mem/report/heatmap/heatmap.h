@@ -24,7 +24,7 @@ struct mem_overlap {
 	u64 samples;
 };
 
-struct mem_cell {
+struct mem_heat {
 	u64 row, column;	/* an address and a time, shifted right */
 	u64 samples;
 };

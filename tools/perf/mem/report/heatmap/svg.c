@@ -155,25 +155,20 @@ static void put_owner(FILE *out, const struct mem_area *area)
 	fprintf(out, " (%d)", area->mapping->process->pid);
 }
 
-static const char *area_name(const struct mem_area *area)
-{
-	return mem_mapping__label(area->mapping);
-}
-
 static void put_band_name(FILE *out, const struct mem_heatmap *map, const struct mem_band *band,
 			  int room)
 {
 	if (band->nr_merged)
 		fprintf(out, "%u other %s", band->nr_merged, map->virtual ? "mappings" : "nodes");
 	else if (map->virtual)
-		put_text(out, area_name(&map->areas.entries[band->index]), room);
+		put_text(out, mem_mapping__label(map->areas.entries[band->index].mapping), room);
 	else
 		put_place(out, map, band->index);
 }
 
 static void put_area(FILE *out, const struct mem_area *area)
 {
-	put_text(out, area_name(area), INT_MAX);
+	put_text(out, mem_mapping__label(area->mapping), INT_MAX);
 	if (area->mapping->end)
 		fprintf(out, " at 0x%" PRIx64 "-0x%" PRIx64, area->mapping->start,
 			area->mapping->end);
@@ -256,7 +251,7 @@ static void draw_overlaps(const struct canvas *canvas, const struct mem_band *ba
 			end_text(out);
 			continue;
 		}
-		put_text(out, area_name(area), NOTE_CHARS);
+		put_text(out, mem_mapping__label(area->mapping), NOTE_CHARS);
 		end_text(out);
 
 		begin_text(out, NOTES_LEFT + LINE, (y += LINE) - 3, " fill=\"" GREY "\"");
@@ -296,7 +291,7 @@ static void draw_addresses(const struct canvas *canvas, const struct mem_band *b
 
 static void draw_cells(const struct canvas *canvas, const struct mem_band *band, int top)
 {
-	const struct mem_cell *cell = band->cells.entries, *end = cell + band->cells.nr;
+	const struct mem_heat *cell = band->cells.entries, *end = cell + band->cells.nr;
 	int height = row_height(band);
 
 	fputs("<g class=\"cells\">\n", canvas->out);

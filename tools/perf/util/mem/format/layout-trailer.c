@@ -138,9 +138,7 @@ static u64 blocks_size(const struct perf_env *env)
 
 static u64 bytes_left(const struct feat_fd *ff)
 {
-	u64 used = ff->offset;
-
-	return used < ff->size ? ff->size - used : 0;
+	return ff->size - min_t(u64, ff->offset, ff->size);
 }
 
 static bool take(struct feat_fd *ff, void *to, size_t size)

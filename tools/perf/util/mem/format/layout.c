@@ -11,6 +11,7 @@
 #include "util/debug.h"
 #include "util/env.h"
 #include "util/mem/format/layout.h"
+#include "util/util.h"
 
 /* Where a claim starts or ends. */
 struct edge {
@@ -85,16 +86,9 @@ int mem_claims__add(struct mem_claims *claims, const struct phys_range *range, b
 	if (claims->nr == MEM_LAYOUT_MAX_RANGES || range->node >= MEM_LAYOUT_MAX_NODES)
 		return -E2BIG;
 
-	if (claims->nr == claims->allocated) {
-		size_t allocated = claims->allocated * 2 ?: 16;
-		struct mem_claim *entries;
+	if (realloc_array_as_needed(claims->entries, claims->allocated, claims->nr, NULL))
+		return -ENOMEM;
 
-		entries = reallocarray(claims->entries, allocated, sizeof(*entries));
-		if (!entries)
-			return -ENOMEM;
-		claims->entries = entries;
-		claims->allocated = allocated;
-	}
 	claims->entries[claims->nr++] = (struct mem_claim){ .range = *range, .device = device };
 	return 0;
 }

@@ -4,6 +4,15 @@
 #
 # One architecture's decoder in user space: against objdump, under the
 # sanitizers and, where this machine is of that kind, against its CPU.
+#
+# A second reader, decode/reference-*.c, works out each instruction from objdump's
+# text alone; name a new mnemonic there if the comparison asks for it. Compilers
+# use few of the opcodes, so it also reads a generated tour of them all. The CPU
+# runs that tour against unmapped memory, where each fault must lie in the decoded
+# operand, and single-steps it, to check what each instruction does to registers.
+#
+# To list what is skipped in a file, or has unknown effects:
+#   objdump -d -M intel --insn-width=16 FILE | build/tests/decode/compare-x86_64 -v
 
 arch=$1 length=${2:-short} seed=${3:-1}
 files=()

@@ -4,6 +4,10 @@
  *
  * An opcode that is not listed is unknown and is never sampled. The first rule
  * that matches decides.
+ *
+ * To add an instruction, give it a rule in the table of its encoding and map. An
+ * EVEX rule also has the operand's size, which scales a one-byte displacement.
+ * Then list it in tools/lib/memsample/, in x86-effects.c and x86-sizes.c.
  */
 #include <linux/bits.h>
 #include <linux/kernel.h>

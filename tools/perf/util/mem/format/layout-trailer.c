@@ -3,6 +3,21 @@
  * Carries the memory layout after the blocks of HEADER_MEM_TOPOLOGY, where a
  * perf that doesn't know it never looks. A feature bit of its own would clash
  * with the next one that mainline takes.
+ *
+ * The section's version stays 1. Numbers are in the file's byte order, and each
+ * end is exclusive:
+ *
+ *	char tag[8];		"MEMLAYO1"; a trailer with another is ignored
+ *	u32  nr_ranges, nr_cpus;
+ *	u64  zero_pages[2][2];	start and end of the small one, then of the huge
+ *				one; 0 without --phys-data and CAP_SYS_ADMIN
+ *	struct {
+ *		u64 start, end;	ascending and disjoint
+ *		s32 node, tier;	-1 if not known
+ *		u32 kind;	1 dram, 2 pmem, 3 cxl, 4 cpuless, else unknown
+ *		u32 twin;	0, or 1 + the node whose CPUs this one lists too
+ *	} ranges[nr_ranges];
+ *	s32  cpu_nodes[nr_cpus];	-1 if not known; padded to 8 bytes
  */
 #include <byteswap.h>
 #include <errno.h>
@@ -24,7 +39,6 @@
 /* Bytes, not a number, so the same in either byte order. Another format takes another tag. */
 #define TRAILER_TAG	"MEMLAYO1"
 
-/* Followed by the ranges, then by one s32 for each CPU, padded to 8 bytes. */
 struct trailer {
 	char tag[8];
 	u32 nr_ranges;

@@ -71,7 +71,7 @@ finds "code that came after the allocation is not its site" "1 unknown" 1
 construct < <(heap_object 0 $NO_STACK 0x20000 8 $((2 * SECOND)) 100 2; at 3 0x20000)
 finds "without a stack, the site is unknown" "1 unknown" 1
 
-construct < <(heap_entry 99 1 2 3; heap_object 0 1 0x20000 8 $SECOND 100 2 7 7; at 3 0x20000)
+construct < <(heap_entry 99 1 2 3; heap_object 0 1 0x20000 8 $((2 * SECOND)) 100 2 7 7; at 3 0x20000)
 finds "unknown kinds and further words are skipped" "1 app+0x20" 1
 
 # rejects NAME MESSAGE LINE

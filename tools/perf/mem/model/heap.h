@@ -3,10 +3,26 @@
 #ifndef __PERF_MEM_MODEL_HEAP_H
 #define __PERF_MEM_MODEL_HEAP_H
 
-#include "util/mem/heap/read/site.h"
+#include <stdbool.h>
+#include <linux/types.h>
 
 struct mem_mapping;
 struct mem_process;
+
+#define HEAP_MAX_CALLERS	4
+
+struct heap_site {
+	u32 id;				/* dense; the same wherever the name is */
+	/* "main (stats.cc:41)"; or else "make_table+0x1d", "libx.so+0x1234" or "unknown" */
+	const char *name;
+	const char *function, *srcline;	/* either may be NULL */
+};
+
+struct heap_origin {
+	const struct heap_site *site;
+	u32 nr_callers;
+	const struct heap_site *callers[HEAP_MAX_CALLERS];	/* innermost first */
+};
 
 /* The calls that led to an allocation, innermost first. */
 struct mem_heap_stack {

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <string.h>
 #include "mem/read/heap.h"
+#include "mem/resolve/heap-sites.h"
 
 struct lineage {
 	u64 number;

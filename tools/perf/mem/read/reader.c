@@ -74,16 +74,6 @@ static int learn_event(struct mem_reader *reader, struct evsel *evsel)
 	return sample_type & ADDRESS_FIELDS ? mem_filter__check(&reader->filter, sample_type) : 0;
 }
 
-/* Takes off arm64's top byte, or the bits of x86's linear address masking. */
-static u64 untag(const struct mem_reader *reader, u64 vaddr)
-{
-	const u64 top_byte = GENMASK_ULL(63, 56);
-
-	if (reader->arm64)
-		return vaddr & BIT_ULL(55) ? vaddr | top_byte : vaddr & ~top_byte;
-	return vaddr & BIT_ULL(63) ? vaddr : vaddr & GENMASK_ULL(56, 0);
-}
-
 static enum mem_op op_of(const struct perf_sample *sample, const struct evsel *evsel)
 {
 	int operation = mem_operation__of(sample->data_src, &evsel->core.attr);
@@ -170,7 +160,7 @@ static int deliver(struct mem_reader *reader, struct evsel *evsel, enum mem_sour
 		.time		= sample->time != ULLONG_MAX ? sample->time : 0,
 		.clock		= tick(reader, sample),
 		.ip		= sample->ip,
-		.vaddr		= untag(reader, sample->addr),
+		.vaddr		= mem_untag(sample->addr, reader->arm64),
 		.paddr		= no_paddr ? 0 : sample->phys_addr,
 		.page_size	= sample->data_page_size,
 		.weight		= sample->weight,

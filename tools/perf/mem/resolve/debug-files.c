@@ -9,24 +9,6 @@
 #include "util/symbol.h"
 #include "mem/resolve/debug-files.h"
 
-struct debug_file {
-	u64 dso;
-	struct debuginfo *info;
-};
-
-void mem_debug_files__init(struct mem_set *files)
-{
-	mem_set__init(files, sizeof(struct debug_file), sizeof(u64));
-}
-
-void mem_debug_files__exit(struct mem_set *files)
-{
-	for (u32 i = 0; i < files->nr; i++)
-		debuginfo__delete(((struct debug_file *)mem_set__entry(files, i))->info);
-	mem_set__exit(files);
-}
-
-#ifdef HAVE_LIBELF_SUPPORT
 static bool has_dwarf(const char *path)
 {
 	int fd = open(path, O_RDONLY);
@@ -42,12 +24,6 @@ static bool has_dwarf(const char *path)
 		close(fd);
 	return found;
 }
-#else
-static bool has_dwarf(const char *path __maybe_unused)
-{
-	return false;
-}
-#endif
 
 static struct debuginfo *try_path(struct dso *dso, const char *path)
 {
@@ -84,24 +60,18 @@ static struct debuginfo *search(struct dso *dso)
 	return info;
 }
 
-struct debuginfo *mem_debug_files__get(struct mem_set *files, struct dso *dso)
+struct debuginfo *mem_debug_file__open(struct dso *dso)
 {
-	u32 known = files->nr;
-	struct debug_file *file = mem_set__findnew(files, &(u64){ (uintptr_t)dso });
 	struct nsinfo *container = dso__nsinfo(dso);
+	struct debuginfo *info;
 	struct nscookie cookie;
 
-	if (IS_ERR(file))
-		return NULL;
-	if (files->nr == known)
-		return file->info;
-
 	nsinfo__mountns_enter(container, &cookie);
-	file->info = search(dso);
+	info = search(dso);
 	nsinfo__mountns_exit(&cookie);
 
 	/* Outside a container, only the build id shows that it is the same binary. */
-	if (!file->info && container && nsinfo__need_setns(container) && dso__has_build_id(dso))
-		file->info = search(dso);
-	return file->info;
+	if (!info && container && nsinfo__need_setns(container) && dso__has_build_id(dso))
+		info = search(dso);
+	return info;
 }

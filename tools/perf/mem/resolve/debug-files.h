@@ -3,14 +3,9 @@
 #ifndef __PERF_MEM_DEBUG_FILES_H
 #define __PERF_MEM_DEBUG_FILES_H
 
-#include "util/base/set.h"
-
-struct debuginfo;
 struct dso;
 
-void mem_debug_files__init(struct mem_set *files);
-void mem_debug_files__exit(struct mem_set *files);
-/* Opened once, since that may decompress all of it. NULL if there is none of @dso's build. */
-struct debuginfo *mem_debug_files__get(struct mem_set *files, struct dso *dso);
+/* NULL if there is none of @dso's build. */
+struct debuginfo *mem_debug_file__open(struct dso *dso);
 
 #endif /* __PERF_MEM_DEBUG_FILES_H */

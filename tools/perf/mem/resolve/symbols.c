@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 #include <linux/sizes.h>
 #include <linux/zalloc.h>
-#include "util/debuginfo.h"
 #include "util/dso.h"
 #include "util/map.h"
 #include "util/maps.h"
@@ -16,8 +15,8 @@
 #include "util/strlist.h"
 #include "util/symbol.h"
 #include "util/thread.h"
-#include "mem/resolve/debug-files.h"
 #include "mem/resolve/symbols.h"
+#include "mem/resolve/units.h"
 
 #define MAX_SEGMENTS	16
 /* In a byte of .go.buildinfo, a flag that Go sets since 1.18. */
@@ -252,21 +251,33 @@ static struct symbol *generated_symbol(struct mem_symbols *symbols, const struct
 void mem_symbols__init(struct mem_symbols *symbols, struct perf_session *session)
 {
 	*symbols = (struct mem_symbols){ .session = session, .builds.session = session };
-	mem_debug_files__init(&symbols->debug_files);
+	mem_set__init(&symbols->sites, sizeof(struct mem_kept), sizeof(u64));
+	mem_set__init(&symbols->calls, sizeof(struct mem_kept), sizeof(u64));
+	mem_set__init(&symbols->units, sizeof(struct mem_kept), sizeof(u64));
 	mem_set__init(&symbols->jit_maps, sizeof(struct jit_map), sizeof(s64));
 	mem_set__init(&symbols->languages, sizeof(struct language), sizeof(u64));
+}
+
+void mem_kept__exit(struct mem_set *set)
+{
+	for (u32 i = 0; i < set->nr; i++)
+		free(((struct mem_kept *)set->entries)[i].data);
+	mem_set__exit(set);
 }
 
 void mem_symbols__exit(struct mem_symbols *symbols)
 {
 	struct jit_map *jits = symbols->jit_maps.entries;
 
-	heap_sites__exit(&symbols->heap_sites);
+	mem_kept__exit(&symbols->sites);
+	mem_kept__exit(&symbols->calls);
 	for (u32 i = 0; i < symbols->jit_maps.nr; i++)
 		map__put(jits[i].map);
 	mem_set__exit(&symbols->jit_maps);
 	mem_set__exit(&symbols->languages);
-	mem_debug_files__exit(&symbols->debug_files);
+	for (u32 i = 0; i < symbols->units.nr; i++)
+		units__delete(((struct mem_kept *)symbols->units.entries)[i].data);
+	mem_set__exit(&symbols->units);
 	mem_builds__exit(&symbols->builds);
 	mem_unnamed__exit(&symbols->unnamed);
 
@@ -305,9 +316,16 @@ const char *mem_symbols__path(struct mem_symbols *symbols, const char *folder, c
 	return file ? mem_symbols__text(symbols, "%s", file) : NULL;
 }
 
-struct debuginfo *mem_symbols__debug_info(struct mem_symbols *symbols, struct dso *dso)
+struct units *mem_symbols__units(struct mem_symbols *symbols, struct dso *dso)
 {
-	return mem_debug_files__get(&symbols->debug_files, dso);
+	u32 known = symbols->units.nr;
+	struct mem_kept *kept = mem_set__findnew(&symbols->units, &(u64){ (uintptr_t)dso });
+
+	if (IS_ERR(kept))
+		return NULL;
+	if (symbols->units.nr > known)
+		kept->data = units__new(dso);
+	return kept->data;
 }
 
 /* A place in a binary. The map is borrowed from the binary or from mem_symbols. */
@@ -465,77 +483,42 @@ struct symbol *mem_symbols__locate(struct mem_symbols *symbols, struct mem_mappi
 	return symbol;
 }
 
-#if HAS_LIBDW
-/* clang leaves its units out of .debug_aranges. */
-static bool find_unit(Dwarf *dwarf, u64 addr, Dwarf_Die *unit)
+const char *mem_symbols__line(struct mem_symbols *symbols, const struct scope *scope)
 {
-	Dwarf_CU *next = NULL;
+	if (!scope->file || !scope->line)
+		return NULL;
+	return mem_symbols__text(symbols, "%s:%u", basename(scope->file), scope->line);
+}
 
-	if (dwarf_addrdie(dwarf, addr, unit))
-		return true;
+/* addr2line is far slower, but knows how the kernel and its modules are placed. */
+static char *kernel_srcline(struct dso *dso, u64 addr, u64 offset)
+{
+	char *srcline = srcline__tree_find(dso__srclines(dso), offset);
 
-	while (!dwarf_get_units(dwarf, next, &next, NULL, NULL, unit, NULL)) {
-		if (dwarf_haspc(unit, addr) > 0)
-			return true;
+	if (!srcline) {
+		srcline = get_srcline(dso, addr, NULL, /*show_sym=*/false, /*show_addr=*/false,
+				      offset);
+		srcline__tree_insert(dso__srclines(dso), offset, srcline);
 	}
-	return false;
+	return srcline == SRCLINE_UNKNOWN || !strncmp(srcline, "??", 2) ? NULL : srcline;
 }
-
-/* perf's cu_find_lineinfo() moves to a statement or a declaration; this is the exact line. */
-static char *dwarf_srcline(struct debuginfo *debug, u64 addr)
-{
-	const char *file, *slash;
-	Dwarf_Line *line;
-	Dwarf_Die unit;
-	char *srcline;
-	int number;
-
-	if (!find_unit(debug->dbg, addr, &unit))
-		return NULL;
-
-	line = dwarf_getsrc_die(&unit, addr);
-	file = dwarf_linesrc(line, NULL, NULL);
-	if (!file || dwarf_lineno(line, &number))
-		return NULL;
-
-	slash = strrchr(file, '/');
-	return asprintf(&srcline, "%s:%d", slash ? slash + 1 : file, number) < 0 ? NULL : srcline;
-}
-#else
-static char *dwarf_srcline(struct debuginfo *debug __maybe_unused, u64 addr __maybe_unused)
-{
-	return NULL;
-}
-#endif
 
 const char *mem_symbols__srcline(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip)
 {
+	struct scope scope;
 	struct place place;
-	struct symbol *symbol = mapped_symbol(symbols, code, ip, &place);
 	struct dso *dso;
-	char *srcline;
+	u64 addr;
 
-	if (!symbol)
+	if (!mapped_symbol(symbols, code, ip, &place))
 		return NULL;
 
 	dso = map__dso(place.map);
-	srcline = srcline__tree_find(dso__srclines(dso), place.addr);
-	if (!srcline) {
-		u64 addr = map__rip_2objdump(place.map, place.addr);
-		bool kernel = code->object->kind == MEM_OBJECT_KERNEL;
-		struct debuginfo *debug = kernel ? NULL : mem_symbols__debug_info(symbols, dso);
-
-		/* addr2line is far slower, but knows how the kernel and its modules are placed. */
-		if (debug)
-			srcline = dwarf_srcline(debug, addr);
-		else if (kernel)
-			srcline = get_srcline(dso, addr, NULL, /*show_sym=*/false,
-					      /*show_addr=*/false, place.addr);
-		if (!srcline)
-			return NULL;
-		srcline__tree_insert(dso__srclines(dso), place.addr, srcline);
-	}
-	return srcline == SRCLINE_UNKNOWN || !strncmp(srcline, "??", 2) ? NULL : srcline;
+	addr = map__rip_2objdump(place.map, place.addr);
+	if (code->object->kind == MEM_OBJECT_KERNEL)
+		return kernel_srcline(dso, addr, place.addr);
+	return units__scopes(mem_symbols__units(symbols, dso), addr, &scope, 0) ?
+	       mem_symbols__line(symbols, &scope) : NULL;
 }
 
 bool mem_symbols__is_static(struct mem_symbols *symbols, u64 vaddr)

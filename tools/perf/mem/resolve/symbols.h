@@ -4,18 +4,26 @@
 #define __PERF_MEM_SYMBOLS_H
 
 #include "util/base/set.h"
-#include "util/mem/heap/read/site.h"
 #include "mem/model/access.h"
 #include "mem/resolve/builds.h"
 
 struct dso;
+struct scope;
 struct symbol;
+
+/* An entry of a set that owns @data. */
+struct mem_kept {
+	u64 key;
+	void *data;
+};
+
+void mem_kept__exit(struct mem_set *set);
 
 struct mem_symbols {
 	struct perf_session *session;
 	struct mem_binary *binaries;	/* a list of all that were loaded */
-	struct heap_sites heap_sites;
-	struct mem_set debug_files, jit_maps, languages;
+	struct mem_set sites, calls;	/* of allocations, as struct mem_kept */
+	struct mem_set units, jit_maps, languages;
 	struct strlist *texts;
 	struct mem_builds builds;
 	struct mem_unnamed unnamed;	/* of the code that was asked about */
@@ -33,6 +41,7 @@ const char *mem_symbols__text(struct mem_symbols *symbols, const char *format, .
 const char *mem_symbols__path(struct mem_symbols *symbols, const char *folder, const char *file);
 
 /* These return NULL if there is no name. */
+const char *mem_symbols__line(struct mem_symbols *symbols, const struct scope *scope);
 const char *mem_symbols__function(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip);
 const char *mem_symbols__srcline(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip);
 /* Sets @offset to that of @vaddr in the variable. */
@@ -47,6 +56,6 @@ bool mem_symbols__is_go(struct mem_symbols *symbols, const struct mem_mapping *c
 struct symbol *mem_symbols__locate(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip,
 				   struct map **map, u64 *addr);
 /* Opened once, since that may decompress all of it. NULL if @dso has none. */
-struct debuginfo *mem_symbols__debug_info(struct mem_symbols *symbols, struct dso *dso);
+struct units *mem_symbols__units(struct mem_symbols *symbols, struct dso *dso);
 
 #endif /* __PERF_MEM_SYMBOLS_H */

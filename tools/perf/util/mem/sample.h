@@ -29,6 +29,15 @@ static inline bool phys_addr__is_known(u64 phys_addr, u64 addr)
 	return phys_addr >= 4096 || (phys_addr && addr);
 }
 
+/* Takes off arm64's top byte, or the bits of x86's linear address masking. */
+static inline u64 mem_untag(u64 vaddr, bool arm64)
+{
+	const u64 top_byte = 0xffULL << 56;
+
+	/* Only arm64's kernel has tags, and on x86 its addresses may lack bit 55. */
+	return vaddr >> (arm64 ? 55 : 63) & 1 ? vaddr | top_byte : vaddr & ~top_byte;
+}
+
 enum mem_unknown sample__phys_unknown(const struct perf_sample *sample, const struct evsel *evsel);
 enum mem_unknown sample__page_size_unknown(const struct perf_sample *sample, struct evsel *evsel);
 

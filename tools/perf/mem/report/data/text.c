@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include "util/event.h"
 #include "util/mem/sample.h"
 #include "mem/output/cells.h"
 #include "mem/output/columns.h"

@@ -10,65 +10,26 @@
 #include "mem/resolve/names/owner.h"
 #include "mem/resolve/names/pointers.h"
 #include "mem/resolve/names/state.h"
-#include "mem/resolve/names/units.h"
+#include "mem/resolve/units.h"
 
-struct source {
-	const char *file;
-	u64 line;
-	const char *inlined;	/* the user's function, if it is inlined in a library's */
-	Dwarf_Die unit;
-};
-
-static bool is_own(const struct source *source)
+/* Finds the innermost line of the user's at @addr. */
+static bool own_scope(struct code *code, u64 addr, struct scope *own)
 {
-	return source->file && source->line && own_code__is_source(source->file);
-}
+	struct scope scopes[MAX_SCOPES];
+	int nr = code->is_own ? units__scopes(code__units(code), addr, scopes, MAX_SCOPES) : 0;
 
-/* Puts the functions around @addr into @nest, outermost first, and returns how many. */
-static int list_inlined(Dwarf_Die *nest, u64 addr)
-{
-	Dwarf_Die die;
-	int nr = 1;
+	for (int i = 0; i < nr; i++) {
+		const char *outermost = scopes[nr - 1].declared_in;
 
-	for (int end = dwarf_child(nest, &die); !end && nr < DIE_MAX_DEPTH;) {
-		int tag = dwarf_tag(&die);
-
-		if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) ||
-		    dwarf_haspc(&die, addr) <= 0) {
-			end = die__next(&die);
+		if (!scopes[i].file || !scopes[i].line || !own_code__is_source(scopes[i].file))
 			continue;
-		}
-		if (tag == DW_TAG_inlined_subroutine)
-			nest[nr++] = die;
-		end = dwarf_child(&die, &die);
+		*own = scopes[i];
+		/* The symbol will do, unless it is a library's that has the user's inlined. */
+		if (i == nr - 1 || !outermost || own_code__is_source(outermost))
+			own->name = NULL;
+		return true;
 	}
-	return nr;
-}
-
-static bool find_source(struct code *code, u64 addr, struct source *source)
-{
-	Dwarf_Die nest[DIE_MAX_DEPTH], unit;
-	const char *outermost;
-	Dwarf_Line *line;
-	int nr, number = 0;
-
-	if (!code || !code->is_own || !units__function(code, addr, nest) ||
-	    !dwarf_diecu(nest, &unit, NULL, NULL))
-		return false;
-
-	line = dwarf_getsrc_die(&unit, addr);
-	dwarf_lineno(line, &number);
-	*source = (struct source){ dwarf_linesrc(line, NULL, NULL), number, NULL, unit };
-
-	for (nr = list_inlined(nest, addr); nr > 1 && !is_own(source); nr--) {
-		source->file = die__file(&nest[nr - 1], DW_AT_call_file);
-		source->line = 0;
-		die__number(&nest[nr - 1], DW_AT_call_line, &source->line);
-	}
-	outermost = die__file(nest, DW_AT_decl_file);
-	if (nr > 1 && outermost && !own_code__is_source(outermost))
-		source->inlined = dwarf_diename(&nest[nr - 1]);
-	return is_own(source);
+	return false;
 }
 
 static bool is_own_at(struct code *code, u64 addr)
@@ -78,8 +39,8 @@ static bool is_own_at(struct code *code, u64 addr)
 
 	if (!symbol)
 		return false;
-	if (units__function(code, addr, &function))
-		return find_source(code, addr, &(struct source){});
+	if (units__function(code__units(code), addr, &function))
+		return own_scope(code, addr, &(struct scope){});
 	/* What is linked statically is mostly reserved names. */
 	return own_code__is_function(symbol->name) && *symbol->name != '_' &&
 	       strncmp(symbol->name, "pthread_", 8) && !strstr(symbol->name, "@plt");
@@ -150,15 +111,16 @@ static struct mem_line own_line(struct mem_names *names, struct code *code, u64 
 	struct symbol *symbol = code__symbol(code, addr, NULL);
 	struct mem_line line = { .function = symbol ? symbol->name : NULL, .own = true };
 	struct mem_symbols *symbols = names->codes.symbols;
-	struct source source;
+	Dwarf_Die function;
+	struct scope scope;
 
-	if (is_exact && find_source(code, addr, &source)) {
-		line.function = source.inlined ?: line.function;
-		line.srcline = mem_symbols__text(symbols, "%s:%u", basename(source.file),
-						 (u32)source.line);
-		line.file = mem_symbols__path(symbols, die__folder(&source.unit), source.file);
-		line.number = source.line;
-		line.language = owner__language(&source.unit);
+	if (is_exact && units__function(code__units(code), addr, &function) &&
+	    own_scope(code, addr, &scope)) {
+		line.function = scope.name ?: line.function;
+		line.srcline = mem_symbols__line(symbols, &scope);
+		line.file = mem_symbols__path(symbols, die__folder(&function), scope.file);
+		line.number = scope.line;
+		line.language = owner__language(&function);
 	}
 	return line;
 }

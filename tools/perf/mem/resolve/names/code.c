@@ -169,6 +169,11 @@ bool code__decode(struct code *code, u64 addr, struct instruction *insn)
 	return true;
 }
 
+struct units *code__units(struct code *code)
+{
+	return mem_symbols__units(code->codes->symbols, code->dso);
+}
+
 struct symbol *code__symbol(struct code *code, u64 addr, struct code_range *range)
 {
 	struct symbol *symbol = dso__find_symbol(code->dso, addr + code->to_file);

@@ -45,7 +45,6 @@ struct code {
 	/* Each is made at its first use, by the file of that name. */
 	struct locks *locks;
 	struct pointers *pointers;
-	struct units *units;
 	struct unwinder *unwinder;
 };
 
@@ -98,6 +97,7 @@ const struct step_arch *codes__arch(struct codes *codes);
 struct code *codes__find(struct codes *codes, struct mem_mapping *mapping, u64 ip, u64 *addr);
 
 bool code__decode(struct code *code, u64 addr, struct instruction *insn);
+struct units *code__units(struct code *code);
 /* The symbol around @addr, or NULL. @range may be NULL. */
 struct symbol *code__symbol(struct code *code, u64 addr, struct code_range *range);
 

@@ -12,7 +12,7 @@
 #include "mem/resolve/names/path.h"
 #include "mem/resolve/names/pointers.h"
 #include "mem/resolve/names/state.h"
-#include "mem/resolve/names/units.h"
+#include "mem/resolve/units.h"
 
 struct query {
 	struct mem_names *names;
@@ -33,9 +33,9 @@ static const struct mem_type *type_of_global(struct query *query, u64 offset)
 	if (!code)
 		return NULL;
 	addr += spot->vaddr - offset - known;
-	if (!units__variable(code, addr, &start, &variable) || start != addr)
+	if (!units__variable(code__units(code), addr, &start, &variable) || start != addr)
 		return NULL;
-	query->way.decl = owner__decl(code->codes->types, &variable);
+	query->way.decl = owner__decl(&code->codes->types->owners, &variable);
 	return types__of(code->codes->types, &variable);
 }
 
@@ -152,16 +152,6 @@ static bool by_symbol(struct query *query, const char *symbol, u64 offset)
 	return found;
 }
 
-static const struct mem_type *type_of_block(struct query *query)
-{
-	struct codes *codes = &query->names->codes;
-	Dwarf_Die die;
-
-	if (!mem_heap__type(codes->symbols, query->spot->heap, &die))
-		return NULL;
-	return types__find(codes->types, &die);
-}
-
 /*
  * Takes the block for one @type or an array of them, after a @header. That adds
  * indexes to what the instruction @told, but can't overrule it.
@@ -246,7 +236,6 @@ static bool by_block(struct query *query)
 	bool told = by_instruction(query);
 
 	if (by_result(query, told, /*needs_way=*/true) ||
-	    in_block(query, type_of_block(query), 0, told) ||
 	    by_result(query, told, /*needs_way=*/false))
 		return true;
 

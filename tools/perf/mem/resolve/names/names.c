@@ -9,7 +9,6 @@
 #include "mem/resolve/names/names.h"
 #include "mem/resolve/names/pointers.h"
 #include "mem/resolve/names/state.h"
-#include "mem/resolve/names/units.h"
 #include "mem/resolve/names/unwind.h"
 
 /* In bytes, before and after the load. */
@@ -41,7 +40,6 @@ void mem_names__delete(struct mem_names *names)
 	for (struct code *code = names->codes.first; code; code = code->next) {
 		locks__delete(code->locks);
 		pointers__delete(code->pointers);
-		units__delete(code->units);
 		unwinder__delete(code->unwinder);
 	}
 	pointers__delete_types(&names->codes);

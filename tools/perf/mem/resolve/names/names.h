@@ -5,7 +5,7 @@
  *   code.c		reads and decodes a binary's instructions;
  *   value.c, flow.c	work out what each register holds, through a function;
  *   locks.c		thereby finds the lock in a lock function;
- *   units.c, types.c	index DWARF, and trail.c goes down a type to an offset;
+ *   types.c, owner.c	read layouts, and trail.c goes down a type to an offset;
  *   locals.c, pointers.c	give the registers of a flow their types;
  *   chains.c, unwind.c	keep a sample's callers, and callers.c finds the user's;
  *   member.c, path.c	choose among all that, and write the name.

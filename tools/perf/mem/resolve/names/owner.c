@@ -56,9 +56,10 @@ static bool is_among(const char *name, const char * const *patterns)
 	return name && !own_code__matches_none(name, patterns);
 }
 
-void owner__init(struct types *types)
+void owner__init(struct owners *owners, struct mem_symbols *symbols)
 {
-	mem_set__init(&types->crates, sizeof(struct crate), sizeof(u64));
+	owners->symbols = symbols;
+	mem_set__init(&owners->crates, sizeof(struct crate), sizeof(u64));
 }
 
 enum mem_language owner__language(Dwarf_Die *die)
@@ -102,7 +103,7 @@ static enum owner owner_of_functions(Dwarf_Die *parent, int depth)
 }
 
 /* A crate is an outermost namespace. */
-static enum owner owner_of_crate(struct types *types, Dwarf_Die *die)
+static enum owner owner_of_crate(struct owners *owners, Dwarf_Die *die)
 {
 	Dwarf_Die unit, next, outermost = *die;
 	struct crate *crate;
@@ -111,7 +112,7 @@ static enum owner owner_of_crate(struct types *types, Dwarf_Die *die)
 	     !end && next.addr <= die->addr; end = die__next(&next))
 		outermost = next;
 
-	crate = mem_set__findnew(&types->crates, &(u64){ (uintptr_t)outermost.addr });
+	crate = mem_set__findnew(&owners->crates, &(u64){ (uintptr_t)outermost.addr });
 	if (IS_ERR(crate) || dwarf_tag(&outermost) != DW_TAG_namespace)
 		return OWNER_USER;
 	if (!crate->owner && is_among(dwarf_diename(&outermost), rust_itself))
@@ -132,40 +133,40 @@ static enum owner owner_of_package(const char *name)
 										   OWNER_USER;
 }
 
-static enum owner owner_of(struct types *types, Dwarf_Die *die, enum mem_language language)
+static enum owner owner_of(struct owners *owners, Dwarf_Die *die, enum mem_language language)
 {
 	const char *file = die__file(die, DW_AT_decl_file);
 
 	if (language == MEM_LANGUAGE_GO)
 		return owner_of_package(dwarf_diename(die));
 	if (language == MEM_LANGUAGE_RUST)
-		return owner_of_crate(types, die);
+		return owner_of_crate(owners, die);
 	return !file || own_code__is_source(file) ? OWNER_USER : OWNER_LIBRARY;
 }
 
-static struct mem_decl place_of(struct types *types, Dwarf_Die *die, struct mem_decl decl)
+static struct mem_decl place_of(struct owners *owners, Dwarf_Die *die, struct mem_decl decl)
 {
 	u64 line = 0;
 
 	die__number(die, DW_AT_decl_line, &line);
-	decl.file = line ? mem_symbols__path(types->symbols, die__folder(die),
+	decl.file = line ? mem_symbols__path(owners->symbols, die__folder(die),
 					     die__file(die, DW_AT_decl_file)) : NULL;
 	decl.line = decl.file ? line : 0;
 	return decl;
 }
 
-struct mem_decl owner__decl(struct types *types, Dwarf_Die *die)
+struct mem_decl owner__decl(struct owners *owners, Dwarf_Die *die)
 {
 	struct mem_decl decl = { .language = owner__language(die) };
 
-	decl.is_own = owner_of(types, die, decl.language) == OWNER_USER;
-	return place_of(types, die, decl);
+	decl.is_own = owner_of(owners, die, decl.language) == OWNER_USER;
+	return place_of(owners, die, decl);
 }
 
-struct mem_decl owner__member_decl(struct types *types, Dwarf_Die *member,
+struct mem_decl owner__member_decl(struct owners *owners, Dwarf_Die *member,
 				   const struct mem_type *parent)
 {
-	return place_of(types, member, parent->decl);
+	return place_of(owners, member, parent->decl);
 }
 
 /* Such as a pair's "first", or a timespec's "tv_sec". */
@@ -177,7 +178,7 @@ static bool is_public(Dwarf_Die *parent, Dwarf_Die *member, const char *name)
 	return access == DW_ACCESS_public && *name != '_';
 }
 
-const char *owner__member_name(struct types *types, Dwarf_Die *member, Dwarf_Die *die,
+const char *owner__member_name(struct owners *owners, Dwarf_Die *member, Dwarf_Die *die,
 			       const struct mem_type *parent)
 {
 	enum mem_language language = parent->decl.language;
@@ -195,7 +196,7 @@ const char *owner__member_name(struct types *types, Dwarf_Die *member, Dwarf_Die
 		return is_public(die, member, name) ? name : NULL;
 	if (is_among(parent->name, library_locks) || strstarts(parent->name, "CachePadded<"))
 		return NULL;
-	return owner_of(types, die, language) == OWNER_LANGUAGE ? NULL : name;
+	return owner_of(owners, die, language) == OWNER_LANGUAGE ? NULL : name;
 }
 
 /* Whether the user has a say in what is inside a library's structure. */

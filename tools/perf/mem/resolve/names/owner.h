@@ -3,19 +3,26 @@
 #ifndef __PERF_MEM_NAMES_OWNER_H
 #define __PERF_MEM_NAMES_OWNER_H
 
-#include "mem/resolve/names/types.h"
+#include "util/base/set.h"
+#include "mem/resolve/die.h"
+#include "mem/resolve/names/layout.h"
+
+struct owners {
+	struct mem_symbols *symbols;
+	struct mem_set crates;
+};
 
 /* The name of the member that counts the owners of a shared_ptr or an Arc. */
 extern const char reference_count[];
 
-void owner__init(struct types *types);
+void owner__init(struct owners *owners, struct mem_symbols *symbols);
 enum mem_language owner__language(Dwarf_Die *die);
 /* Of a structure or a variable. */
-struct mem_decl owner__decl(struct types *types, Dwarf_Die *die);
-struct mem_decl owner__member_decl(struct types *types, Dwarf_Die *member,
+struct mem_decl owner__decl(struct owners *owners, Dwarf_Die *die);
+struct mem_decl owner__member_decl(struct owners *owners, Dwarf_Die *member,
 				   const struct mem_type *parent);
 /* NULL if it is the library's business. @die is that of @parent. */
-const char *owner__member_name(struct types *types, Dwarf_Die *member, Dwarf_Die *die,
+const char *owner__member_name(struct owners *owners, Dwarf_Die *member, Dwarf_Die *die,
 			       const struct mem_type *parent);
 /* Sets is_whole and is_lock of a library's structure, once it has its members. */
 void owner__classify(struct mem_type *type, bool is_enum);

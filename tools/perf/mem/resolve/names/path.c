@@ -11,11 +11,6 @@
 /* A template's name may be endless, and must leave room for the members. */
 #define MAX_ROOT	(MEM_NAME_SIZE / 2)
 
-struct known_way {
-	u64 key;
-	struct way *way;
-};
-
 static void append(char *text, const char *first, const char *second)
 {
 	size_t length = strlen(text);
@@ -162,7 +157,7 @@ const struct way *path__through(struct types *types, const struct trail *trail,
 	struct way through = { .reach = MEM_REACH_POINTER, .decl = way->decl };
 	bool is_global = way->reach == MEM_REACH_VARIABLE;
 	char text[MEM_NAME_SIZE] = "";
-	struct known_way *known;
+	struct mem_kept *known;
 
 	/* Many pointers lead to a structure, and would split it over as many names. */
 	if (!is_global && (target->decl.is_own || (!record && !way->text)))
@@ -190,6 +185,6 @@ const struct way *path__through(struct types *types, const struct trail *trail,
 				 &(u64){ mem_hash((uintptr_t)through.text, through.decl.line) });
 	if (IS_ERR(known))
 		return NULL;
-	known->way = known->way ?: memdup(&through, sizeof(through));
-	return known->way;
+	known->data = known->data ?: memdup(&through, sizeof(through));
+	return known->data;
 }

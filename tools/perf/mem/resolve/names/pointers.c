@@ -11,7 +11,7 @@
 #include "mem/resolve/names/owner.h"
 #include "mem/resolve/names/path.h"
 #include "mem/resolve/names/pointers.h"
-#include "mem/resolve/names/units.h"
+#include "mem/resolve/units.h"
 
 /* A function has one, and perhaps another for what seldom runs. */
 #define MAX_RANGES	8
@@ -133,7 +133,7 @@ struct value pointers__in_global(struct code *code, struct value value, struct w
 
 	/* Without a position-independent address, an index may be added to one. */
 	if (value.base != VALUE_NUMBER || value.stride == 1 || !code->is_own ||
-	    !units__variable(code, value.offset, &start, &variable))
+	    !units__variable(code__units(code), value.offset, &start, &variable))
 		return value;
 
 	type = types__of(code->codes->types, &variable);
@@ -144,7 +144,7 @@ struct value pointers__in_global(struct code *code, struct value value, struct w
 	point_at(&value, type, value.offset - start, value.stride);
 	way->text = dwarf_diename(&variable);
 	way->reach = MEM_REACH_VARIABLE;
-	way->decl = owner__decl(code->codes->types, &variable);
+	way->decl = owner__decl(&code->codes->types->owners, &variable);
 	return value;
 }
 
@@ -175,7 +175,7 @@ static void returned(struct flow_typing *typing, u64 function, struct value *val
 	const struct mem_type *type;
 	Dwarf_Die die;
 
-	if (!units__function(analysis->flow.code, function, &die))
+	if (!units__function(code__units(analysis->flow.code), function, &die))
 		return;
 	type = types__of(types, &die);
 	if (type)
@@ -351,7 +351,7 @@ static const struct function *analyse(struct code *code, u64 addr)
 		return NULL;
 
 	/* A runtime library's types say nothing of the user's, and are slow to read. */
-	typed = code->is_own && units__function(code, addr, &die);
+	typed = code->is_own && units__function(code__units(code), addr, &die);
 	if (typed)
 		read_ranges(&analysis, &die);
 	else if (code__symbol(code, addr, analysis.ranges))

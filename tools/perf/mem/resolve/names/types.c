@@ -12,18 +12,13 @@
 #include <linux/string.h>
 #include "util/hashmap.h"
 #include "mem/resolve/symbols.h"
-#include "mem/resolve/names/owner.h"
+#include "mem/resolve/names/types.h"
 
 struct node {
 	struct mem_type type;
 	Dwarf_Die die;
 	/* For a pointer or an array of them, tells namesakes apart. 0 if it is only declared. */
 	u64 target;
-};
-
-struct known_type {
-	u64 key;
-	struct node *node;
 };
 
 static struct node *node_of(const struct mem_type *type)
@@ -34,27 +29,22 @@ static struct node *node_of(const struct mem_type *type)
 void types__init(struct types *types, struct mem_symbols *symbols)
 {
 	*types = (struct types){ .symbols = symbols };
-	mem_set__init(&types->by_die, sizeof(struct known_type), sizeof(u64));
-	mem_set__init(&types->by_layout, sizeof(struct known_type), sizeof(u64));
-	mem_set__init(&types->ways, sizeof(struct known_type), sizeof(u64));
-	owner__init(types);
+	mem_set__init(&types->by_die, sizeof(struct mem_kept), sizeof(u64));
+	mem_set__init(&types->by_layout, sizeof(struct mem_kept), sizeof(u64));
+	mem_set__init(&types->ways, sizeof(struct mem_kept), sizeof(u64));
+	owner__init(&types->owners, symbols);
 }
 
 void types__exit(struct types *types)
 {
-	struct known_type *known = types->by_layout.entries, *ways = types->ways.entries;
+	struct mem_kept *known = types->by_layout.entries;
 
-	for (u32 i = 0; i < types->by_layout.nr; i++) {
-		if (known[i].node)
-			free(known[i].node->type.members);
-		free(known[i].node);
-	}
-	for (u32 i = 0; i < types->ways.nr; i++)
-		free(ways[i].node);
+	for (u32 i = 0; i < types->by_layout.nr; i++)
+		free(known[i].data ? ((struct mem_type *)known[i].data)->members : NULL);
 	mem_set__exit(&types->by_die);
-	mem_set__exit(&types->by_layout);
-	mem_set__exit(&types->crates);
-	mem_set__exit(&types->ways);
+	mem_kept__exit(&types->by_layout);
+	mem_set__exit(&types->owners.crates);
+	mem_kept__exit(&types->ways);
 }
 
 static u64 hash_layout(const struct node *node)
@@ -76,14 +66,14 @@ static u64 hash_layout(const struct node *node)
 /* Takes over the members of @node. */
 static struct node *keep(struct types *types, struct node *node)
 {
-	struct known_type *known = node->type.name ?
+	struct mem_kept *known = node->type.name ?
 		mem_set__findnew(&types->by_layout, &(u64){ hash_layout(node) }) : NULL;
-	struct node *kept = IS_ERR_OR_NULL(known) ? NULL : known->node;
+	struct node *kept = IS_ERR_OR_NULL(known) ? NULL : known->data;
 
 	if (!kept && !IS_ERR_OR_NULL(known)) {
-		known->node = memdup(node, sizeof(*node));
-		if (known->node)
-			return known->node;
+		known->data = memdup(node, sizeof(*node));
+		if (known->data)
+			return known->data;
 	}
 
 	/* This unit may know what a member points to, where the first did not. */
@@ -248,8 +238,8 @@ static void read_member(struct types *types, struct node *node, Dwarf_Die *die, 
 
 	if (!member.type || !place_member(&member, die))
 		return;
-	member.name = owner__member_name(types, die, &node->die, &node->type);
-	member.decl = owner__member_decl(types, die, &node->type);
+	member.name = owner__member_name(&types->owners, die, &node->die, &node->type);
+	member.decl = owner__member_decl(&types->owners, die, &node->type);
 	add_member(&node->type, &member);
 }
 
@@ -272,7 +262,7 @@ static void read_struct(struct types *types, struct node *node, int depth)
 
 	type->kind = MEM_TYPE_STRUCT;
 	type->is_union = dwarf_tag(&node->die) == DW_TAG_union_type;
-	type->decl = owner__decl(types, &node->die);
+	type->decl = owner__decl(&types->owners, &node->die);
 	if (owner__is_buffer(type)) {
 		const struct mem_type *inner = template_argument(types, &node->die, depth);
 
@@ -337,7 +327,7 @@ static struct node *make(struct types *types, Dwarf_Die *die, const char *alias,
 static const struct mem_type *find(struct types *types, Dwarf_Die *die, int depth)
 {
 	const char *alias = NULL;
-	struct known_type *known;
+	struct mem_kept *known;
 	Dwarf_Die real = *die;
 	bool is_lock = false;
 	struct node *node;
@@ -350,14 +340,14 @@ static const struct mem_type *find(struct types *types, Dwarf_Die *die, int dept
 	key = (uintptr_t)(is_lock && dwarf_tag(&real) == DW_TAG_base_type ? die->addr : real.addr);
 	known = mem_set__find(&types->by_die, &key);
 	if (known)
-		return (struct mem_type *)known->node;
+		return known->data;
 	/* While it is being read, a type that contains itself finds NULL. */
 	if (IS_ERR(mem_set__findnew(&types->by_die, &key)))
 		return NULL;
 
 	node = make(types, &real, alias, is_lock, depth);
 	known = mem_set__find(&types->by_die, &key);
-	known->node = node;
+	known->data = node;
 	return (struct mem_type *)node;
 }
 

@@ -3,16 +3,12 @@
 #ifndef __PERF_MEM_NAMES_TYPES_H
 #define __PERF_MEM_NAMES_TYPES_H
 
-#include "util/base/set.h"
-#include "mem/resolve/names/die.h"
-#include "mem/resolve/names/layout.h"
-
-struct mem_symbols;
+#include "mem/resolve/names/owner.h"
 
 struct types {
 	struct mem_symbols *symbols;
 	struct mem_set by_die, by_layout;
-	struct mem_set crates;		/* owner.c's */
+	struct owners owners;
 	struct mem_set ways;		/* path.c's */
 };
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Short ways to read a DIE, which is one entry of DWARF debug information. */
-#ifndef __PERF_MEM_NAMES_DIE_H
-#define __PERF_MEM_NAMES_DIE_H
+#ifndef __PERF_MEM_DIE_H
+#define __PERF_MEM_DIE_H
 
 #include <dwarf.h>
 #include <stdbool.h>
@@ -63,4 +63,4 @@ static inline const char *die__folder(Dwarf_Die *die)
 						     DW_AT_comp_dir, &attr));
 }
 
-#endif /* __PERF_MEM_NAMES_DIE_H */
+#endif /* __PERF_MEM_DIE_H */

@@ -3,12 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <linux/unaligned.h>
 #include <linux/zalloc.h>
 #include "util/debuginfo.h"
 #include "util/symbol.h"
-#include "mem/resolve/symbols.h"
-#include "mem/resolve/names/units.h"
+#include "mem/resolve/debug-files.h"
+#include "mem/resolve/units.h"
 
 /* Of the units that mention an address, how many are read in search of its variable. */
 #define MAX_MENTIONS	8
@@ -34,6 +35,7 @@ struct unit {
 };
 
 struct units {
+	struct debuginfo *file;
 	Dwarf *dwarf;
 	struct unit *first;
 	struct spans by_code;
@@ -176,19 +178,19 @@ static void list_units(struct units *units)
 	spans__sort(&units->by_code);
 }
 
-static struct units *units_of(struct code *code)
+struct units *units__new(struct dso *dso)
 {
-	struct debuginfo *debug;
+	struct debuginfo *file = mem_debug_file__open(dso);
+	struct units *units = file ? zalloc(sizeof(*units)) : NULL;
 
-	if (code->units)
-		return code->units;
-	code->units = zalloc(sizeof(*code->units));
-	debug = mem_symbols__debug_info(code->codes->symbols, code->dso);
-	if (code->units && debug) {
-		code->units->dwarf = debug->dbg;
-		list_units(code->units);
+	if (!units) {
+		debuginfo__delete(file);
+		return NULL;
 	}
-	return code->units;
+	units->file = file;
+	units->dwarf = file->dbg;
+	list_units(units);
+	return units;
 }
 
 void units__delete(struct units *units)
@@ -201,19 +203,109 @@ void units__delete(struct units *units)
 		free(unit->variables.entries);
 		free(unit);
 	}
+	debuginfo__delete(units->file);
 	free(units->by_code.entries);
 	free(units->mentions.entries);
 	free(units);
 }
 
-bool units__function(struct code *code, u64 addr, Dwarf_Die *function)
+static struct unit *unit_at(struct units *units, u64 addr)
 {
-	struct units *units = units_of(code);
 	const struct span *span = units ? spans__find(&units->by_code, addr) : NULL;
 
-	if (span && addr < span->end)
-		span = spans__find(&read_unit(span->unit)->functions, addr);
+	return span && addr < span->end ? span->unit : NULL;
+}
+
+bool units__function(struct units *units, u64 addr, Dwarf_Die *function)
+{
+	struct unit *unit = unit_at(units, addr);
+	const struct span *span = unit ? spans__find(&read_unit(unit)->functions, addr) : NULL;
+
 	return span && addr < span->end && dwarf_die_addr_die(units->dwarf, span->die, function);
+}
+
+static bool real_type(Dwarf_Die *die, Dwarf_Die *type)
+{
+	return die__follow(die, DW_AT_type, type) && !dwarf_peel_type(type, type);
+}
+
+/* Such as "void *xmalloc(size_t)", or "template <class T> T *make()". */
+static bool allocates(Dwarf_Die function)
+{
+	Dwarf_Die target, type, die;
+	bool is_void, is_raw;
+
+	if (!real_type(&function, &type) || dwarf_tag(&type) != DW_TAG_pointer_type)
+		return false;
+	is_void = !real_type(&type, &target);
+	is_raw = is_void || (dwarf_tag(&target) == DW_TAG_base_type && dwarf_bytesize(&target) == 1);
+
+	/* The children of an inlined or cloned function are with the original. */
+	for (int i = 0; i < 4 && dwarf_hasattr(&function, DW_AT_abstract_origin); i++)
+		die__follow(&function, DW_AT_abstract_origin, &function);
+
+	for (int end = dwarf_child(&function, &die); !end; end = die__next(&die)) {
+		if (!real_type(&die, &type))
+			continue;
+		if (!is_void && dwarf_tag(&die) == DW_TAG_template_type_parameter &&
+		    type.addr == target.addr)
+			return true;
+		if (is_raw && dwarf_tag(&die) == DW_TAG_formal_parameter &&
+		    dwarf_tag(&type) == DW_TAG_base_type && dwarf_bytesize(&type) >= 4)
+			return true;
+	}
+	return false;
+}
+
+/* Puts the functions around @addr into @nest, outermost first, and returns how many. */
+static int list_inlined(Dwarf_Die *nest, u64 addr)
+{
+	Dwarf_Die die;
+	int nr = 1;
+
+	for (int end = dwarf_child(nest, &die); !end && nr < MAX_SCOPES;) {
+		int tag = dwarf_tag(&die);
+
+		if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) ||
+		    dwarf_haspc(&die, addr) <= 0) {
+			end = die__next(&die);
+			continue;
+		}
+		if (tag == DW_TAG_inlined_subroutine)
+			nest[nr++] = die;
+		end = dwarf_child(&die, &die);
+	}
+	return nr;
+}
+
+/* perf's cu_find_lineinfo() moves to a statement or a declaration; this is the exact line. */
+int units__scopes(struct units *units, u64 addr, struct scope *scopes, int max)
+{
+	struct unit *unit = unit_at(units, addr);
+	Dwarf_Line *exact = unit ? dwarf_getsrc_die(&unit->die, addr) : NULL;
+	const char *file = dwarf_linesrc(exact, NULL, NULL);
+	Dwarf_Die nest[MAX_SCOPES];
+	int nr = 0, number = 0;
+	u64 line;
+
+	dwarf_lineno(exact, &number);
+	line = number;
+	scopes[0] = (struct scope){ .file = file, .line = line };
+	if (max && units__function(units, addr, nest))
+		nr = list_inlined(nest, addr);
+
+	for (int i = 0; i < min(nr, max); i++) {
+		Dwarf_Die *function = &nest[nr - 1 - i];
+
+		scopes[i] = (struct scope){
+			file, line, dwarf_diename(function), die_get_linkage_name(function),
+			die__file(function, DW_AT_decl_file), allocates(*function),
+		};
+		file = die__file(function, DW_AT_call_file);
+		line = 0;
+		die__number(function, DW_AT_call_line, &line);
+	}
+	return min(nr, max) ?: !!exact;
 }
 
 static void mention(struct units *units, struct unit *unit, const u8 *bytes)
@@ -273,9 +365,8 @@ static void list_mentions(struct units *units)
 	units->has_mentions = true;
 }
 
-bool units__variable(struct code *code, u64 addr, u64 *start, Dwarf_Die *variable)
+bool units__variable(struct units *units, u64 addr, u64 *start, Dwarf_Die *variable)
 {
-	struct units *units = units_of(code);
 	const struct span *nearest;
 
 	if (!units || !units->first)

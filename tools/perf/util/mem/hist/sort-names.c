@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+#include <linux/kernel.h>
+#include "util/hist.h"
+#include "util/mem-info.h"
+#include "util/mem/hist/sort-names.h"
+#include "util/sort.h"
+
+int (*sort_names__resolve)(struct mem_info *mi, struct perf_sample *sample);
+
+static const char *site_of(struct hist_entry *he)
+{
+	return *mem_info__alloc_site(he->mem_info) ?: "[no object]";
+}
+
+static int64_t alloc_site_cmp(struct hist_entry *left, struct hist_entry *right)
+{
+	return strcmp(site_of(right), site_of(left));
+}
+
+static u64 alloc_site_hash(struct hist_entry *he)
+{
+	return (uintptr_t)*mem_info__alloc_site(he->mem_info);
+}
+
+static int alloc_site_snprintf(struct hist_entry *he, char *bf, size_t size, unsigned int width)
+{
+	return scnprintf(bf, size, "%-*s", width, site_of(he));
+}
+
+void sort_names__widen(struct hists *hists, struct hist_entry *he)
+{
+	hists__new_col_len(hists, HISTC_MEM_ALLOC_SITE, strlen(site_of(he)));
+}
+
+struct sort_entry sort_mem_alloc_site = {
+	.se_header	= "Allocation Site",
+	.se_cmp		= alloc_site_cmp,
+	.se_hash	= alloc_site_hash,
+	.se_snprintf	= alloc_site_snprintf,
+	.se_width_idx	= HISTC_MEM_ALLOC_SITE,
+	.se_min_width	= 15,
+	.se_sample_type	= PERF_SAMPLE_ADDR,
+};

@@ -1,10 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * heap-workload SCENARIO: allocates in the ways that perf record --heap must follow.
- *
- * A touch() is a page fault, so "-e faults" samples each one. It is announced as
- * "PID ADDRESS START SIZE TID LINE", with zeros for memory that is in no block.
- */
+/* heap-workload SCENARIO: allocates in the ways that perf record --heap must follow. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -13,57 +8,11 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
-#include <unistd.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
+#include "heap-touch.h"
 
-#define NOINLINE	__attribute__((noipa))
-#define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
-
-struct block {
-	char *start;
-	size_t size;
-	int tid, line;
-};
-
-#define BLOCK(call, size) ((struct block){ (char *)(call), size, gettid(), __LINE__ })
-
-static size_t page, big;
 static char *self;
-
-static void must(int ok, const char *what)
-{
-	if (!ok) {
-		perror(what);
-		exit(1);
-	}
-}
-
-/* Each touch gets another address, by which the test knows it. */
-static void touch_page(char *address, struct block block)
-{
-	static unsigned int count;
-	char *first = (char *)((uintptr_t)address & -page), line[128];
-
-	address = first + 64 + __atomic_add_fetch(&count, 1, __ATOMIC_RELAXED) % (page - 64);
-	must(!madvise(first, page, MADV_DONTNEED), "madvise");
-	__atomic_store_n(address, 1, __ATOMIC_RELAXED);
-	must(write(1, line, sprintf(line, "%d %p 0x%lx %zu %d %d\n", getpid(), address,
-				    (unsigned long)block.start, block.size, block.tid,
-				    block.line)) > 0, "write");
-}
-
-static struct block touch(struct block block)
-{
-	must(!!block.start, "allocation");
-	touch_page(block.start + block.size / 2, block);
-	return block;
-}
 
 static NOINLINE void *checked(size_t size)
 {
@@ -110,6 +59,52 @@ static void family(void)
 	touch(BLOCK(checked(big), big));
 	touch(BLOCK(zeroed(big), big));
 	touch(BLOCK(with_variable_frame(big), big));
+}
+
+static NOINLINE void *by_way_of(int depth, size_t size)
+{
+	void *block = depth ? by_way_of(depth - 1, size) : checked(size);
+
+	return memset(block, 0, 8);
+}
+
+/* The same calls at the same depth, which differ only in a frame far up. */
+static void siblings(void)
+{
+	for (int i = 0; i < 3; i++) {
+		free(touch(BLOCK(by_way_of(1, big), big)).start);
+		free(touch(BLOCK(by_way_of(1, big), big)).start);
+		free(touch(BLOCK(by_way_of(1, big), big)).start);
+		free(touch(BLOCK(with_variable_frame(big), big)).start);
+		free(touch(BLOCK(with_variable_frame(big), big)).start);
+	}
+}
+
+/* The allocators of these tests keep freed memory mapped. */
+#define TOUCH_AND_FREE(call, release) do {				\
+	char *start = touch(BLOCK(call, big)).start;			\
+									\
+	release;							\
+	touch_page(start + big / 2, (struct block){});			\
+} while (0)
+
+static void own_functions(void)
+{
+	if (mallocx) {
+		struct block block = touch(BLOCK(mallocx(big, 0), big));
+
+		block.size *= 8;
+		block.start = rallocx(block.start, block.size, 0);
+		touch(block);
+		TOUCH_AND_FREE(malloc(big), dallocx(start, 0));
+		TOUCH_AND_FREE(mallocx(big, 0), sdallocx(start, big, 0));
+	} else if (tc_free) {
+		TOUCH_AND_FREE(malloc(big), tc_free(start));
+	} else if (free_sized) {
+		TOUCH_AND_FREE(malloc(big), free_sized(start, big));
+	} else {
+		TOUCH_AND_FREE(malloc(big), free(start));
+	}
 }
 
 static void reuse(void)
@@ -194,6 +189,23 @@ static void children(void)
 	touch(BLOCK(malloc(big), big));
 	must(write(freed[1], "", 1) == 1, "write");
 	wait(NULL);
+}
+
+/* A large heap, and many children that change next to nothing in it. */
+static void forks(void)
+{
+	struct block inherited = BLOCK(malloc(big), big);
+
+	for (int i = 0; i < 200000; i++)
+		must(!!malloc(24), "malloc");
+	for (int i = 0; i < 100; i++) {
+		if (!fork()) {
+			free(touch(inherited).start);
+			_exit(0);
+		}
+		wait(NULL);
+	}
+	touch(inherited);
 }
 
 static void churn_for(long pairs)
@@ -325,6 +337,7 @@ static void layout(void)
 	       dup(0), (uintptr_t)first % page);
 	for (size_t i = 0; i < ARRAY_SIZE(blocks); i++)
 		printf("%ld\n", (long)((uintptr_t)blocks[i] - (uintptr_t)first));
+	printf("mallocx %d, new %d\n", !!mallocx, !!dlsym(RTLD_DEFAULT, "_Znwm"));
 }
 
 /* Loads C++ code into a C program. */
@@ -340,26 +353,13 @@ static void plugin(void)
 
 int main(int argc, char **argv)
 {
-#define SCENARIO(name) { #name, name }
-	static const struct {
-		const char *name;
-		void (*run)(void);
-	} scenarios[] = {
+	static const struct scenario scenarios[] = {
 		SCENARIO(family), SCENARIO(reuse), SCENARIO(resize), SCENARIO(threads),
 		SCENARIO(children), SCENARIO(churn), SCENARIO(stalled), SCENARIO(orphaned),
 		SCENARIO(layout), SCENARIO(plugin), SCENARIO(switch_file), SCENARIO(slow_reuse),
-		SCENARIO(take_turns),
+		SCENARIO(take_turns), SCENARIO(siblings), SCENARIO(own_functions), SCENARIO(forks),
 	};
 
-	page = getpagesize();
-	big = 4 * page;
 	self = argv[0];
-	for (size_t i = 0; argc == 2 && i < ARRAY_SIZE(scenarios); i++) {
-		if (!strcmp(argv[1], scenarios[i].name)) {
-			scenarios[i].run();
-			return 0;
-		}
-	}
-	fprintf(stderr, "usage: heap-workload SCENARIO\n");
-	return 2;
+	return run_scenario(scenarios, ARRAY_SIZE(scenarios), argv[1]);
 }

@@ -2,9 +2,9 @@
 /*
  * usage: heap-model exact|spe|drops|records|rings SEED RUNS
  *
- * Plays a program that allocates at random, and takes it through perf's rings,
- * tracker, writer and store. Each sample must come out with the block that it
- * was in. "records" and "rings" damage those on the way, and only must not crash.
+ * Plays a program that allocates and forks at random, and takes it through
+ * perf's rings, tracker, writer and store. Each sample must come out with the block
+ * that it was in. "records" and "rings" damage those on the way, and only must not crash.
  */
 #include <err.h>
 #include <stdio.h>
@@ -19,7 +19,8 @@
 #include "util/mem/record/heap/spe.h"
 #include "random.h"
 
-#define PID		77
+/* A process's pid is the number of its image. */
+#define PROCESSES	4
 #define SLOTS		64
 #define STEPS		3000
 #define HEAP_START	0x555500000000ULL
@@ -33,11 +34,13 @@ struct block {
 
 struct access {
 	u64 address, time;
+	s32 pid;
 	struct block block;		/* all zero if it was in none */
 };
 
 static struct heap_tracker tracker;
-static struct block blocks[SLOTS];
+static struct block heaps[1 + PROCESSES][SLOTS], *blocks;
+static s32 pid, nr_processes;
 static struct access accesses[STEPS];
 static unsigned int nr_accesses, nr_seen;
 static u64 clock_now, nr_named;
@@ -55,7 +58,7 @@ struct perf_cpu cpu__max_present_cpu(void)
 	return (struct perf_cpu){ 2 };
 }
 
-void heap_execs__loaded(struct heap_execs *execs, s32 pid, u64 time, bool own_malloc)
+void heap_execs__told(struct heap_execs *execs, s32 pid, u64 time, u64 outcome)
 {
 }
 
@@ -66,13 +69,13 @@ void heap_execs__exit(struct heap_execs *execs)
 static void send(enum heap_message_kind kind, unsigned int nr_args, u64 first, u64 second)
 {
 	struct heap_ring *ring = &tracker.rings.channel->rings[below(4)];
-	u64 words[] = { ++clock_now, heap_message_head(1, kind, nr_args), first, second, 0, 0 };
+	u64 words[] = { ++clock_now, heap_message_head(pid, 0, kind, nr_args), first, second, 0 };
 	size_t size = (HEAP_MESSAGE_HEAD_WORDS + nr_args) * sizeof(u64);
 
 	if (mode == RINGS && one_in(100))
 		size = mutate((void *)words, size);
-	for (size_t i = 0; i < size / sizeof(u64); i++)
-		ring->words[ring->head++ % HEAP_RING_WORDS] = words[i];
+	memcpy(&ring->words[ring->head % HEAP_RING_WORDS], words, size);
+	ring->head += size / sizeof(u64);
 	if (mode == RINGS && one_in(3000))
 		ring->head += awkward_number();
 }
@@ -101,7 +104,7 @@ static void allocate(struct block *block)
 		return;
 	*block = (struct block){ start, size, clock_now + 1, !is_dropped() };
 	if (block->announced)
-		send(HEAP_MESSAGE_ALLOC, 4, start, size);
+		send(HEAP_MESSAGE_ALLOC, 3, start, size);
 	else
 		clock_now++;
 }
@@ -119,12 +122,29 @@ static void release(struct block *block)
 	block->size = 0;
 }
 
+static void switch_to(s32 process)
+{
+	pid = process;
+	blocks = heaps[pid];
+}
+
+static void fork_child(void)
+{
+	s32 child = ++nr_processes;
+
+	memcpy(heaps[child], blocks, sizeof(*heaps));
+	send(HEAP_MESSAGE_FORKING, 1, child, 0);
+	send(HEAP_MESSAGE_FORKED, 1, child, 0);
+	switch_to(child);
+	send(HEAP_MESSAGE_START, 2, child, HEAP_TRACED_CHILD);
+}
+
 static void touch(const struct block *near)
 {
 	u64 address = (near->start ?: HEAP_START) + below(near->size + 16) - 8;
 	const struct block *block = overlapping(address, 1);
 
-	accesses[nr_accesses++] = (struct access){ address, ++clock_now };
+	accesses[nr_accesses++] = (struct access){ address, ++clock_now, pid };
 	if (block)
 		accesses[nr_accesses - 1].block = *block;
 }
@@ -139,7 +159,7 @@ static void see(const struct access *access)
 	if (mode == SPE)
 		heap_tracker__spe(&tracker, packets, sizeof(packets));
 	else
-		heap_tracker__sample(&tracker, PID, access->address, access->time);
+		heap_tracker__sample(&tracker, access->pid, access->address, access->time);
 }
 
 /* As from two CPUs: first every other sample, and then the earlier ones between. */
@@ -177,7 +197,7 @@ static void check(struct heap_store *store, const struct access *access)
 	const struct block *block = &access->block;
 	const struct stored_object *found;
 
-	found = heap_store__find(store, PID, access->address, access->time);
+	found = heap_store__find(store, access->pid, access->address, access->time);
 	nr_named += !!found;
 	if (found && access->address - found->start >= found->size)
 		errx(1, "seed %llu: an object that does not hold the address", seed);
@@ -194,19 +214,25 @@ static void run(void)
 	struct heap_store store = {};
 
 	memset(&tracker, 0, sizeof(tracker));
-	memset(blocks, 0, sizeof(blocks));
+	memset(heaps, 0, sizeof(heaps));
+	nr_processes = 1;
 	nr_accesses = 0;
 	nr_seen = 0;
-	if (heap_tracker__init(&tracker, CLOCK_MONOTONIC))
+	if (heap_tracker__init(&tracker, CLOCK_MONOTONIC, CLOCK_MONOTONIC))
 		err(1, "the tracker");
-	tracker.rings.counter.time_mult = 1;
+	tracker.rings.clock.counter.time_mult = 1;
 	tracker.writer.carrier.unit = one_in(2) ? "" : "a longer unit";
-	heap_writer__start_file(&tracker.writer);
+	heap_tracker__start_file(&tracker);
 
-	send(HEAP_MESSAGE_START, 2, PID, 0);
+	switch_to(1);
+	send(HEAP_MESSAGE_START, 2, pid, HEAP_TRACED);
 	for (int step = 0; step < STEPS; step++) {
-		struct block *block = &blocks[below(SLOTS)];
+		struct block *block;
 
+		switch_to(1 + below(nr_processes));
+		if (nr_processes < PROCESSES && one_in(500))
+			fork_child();
+		block = &blocks[below(SLOTS)];
 		if (one_in(2))
 			touch(block);
 		else if (block->size)

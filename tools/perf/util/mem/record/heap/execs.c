@@ -1,32 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <elf.h>
-#include <fcntl.h>
+/*
+ * A program that has loaded the library says itself whether it is traced. Of one that
+ * is silent, the files that it mapped tell why: first its own, and then ours or not.
+ */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <sys/stat.h>
 #include <linux/kernel.h>
-#include <linux/string.h>
 #include <linux/zalloc.h>
+#include "util/base/array.h"
 #include "util/debug.h"
+#include "util/mem/format/heap.h"
 #include "util/mem/record/heap/execs.h"
+#include "util/mem/record/heap/preload/channel.h"
+#include "util/mem/record/heap/programs.h"
 #include "util/path.h"
+#include "util/strlist.h"
 #include "util/util.h"
 
-#define MAX_NAMES	4
+#define MAX_NAMES	3
+#define MAX_NOTES	(1024 * 1024)
 
-enum exec_outcome {
-	EXEC_NOT_LOADED,
-	EXEC_OWN_MALLOC,
-	EXEC_TRACED,
-};
+enum note_kind { NOTE_BEGAN, NOTE_MAPPED_CODE, NOTE_TOLD };
 
-struct heap_exec {
+struct exec_note {
 	u64 time;
 	s32 pid;
-	enum exec_outcome outcome;	/* EXEC_NOT_LOADED in the kernel's notes */
-	char comm[16];
+	u8 kind, outcome;
+	const char *name;		/* in heap_execs.names, so equal ones are the same */
+};
+
+/* What the notes say of one program */
+struct exec {
+	u64 time;
+	const char *comm, *path;
+	bool has_library, has_told;
+	enum heap_outcome outcome;
 };
 
 static bool find_command(const char *command, char *path, size_t size)
@@ -45,133 +55,196 @@ static bool find_command(const char *command, char *path, size_t size)
 	return false;
 }
 
-static bool has_interpreter(int fd, const Elf64_Ehdr *header)
-{
-	Elf64_Phdr segment;
-
-	for (int i = 0; i < header->e_phnum; i++) {
-		if (pread(fd, &segment, sizeof(segment), header->e_phoff + i * sizeof(segment)) ==
-		    sizeof(segment) && segment.p_type == PT_INTERP)
-			return true;
-	}
-	return false;
-}
-
-static bool changes_user(const char *path)
-{
-	struct stat status;
-
-	return !stat(path, &status) &&
-	       (((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
-		((status.st_mode & S_ISGID) && status.st_gid != getgid()));
-}
-
 bool heap_execs__check_command(struct heap_execs *execs, const char *command)
 {
-	const char *problem = NULL;
-	bool foreign = false;
+	struct heap_program program = {};
 	char path[PATH_MAX];
-	Elf64_Ehdr header;
-	int fd;
 
-	if (!find_command(command, path, sizeof(path)))
-		return true;
-
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (changes_user(path)) {
-		problem = "is setuid or setgid";
-	} else if (read(fd, &header, sizeof(header)) == sizeof(header) &&
-		   !memcmp(header.e_ident, ELFMAG, SELFMAG)) {
-		foreign = header.e_ident[EI_CLASS] != ELFCLASS64;
-		if (foreign)
-			problem = "is a 32-bit program";
-		else if (!has_interpreter(fd, &header))
-			problem = "is linked statically";
-	}
-	if (fd >= 0)
-		close(fd);
-
-	if (problem)
+	if (find_command(command, path, sizeof(path)))
+		program = heap_program__inspect(path);
+	if (program.obstacle)
 		pr_warning("--heap can't see the allocations of %s, which %s. Recording without them.\n",
-			   command, problem);
-	execs->warned_of_command = problem;
-	return !foreign;
+			   command, program.obstacle);
+	execs->warned_of_command = program.obstacle;
+	return !program.is_foreign;
 }
 
-static void note(struct heap_execs *execs, s32 pid, u64 time, enum exec_outcome outcome,
-		 const char *comm)
+static void add_note(struct heap_execs *execs, struct exec_note note)
 {
-	struct heap_exec *exec;
+	struct str_node *name = NULL;
 
-	if (realloc_array_as_needed(execs->notes, execs->max, execs->nr, NULL))
+	if (execs->nr == MAX_NOTES ||
+	    realloc_array_as_needed(execs->notes, execs->max, execs->nr, NULL))
 		return;
 
-	exec = &execs->notes[execs->nr++];
-	*exec = (struct heap_exec){ .time = time, .pid = pid, .outcome = outcome };
-	scnprintf(exec->comm, sizeof(exec->comm), "%.15s", comm);
+	execs->names = execs->names ?: strlist__new(NULL, NULL);
+	if (execs->names) {
+		strlist__add(execs->names, note.name);
+		name = strlist__find(execs->names, note.name);
+	}
+	if (name) {
+		note.name = name->s;
+		execs->notes[execs->nr++] = note;
+	}
 }
 
 void heap_execs__began(struct heap_execs *execs, s32 pid, u64 time, const char *comm)
 {
-	note(execs, pid, time, EXEC_NOT_LOADED, comm);
+	add_note(execs, (struct exec_note){ time, pid, NOTE_BEGAN, 0, comm });
 }
 
-void heap_execs__loaded(struct heap_execs *execs, s32 pid, u64 time, bool own_malloc)
+void heap_execs__mapped_code(struct heap_execs *execs, s32 pid, u64 time, const char *path)
 {
-	note(execs, pid, time, own_malloc ? EXEC_OWN_MALLOC : EXEC_TRACED, "");
+	if (path[0] == '/' && path[1] != '/')
+		add_note(execs, (struct exec_note){ time, pid, NOTE_MAPPED_CODE, 0, path });
+}
+
+void heap_execs__told(struct heap_execs *execs, s32 pid, u64 time, u64 outcome)
+{
+	if (outcome != HEAP_TRACED_CHILD && outcome < HEAP_NR_OUTCOMES)
+		add_note(execs, (struct exec_note){ time, pid, NOTE_TOLD, outcome, "" });
 }
 
 static int compare_notes(const void *left, const void *right)
 {
-	const struct heap_exec *a = left, *b = right;
+	const struct exec_note *a = left, *b = right;
 
-	return a->pid != b->pid ? a->pid - b->pid : (a->time > b->time) - (a->time < b->time);
+	return mem_compare(a->pid, b->pid) ?: mem_compare(a->time, b->time);
 }
 
-static void warn_of(const struct heap_execs *execs, enum exec_outcome outcome, u64 since,
-		    const char *why)
+/* Returns the first note of the next program. */
+static const struct exec_note *read_exec(const struct exec_note *first, const struct exec_note *end,
+					 struct exec *exec)
 {
-	const struct heap_exec *exec = execs->notes, *end = exec + execs->nr;
-	const char *names[MAX_NAMES];
+	const struct exec_note *note = first;
+
+	*exec = (struct exec){ .time = first->time };
+	for (; note < end && note->pid == first->pid; note++) {
+		if (note->kind == NOTE_BEGAN && note > first)
+			break;
+		if (note->kind == NOTE_BEGAN) {
+			exec->comm = note->name;
+		} else if (note->kind == NOTE_TOLD) {
+			exec->has_told = true;
+			exec->outcome = note->outcome;
+		} else if (exec->comm) {
+			exec->path = exec->path ?: note->name;
+			exec->has_library |= !!strstr(note->name, "/" HEAP_LIBRARY_PREFIX);
+		}
+	}
+	return note;
+}
+
+static int compare_execs(const void *left, const void *right)
+{
+	const struct exec *a = left, *b = right;
+
+	return strcmp(a->path ?: "", b->path ?: "");
+}
+
+/* Returns false if there is nothing to tell. */
+static bool explain(const struct exec *exec, const struct heap_program *program, char *why,
+		    size_t size)
+{
+	enum { OUT_OF_REACH = HEAP_NR_OUTCOMES, NOT_LOADED };
+	static const char * const outcomes[] = {
+		[HEAP_OWN_MALLOC]	= "malloc() is built into the program",
+		[HEAP_SANITIZER]	= "it has a sanitizer, whose findings tracing would change",
+		[HEAP_SECCOMP]		= "seccomp may forbid what tracing needs",
+		[HEAP_NO_CLOCK]		= "it gave up reading the CPU's counter",
+		[HEAP_ADDRESS_LIMIT]	= "its limit on address space leaves too little room",
+		[OUT_OF_REACH]		=
+			"it could not open perf's buffer in /proc, as with another user, root folder or namespace",
+		[NOT_LOADED]		=
+			"it did not load the library: LD_PRELOAD was changed, or led nowhere",
+	};
+
+	if (outcomes[exec->outcome])
+		return scnprintf(why, size, "%s", outcomes[exec->outcome]);
+	if (exec->has_told)
+		return program->allocator &&
+		       scnprintf(why, size, "%s is built into the program", program->allocator);
+	if (exec->has_library)
+		return scnprintf(why, size, "%s", outcomes[OUT_OF_REACH]);
+	if (program->obstacle)
+		return scnprintf(why, size, "it %s", program->obstacle);
+	return exec->path && scnprintf(why, size, "%s", outcomes[NOT_LOADED]);
+}
+
+/* Each of @findings is a reason, a newline and a name, so those of one reason are together. */
+static void print_findings(struct strlist *findings)
+{
+	struct str_node *finding, *next;
 	int nr = 0;
 
-	for (; exec < end && nr < MAX_NAMES; exec++) {
-		bool answered = exec + 1 < end && exec[1].pid == exec->pid;
-		int known = 0;
+	strlist__for_each_entry_safe(finding, next, findings) {
+		int length = strcspn(finding->s, "\n");
 
-		if (exec->outcome != EXEC_NOT_LOADED || exec->time <= since ||
-		    (answered ? exec[1].outcome : EXEC_NOT_LOADED) != outcome)
-			continue;
-		while (known < nr && strcmp(names[known], exec->comm))
-			known++;
-		if (known == nr)
-			names[nr++] = exec->comm;
+		if (nr <= MAX_NAMES)
+			pr_warning("%s%s", nr ? ", " : "--heap did not see the allocations of ",
+				   nr < MAX_NAMES ? finding->s + length + 1 : "and more");
+		nr++;
+		if (!next || strncmp(next->s, finding->s, length + 1)) {
+			pr_warning(": %.*s.\n", length, finding->s);
+			nr = 0;
+		}
 	}
-
-	for (int i = 0; i < nr; i++)
-		pr_warning("%s%s", i ? ", " : "--heap did not see the allocations of ",
-			   i < MAX_NAMES - 1 ? names[i] : "and more");
-	if (nr)
-		pr_warning(": %s.\n", why);
 }
 
-void heap_execs__warn(struct heap_execs *execs)
+static void add_findings(struct strlist *findings, struct exec *all, size_t nr)
 {
-	u64 first = ULLONG_MAX;
+	struct heap_program program = {};
+	char why[128], finding[160];
+	const char *path = NULL;
 
-	if (!execs->nr)
-		return;
+	/* Each file is read once. */
+	qsort(all, nr, sizeof(*all), compare_execs);
+	for (const struct exec *exec = all; exec < all + nr; exec++) {
+		if (exec->path != path)
+			program = heap_program__inspect(exec->path);
+		path = exec->path;
+		if (explain(exec, &program, why, sizeof(why))) {
+			scnprintf(finding, sizeof(finding), "%s\n%s", why,
+				  exec->comm ?: "a forked process");
+			strlist__add(findings, finding);
+		}
+	}
+}
+
+void heap_execs__warn(struct heap_execs *execs, bool from_command)
+{
+	const struct exec_note *note = execs->notes, *end = note + execs->nr;
+	struct exec *all = calloc(execs->nr, sizeof(*all));
+	struct strlist *findings = strlist__new(NULL, NULL);
+	u64 first = ULLONG_MAX;
+	size_t nr = 0;
+
+	if (!execs->nr || !all || !findings)
+		goto out;
 
 	for (size_t i = 0; i < execs->nr; i++)
 		first = min(first, execs->notes[i].time);
 	qsort(execs->notes, execs->nr, sizeof(*execs->notes), compare_notes);
 
-	warn_of(execs, EXEC_NOT_LOADED, execs->warned_of_command ? first : 0,
-		"linked statically, setuid, or started with another environment, user or namespace");
-	warn_of(execs, EXEC_OWN_MALLOC, 0, "malloc() is built into the program");
+	while (note < end) {
+		struct exec *exec = &all[nr];
+
+		note = read_exec(note, end, exec);
+		/* Past the last note, a program's answer may be missing. */
+		if (exec->has_told ||
+		    (execs->nr < MAX_NOTES && (from_command || exec->has_library) &&
+		     !(execs->warned_of_command && exec->time == first)))
+			nr++;
+	}
+	add_findings(findings, all, nr);
+	print_findings(findings);
+out:
+	strlist__delete(findings);
+	free(all);
 }
 
 void heap_execs__exit(struct heap_execs *execs)
 {
 	zfree(&execs->notes);
+	strlist__delete(execs->names);
 }

@@ -12,6 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 #include <api/fs/fs.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
@@ -26,8 +27,11 @@
 #include "util/record.h"
 #include "util/sample.h"
 
+#define RUSH_SLEEP_US		50
 #define BUSY_SLEEP_US		1000
 #define IDLE_SLEEP_US		5000
+/* As many again could fill a ring. */
+#define RUSH_MESSAGES		(HEAP_RING_WORDS / 16)
 /* Samples must be read while their blocks are remembered, however few they are. */
 #define FREES_PER_ROUND		16384
 /* With --threads, the others must not leave samples waiting either. */
@@ -67,7 +71,7 @@ static void *follow(void *priv)
 
 		mutex_lock(&recorder->lock);
 		nr = heap_tracker__catch_up(tracker);
-		now = heap_rings__now(&tracker->rings);
+		now = heap_clock__read(&tracker->rings.clock);
 		if (now >= next_sweep) {
 			next_sweep = now + SWEEP_NS;
 			if (recorder->last_round > SAMPLE_DELAY_NS)
@@ -80,8 +84,10 @@ static void *follow(void *priv)
 		stop = recorder->stop;
 		mutex_unlock(&recorder->lock);
 
+		/* Always a little, or perf record's own thread would never get the lock. */
 		if (!stop)
-			usleep(nr ? BUSY_SLEEP_US : IDLE_SLEEP_US);
+			usleep(nr >= RUSH_MESSAGES ? RUSH_SLEEP_US :
+			       nr ? BUSY_SLEEP_US : IDLE_SLEEP_US);
 	}
 	return NULL;
 }
@@ -157,8 +163,9 @@ static const char *why_untraceable(const struct record_opts *opts, const char *c
 {
 	if (!command || opts->target.pid || opts->target.tid)
 		return "sees only a command that perf starts, not what is already running";
-	if (sizeof(long) != 8)
-		return "needs a 64-bit perf";
+#if !defined(__x86_64__) && !defined(__AARCH64EL__)
+	return "works on x86-64 and arm64 only";
+#endif
 	if (clock_is_shifted())
 		return "does not work in a time namespace";
 	return NULL;
@@ -192,36 +199,37 @@ static int heap_create(void **part, struct mem_recording *recording)
 	mutex_init(&recorder->lock);
 
 	recorder->wakeup = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
-	err = heap_tracker__init(&recorder->tracker, clock);
+	err = heap_tracker__init(&recorder->tracker, clock, heap_clock__for_stamps(clock));
 	if (!err && (recorder->wakeup < 0 ||
 		     evlist__add_wakeup_eventfd(recording->evlist, recorder->wakeup) < 0))
 		err = -errno;
 	if (err) {
 		errno = -err;
-		pr_err("--heap can't set up its System V shared memory: %m\n");
+		pr_err("--heap can't set up its shared memory: %m\n");
 		return err;
 	}
 
 	if (!heap_execs__check_command(&recorder->tracker.execs, recording->command))
 		return 0;
-	return heap_library__preload(recorder->tracker.rings.name);
+	return heap_library__preload(recorder->tracker.rings.fd);
 }
 
 static int heap_start(void *part, const struct perf_event_mmap_page *page)
 {
 	struct heap_recorder *recorder = part;
-	struct heap_rings *rings = &recorder->tracker.rings;
+	struct heap_clock *clock = &recorder->tracker.rings.clock;
 	sigset_t all, old;
 	int err;
 
-	if (rings->clock == HEAP_CLOCK_COUNTER &&
-	    (!page || perf_read_tsc_conversion(page, &rings->counter))) {
+	if (clock->of_samples == HEAP_CLOCK_COUNTER &&
+	    (!page || perf_read_tsc_conversion(page, &clock->counter))) {
 		pr_err("--heap can't relate the CPU's counter to the time of the samples on this kernel.\n");
 		return -EOPNOTSUPP;
 	}
 
-	recorder->tracker.writer.carrier.unit = evlist__first(recorder->recording->evlist)->unit ?: "";
-	heap_writer__start_file(&recorder->tracker.writer);
+	recorder->tracker.writer.carrier.unit =
+		evlist__first(recorder->recording->evlist)->unit ?: "";
+	heap_tracker__start_file(&recorder->tracker);
 
 	/* perf record counts on signals to interrupt its own thread. */
 	sigfillset(&all);
@@ -249,7 +257,7 @@ static int heap_end_round(void *part)
 	eventfd_read(recorder->wakeup, &count);
 	mutex_lock(&recorder->lock);
 	recorder->last_round = recorder->this_round;
-	recorder->this_round = heap_rings__now(&recorder->tracker.rings);
+	recorder->this_round = heap_clock__read(&recorder->tracker.rings.clock);
 	mutex_unlock(&recorder->lock);
 	return 0;
 }
@@ -272,31 +280,42 @@ static int write_objects(struct heap_recorder *recorder)
 	return err;
 }
 
-static void see_record(struct heap_recorder *recorder, union perf_event *event)
+static bool is_of_interest(const union perf_event *event)
 {
-	struct heap_tracker *tracker = &recorder->tracker;
-	bool is_exec = event->header.type == PERF_RECORD_COMM &&
-		       (event->header.misc & PERF_RECORD_MISC_COMM_EXEC);
-	bool is_fork = event->header.type == PERF_RECORD_FORK && event->fork.pid == event->fork.tid;
-	struct perf_sample sample;
+	switch (event->header.type) {
+	case PERF_RECORD_SAMPLE:
+		return true;
+	case PERF_RECORD_COMM:
+		return event->header.misc & PERF_RECORD_MISC_COMM_EXEC;
+	case PERF_RECORD_FORK:
+		return event->fork.pid == event->fork.tid;
+	case PERF_RECORD_MMAP2:
+		return event->mmap2.prot & PROT_EXEC;
+	default:
+		return false;
+	}
+}
 
-	if (event->header.type != PERF_RECORD_SAMPLE && !is_exec && !is_fork)
-		return;
-
-	perf_sample__init(&sample, /*all=*/false);
-	if (evlist__parse_sample(recorder->recording->evlist, event, &sample))
-		goto out;
-
-	if (is_exec && recorder->only_command)
-		heap_execs__began(&tracker->execs, event->comm.pid, sample.time, event->comm.comm);
-	if (is_exec || is_fork)
-		heap_tracker__pid_replaced(tracker, is_exec ? event->comm.pid : event->fork.pid,
-					   sample.time);
-	else if ((s64)sample.addr > 0)
-		heap_tracker__sample(tracker, sample.pid, sample.addr & HEAP_ADDRESS_MASK,
-				     sample.time);
-out:
-	perf_sample__exit(&sample);
+static void see_record(struct heap_tracker *tracker, const union perf_event *event,
+		       const struct perf_sample *sample)
+{
+	switch (event->header.type) {
+	case PERF_RECORD_COMM:
+		heap_execs__began(&tracker->execs, event->comm.pid, sample->time, event->comm.comm);
+		heap_tracker__pid_replaced(tracker, event->comm.pid, sample->time);
+		break;
+	case PERF_RECORD_FORK:
+		heap_tracker__pid_replaced(tracker, event->fork.pid, sample->time);
+		break;
+	case PERF_RECORD_MMAP2:
+		heap_execs__mapped_code(&tracker->execs, event->mmap2.pid, sample->time,
+					event->mmap2.filename);
+		break;
+	default:
+		if ((s64)sample->addr > 0)
+			heap_tracker__sample(tracker, sample->pid, sample->addr & HEAP_ADDRESS_MASK,
+					     sample->time);
+	}
 }
 
 static int heap_see_records(void *part, void *records, size_t size)
@@ -306,8 +325,16 @@ static int heap_see_records(void *part, void *records, size_t size)
 
 	mutex_lock(&recorder->lock);
 	heap_tracker__catch_up(&recorder->tracker);
-	mem_records__for_each(event, records, size)
-		see_record(recorder, event);
+	mem_records__for_each(event, records, size) {
+		struct perf_sample sample;
+
+		if (!is_of_interest(event))
+			continue;
+		perf_sample__init(&sample, /*all=*/false);
+		if (!evlist__parse_sample(recorder->recording->evlist, event, &sample))
+			see_record(&recorder->tracker, event, &sample);
+		perf_sample__exit(&sample);
+	}
 	mutex_unlock(&recorder->lock);
 	return write_objects(recorder);
 }
@@ -349,7 +376,7 @@ static int heap_end_file(void *part, bool last)
 
 	if (!last) {
 		mutex_lock(&recorder->lock);
-		heap_writer__start_file(&recorder->tracker.writer);
+		heap_tracker__start_file(&recorder->tracker);
 		mutex_unlock(&recorder->lock);
 		return 0;
 	}
@@ -357,7 +384,7 @@ static int heap_end_file(void *part, bool last)
 	stop_following(recorder);
 	heap_tracker__catch_up(&recorder->tracker);
 	err = write_objects(recorder);
-	heap_execs__warn(&recorder->tracker.execs);
+	heap_execs__warn(&recorder->tracker.execs, recorder->only_command);
 	warn_of_losses(&recorder->tracker);
 	return err;
 }

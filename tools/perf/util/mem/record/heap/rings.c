@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <inttypes.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
-#include <sys/random.h>
-#include <sys/shm.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
@@ -15,13 +14,17 @@
 #include "util/cpumap.h"
 #include "util/mem/record/heap/rings.h"
 
-#define MIN_RINGS	16
+#define MIN_LOCKED_RINGS	16
+#define BATCH			64
+/* How far the reader goes before it makes room, and looks ahead, in words */
+#define TAIL_STEP		(HEAP_RING_WORDS / 16)
+#define PREFETCH		256
 
 struct ring_cursor {
 	struct heap_ring *ring;
-	u64 next, end;
+	u64 next, end, tail;
 	/* The first two words of the message at next. */
-	u64 time, head;
+	u64 stamp, head;
 };
 
 static u64 namespace_of(const char *path)
@@ -31,51 +34,55 @@ static u64 namespace_of(const char *path)
 	return stat(path, &status) ? 0 : status.st_ino;
 }
 
-/*
- * System V memory needs no descriptor, which a program might close or count,
- * and no name, which a perf that is killed would leave behind.
- */
-static struct heap_channel *new_channel(unsigned int nr_rings, int *id)
+static u32 seccomp_level(void)
 {
-	struct heap_channel *channel;
+	FILE *status = fopen("/proc/self/status", "r");
+	char line[128];
+	u32 level = 0;
 
-	*id = shmget(IPC_PRIVATE, sizeof(*channel) + nr_rings * sizeof(*channel->rings),
-		     IPC_CREAT | SHM_NORESERVE | 0600);
-	if (*id < 0)
-		return NULL;
-
-	channel = shmat(*id, NULL, 0);
-	/* Linux lets others attach it for as long as anyone has it. */
-	shmctl(*id, IPC_RMID, NULL);
-	return channel == (void *)-1 ? NULL : channel;
+	if (!status)
+		return 0;
+	while (fgets(line, sizeof(line), status))
+		level += heap_seccomp_level(line);
+	fclose(status);
+	return level;
 }
 
-int heap_rings__open(struct heap_rings *rings, int clock)
+/* The file has no name that a perf that is killed would leave behind. */
+int heap_rings__open(struct heap_rings *rings)
 {
+	unsigned int nr_cpus = cpu__max_present_cpu().cpu;
+	unsigned int nr_locked = roundup_pow_of_two(max_t(unsigned int, nr_cpus, MIN_LOCKED_RINGS));
+	unsigned int nr_own = 0;
 	struct heap_channel *channel;
-	u64 cookie;
-	int id;
 
-	rings->clock = clock;
-	rings->nr = roundup_pow_of_two(max(2 * cpu__max_present_cpu().cpu, MIN_RINGS));
+#ifdef __x86_64__
+	if (rings->clock.of_stamps == HEAP_CLOCK_COUNTER)
+		nr_own = nr_cpus;
+#endif
+	rings->nr = nr_own + nr_locked;
+	rings->size = sizeof(*channel) + rings->nr * sizeof(*channel->rings);
 	rings->cursors = calloc(rings->nr, sizeof(*rings->cursors));
 	rings->queue = calloc(rings->nr, sizeof(*rings->queue));
-	if (!rings->cursors || !rings->queue || getrandom(&cookie, sizeof(cookie), 0) < 0)
+	rings->fd = memfd_create("perf-heap", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	if (!rings->cursors || !rings->queue || rings->fd < 0 || fchmod(rings->fd, 0600) ||
+	    ftruncate(rings->fd, rings->size) ||
+	    fcntl(rings->fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL))
 		return -errno;
 
-	channel = new_channel(rings->nr, &id);
-	if (!channel)
+	channel = mmap(NULL, rings->size, PROT_READ | PROT_WRITE, MAP_SHARED, rings->fd, 0);
+	if (channel == MAP_FAILED)
 		return -errno;
 
-	channel->cookie = cookie;
 	channel->pid_namespace = namespace_of("/proc/self/ns/pid");
 	channel->time_namespace = namespace_of("/proc/self/ns/time");
-	channel->clock = clock;
-	channel->nr_rings = rings->nr;
+	channel->clock = rings->clock.of_stamps;
+	channel->nr_cpu_rings = nr_own;
+	channel->nr_locked_rings = nr_locked;
+	channel->seccomp = seccomp_level();
 	for (unsigned int i = 0; i < rings->nr; i++)
 		rings->cursors[i].ring = &channel->rings[i];
 	rings->channel = channel;
-	snprintf(rings->name, sizeof(rings->name), "%d:%" PRIx64, id, cookie);
 	return 0;
 }
 
@@ -83,76 +90,84 @@ void heap_rings__close(struct heap_rings *rings)
 {
 	if (rings->channel) {
 		__atomic_store_n(&rings->channel->closed, 1, __ATOMIC_RELAXED);
-		shmdt(rings->channel);
+		munmap(rings->channel, rings->size);
 		rings->channel = NULL;
 	}
+	if (rings->size && rings->fd >= 0)
+		close(rings->fd);
 	zfree(&rings->cursors);
 	zfree(&rings->queue);
 }
 
-static u64 sample_time(struct heap_rings *rings, u64 raw)
+void heap_rings__give_up(struct heap_rings *rings)
 {
-	return rings->clock == HEAP_CLOCK_COUNTER ? tsc_to_perf_time(raw, &rings->counter) : raw;
+	rings->damaged = true;
+	rings->last_loss = ULLONG_MAX;
 }
 
-static u64 raw_now(const struct heap_rings *rings)
+static const u64 *words_of(const struct ring_cursor *cursor)
 {
-	struct timespec time;
-
-	if (rings->clock == HEAP_CLOCK_COUNTER)
-		return heap_read_counter();
-
-	clock_gettime(rings->clock, &time);
-	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+	return (const u64 *)&cursor->ring->words[cursor->next % HEAP_RING_WORDS];
 }
 
-u64 heap_rings__now(struct heap_rings *rings)
+static noinline bool is_in_the_future(const struct heap_rings *rings, u64 stamp)
 {
-	return sample_time(rings, raw_now(rings));
+	struct heap_clock clock = rings->clock;
+
+	heap_clock__read(&clock);
+	return stamp > clock.latest.stamp &&
+	       (stamp - clock.latest.stamp) * clock.scale > NSEC_PER_MSEC;
 }
 
-static u64 word_at(const struct ring_cursor *cursor, unsigned int offset)
+/* Whether there is another message from before the clock was last read. */
+static __always_inline bool peek(struct heap_rings *rings, struct ring_cursor *cursor)
 {
-	return __atomic_load_n(&cursor->ring->words[(cursor->next + offset) % HEAP_RING_WORDS],
-			       __ATOMIC_RELAXED);
-}
-
-/* Whether there is another message from before @until. */
-static bool peek(struct heap_rings *rings, struct ring_cursor *cursor, u64 until)
-{
-	u64 left = cursor->end - cursor->next;
-	u8 nr_args;
+	u64 left = cursor->end - cursor->next, until = rings->clock.latest.stamp;
+	const u64 *words = words_of(cursor);
+	unsigned int nr_args;
 
 	if (!left)
 		return false;
 
-	cursor->time = word_at(cursor, 0);
-	cursor->head = word_at(cursor, 1);
-	nr_args = cursor->head;
+	if (left > PREFETCH)
+		__builtin_prefetch(words + PREFETCH);
+	cursor->stamp = __atomic_load_n(&words[0], __ATOMIC_RELAXED);
+	cursor->head = __atomic_load_n(&words[1], __ATOMIC_RELAXED);
+	nr_args = HEAP_HEAD_NR_ARGS(cursor->head);
 	if (left > HEAP_RING_WORDS || nr_args > HEAP_MESSAGE_MAX_ARGS ||
-	    left < HEAP_MESSAGE_HEAD_WORDS + (u64)nr_args ||
-	    (cursor->time > until && cursor->time > raw_now(rings) + NSEC_PER_MSEC)) {
-		rings->damaged = true;
+	    left < HEAP_MESSAGE_HEAD_WORDS + nr_args ||
+	    (cursor->stamp > until && is_in_the_future(rings, cursor->stamp))) {
+		heap_rings__give_up(rings);
 		cursor->next = cursor->end;
 		return false;
 	}
-	return cursor->time <= until;
+	return cursor->stamp <= until;
 }
 
-static void take(struct heap_rings *rings, struct ring_cursor *cursor, struct heap_message *message)
+static __always_inline void take(struct heap_rings *rings, struct ring_cursor *cursor,
+				 struct heap_message *message)
 {
-	message->time = sample_time(rings, cursor->time);
-	message->image = cursor->head >> 32;
-	message->kind = cursor->head >> 8;
-	message->nr_args = cursor->head;
-	for (unsigned int i = 0; i < message->nr_args; i++)
-		message->args[i] = word_at(cursor, HEAP_MESSAGE_HEAD_WORDS + i);
-	cursor->next += HEAP_MESSAGE_HEAD_WORDS + message->nr_args;
+	message->time = heap_clock__time(&rings->clock, cursor->stamp);
+	message->head = cursor->head;
+	message->ring = cursor->ring;
+	message->args = words_of(cursor) + HEAP_MESSAGE_HEAD_WORDS;
+	cursor->next += HEAP_MESSAGE_HEAD_WORDS + HEAP_HEAD_NR_ARGS(cursor->head);
+}
+
+/* Seldom, since the writer reads it for each message. Pairs with the load in has_room(). */
+static void make_room(struct ring_cursor *cursor, u64 step)
+{
+	if (cursor->next - cursor->tail > step) {
+		cursor->tail = cursor->next;
+		__atomic_store_n(&cursor->ring->tail, cursor->tail, __ATOMIC_RELEASE);
+	}
 }
 
 static bool is_before(const struct ring_cursor *a, const struct ring_cursor *b)
 {
-	return a->time != b->time ? a->time < b->time : (u16)a->head < (u16)b->head;
+	if (a->stamp != b->stamp)
+		return a->stamp < b->stamp;
+	return HEAP_HEAD_KIND(a->head) < HEAP_HEAD_KIND(b->head);
 }
 
 /* The queue is a binary heap with the earliest message first. */
@@ -170,39 +185,68 @@ static void sift_down(struct ring_cursor **queue, unsigned int nr, unsigned int 
 	queue[at] = cursor;
 }
 
+static void note_losses(struct heap_rings *rings)
+{
+	u32 *flag = &rings->channel->dropped_a_free;
+	struct heap_clock clock = rings->clock;
+
+	if (__atomic_load_n(flag, __ATOMIC_RELAXED) &&
+	    __atomic_exchange_n(flag, 0, __ATOMIC_SEQ_CST))
+		rings->last_loss = max(rings->last_loss, heap_clock__read(&clock));
+}
+
 /*
  * A free is sent before the block can be given out again. So if that next
  * allocation is from before we began to look, we are sure to see the free too.
  */
-u64 heap_rings__drain(struct heap_rings *rings, heap_message_fn fn, void *priv)
+u64 heap_rings__drain(struct heap_rings *rings, heap_messages_fn fn, void *priv)
 {
 	struct ring_cursor **queue = rings->queue;
-	u64 until = raw_now(rings), count = 0;
-	struct heap_message message;
 	unsigned int nr = 0;
+	u64 count = 0;
 
+	heap_clock__read(&rings->clock);
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	note_losses(rings);
 	for (unsigned int i = 0; i < rings->nr; i++) {
 		struct ring_cursor *cursor = &rings->cursors[i];
 
-		/* Pairs with the store in send(). */
+		/* Pairs with the stores in ring__send() and ring__try_own(). */
 		cursor->end = __atomic_load_n(&cursor->ring->head, __ATOMIC_ACQUIRE);
-		if (peek(rings, cursor, until))
+		if (peek(rings, cursor))
 			queue[nr++] = cursor;
 	}
 	for (unsigned int i = nr / 2; i--; )
 		sift_down(queue, nr, i);
 
-	for (; nr; count++) {
-		take(rings, queue[0], &message);
-		fn(&message, priv);
-		if (!peek(rings, queue[0], until)) {
-			/* Pairs with the load in has_room(). */
-			__atomic_store_n(&queue[0]->ring->tail, queue[0]->next, __ATOMIC_RELEASE);
-			queue[0] = queue[--nr];
+	while (nr) {
+		struct heap_message batch[BATCH];
+		unsigned int size = 0;
+
+		while (nr && size < BATCH) {
+			/* In registers, for as long as no other ring's turn may have come */
+			struct ring_cursor cursor = *queue[0];
+			u64 turn = nr > 2 ? min(queue[1]->stamp, queue[2]->stamp) :
+				   nr > 1 ? queue[1]->stamp : ULLONG_MAX;
+			bool more;
+
+			do {
+				take(rings, &cursor, &batch[size++]);
+				more = peek(rings, &cursor);
+			} while (more && size < BATCH && cursor.stamp < turn);
+
+			*queue[0] = cursor;
+			if (!more)
+				queue[0] = queue[--nr];
+			sift_down(queue, nr, 0);
 		}
-		sift_down(queue, nr, 0);
+		fn(batch, size, priv);
+		count += size;
+		if (nr)
+			make_room(queue[0], TAIL_STEP);
 	}
+	for (unsigned int i = 0; i < rings->nr; i++)
+		make_room(&rings->cursors[i], 0);
 	return count;
 }
 
@@ -225,17 +269,13 @@ u64 heap_rings__nr_dropped(const struct heap_rings *rings)
 	return sum;
 }
 
-bool heap_rings__missed_free(struct heap_rings *rings, u32 image, u64 address, u64 time)
+bool heap_rings__dropped_since(struct heap_rings *rings, u32 family, u64 address, u64 time)
 {
-	struct heap_channel *channel = rings->channel;
-	u64 dropped;
+	u32 slot = heap_dropped_slot(family, address);
+	u64 stamp = __atomic_load_n(&rings->channel->dropped_frees[slot], __ATOMIC_RELAXED);
+	u64 dropped = heap_clock__time(&rings->clock, stamp);
+	s64 age = rings->clock.latest.time - dropped;
 
-	if (rings->damaged)
-		return true;
-	if (!__atomic_load_n(&channel->dropped_a_free, __ATOMIC_ACQUIRE))
-		return false;
-
-	dropped = __atomic_load_n(&channel->dropped_frees[heap_dropped_slot(image, address)],
-				  __ATOMIC_RELAXED);
-	return dropped && sample_time(rings, dropped) >= time;
+	/* The scale of the clock may have been up to 0.1% different since. */
+	return rings->damaged || (stamp && dropped + llabs(age) / 1024 >= time);
 }

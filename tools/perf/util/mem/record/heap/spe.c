@@ -33,7 +33,7 @@ void heap_tracker__spe(struct heap_tracker *tracker, const void *data, size_t si
 
 	while ((got = arm_spe_decode(decoder))) {
 		const struct arm_spe_record *record = &decoder->record;
-		u64 time = tsc_to_perf_time(record->timestamp, &tracker->rings.counter);
+		u64 time = tsc_to_perf_time(record->timestamp, &tracker->rings.clock.counter);
 
 		if (got > 0 && (s64)record->virt_addr > 0 && record->timestamp)
 			heap_tracker__sample(tracker, HEAP_ANY_PID, record->virt_addr, time);

@@ -9,11 +9,12 @@
 #include <linux/zalloc.h>
 #include "util/mem/record/heap/tracker.h"
 
-/* These hold perf record to about 1.2 GB, and 200 MB for each program. */
-#define MAX_LIVE_BLOCKS		(10 * 1000 * 1000)
+/* This holds perf record to about 200 MB for each program. */
 #define MAX_STACKS		(1000 * 1000)
 /* A child that has not spoken by then was never born. */
 #define MAX_FORK_TIME		(60 * NSEC_PER_SEC)
+/* How much earlier than it should a CPU may read its counter. */
+#define MAX_EARLY_NS		NSEC_PER_USEC
 
 struct heap_stack {
 	u64 hash, serial;
@@ -27,14 +28,21 @@ struct heap_stacks {
 	unsigned int users;
 };
 
+/* A live block that is in the file */
+struct written_block {
+	u64 serial;
+	u64 born, last_sampled;
+};
+
 struct heap_image {
 	struct list_head node;
-	u32 id;
+	u32 id, family;
 	s32 pid;			/* 0 until a forked child has spoken */
 	u64 start, end;
 	u64 forked;
 	u64 serial;
 	struct live_blocks blocks;
+	struct hashmap written;		/* by their start */
 	struct heap_stacks *stacks;
 };
 
@@ -59,7 +67,7 @@ static struct heap_stack *find_stack(const struct heap_image *image, u64 hash)
 
 static void add_stack(struct heap_image *image, const struct heap_message *message)
 {
-	unsigned int nr = message->nr_args - 1;
+	unsigned int nr = HEAP_HEAD_NR_ARGS(message->head) - 1;
 	struct heap_stack *stack;
 
 	if (find_stack(image, message->args[0]) ||
@@ -76,18 +84,22 @@ static void add_stack(struct heap_image *image, const struct heap_message *messa
 		free(stack);
 }
 
-static void put_stacks(struct heap_stacks *stacks)
+static void free_values(struct hashmap *map)
 {
 	struct hashmap_entry *entry;
 	size_t bucket;
 
-	if (!stacks || --stacks->users)
-		return;
-
-	hashmap__for_each_entry((&stacks->by_hash), entry, bucket)
+	hashmap__for_each_entry(map, entry, bucket)
 		free(entry->pvalue);
-	hashmap__clear(&stacks->by_hash);
-	free(stacks);
+	hashmap__clear(map);
+}
+
+static void put_stacks(struct heap_stacks *stacks)
+{
+	if (stacks && !--stacks->users) {
+		free_values(&stacks->by_hash);
+		free(stacks);
+	}
 }
 
 static struct heap_image *find_image(struct heap_tracker *tracker, u32 id)
@@ -115,7 +127,10 @@ static struct heap_image *new_image(struct heap_tracker *tracker, u32 id, struct
 		return NULL;
 	}
 	image->id = id;
+	image->family = parent ? parent->family : id;
 	image->end = ULLONG_MAX;
+	live_blocks__init(&image->blocks, &tracker->pool);
+	hashmap__init(&image->written, hash_key, same_key, NULL);
 	list_add_tail(&image->node, &tracker->images);
 	return image;
 }
@@ -139,11 +154,11 @@ static void unlist_by_pid(struct heap_tracker *tracker, struct heap_image *image
 static void delete_image(struct heap_tracker *tracker, struct heap_image *image)
 {
 	tracker->recent = NULL;
-	tracker->nr_live -= image->blocks.nr;
 	hashmap__delete(&tracker->by_id, image->id, NULL, NULL);
 	unlist_by_pid(tracker, image);
 	list_del(&image->node);
 	live_blocks__exit(&image->blocks);
+	free_values(&image->written);
 	put_stacks(image->stacks);
 	free(image);
 }
@@ -180,8 +195,8 @@ void heap_tracker__pid_replaced(struct heap_tracker *tracker, s32 pid, u64 time)
 
 static void start_image(struct heap_tracker *tracker, const struct heap_message *message)
 {
-	struct heap_image *image = find_image(tracker, message->image) ?:
-				   new_image(tracker, message->image, NULL);
+	u32 id = HEAP_HEAD_IMAGE(message->head);
+	struct heap_image *image = find_image(tracker, id) ?: new_image(tracker, id, NULL);
 	s32 pid = message->args[0];
 
 	if (!image || image->pid || pid <= 0)
@@ -191,63 +206,103 @@ static void start_image(struct heap_tracker *tracker, const struct heap_message 
 	image->pid = pid;
 	image->start = message->time;
 	list_by_pid(tracker, image);
-	if (message->args[1] & HEAP_START_EXEC)
-		heap_execs__loaded(&tracker->execs, pid, message->time,
-				   message->args[1] & HEAP_START_OWN_MALLOC);
-}
-
-/* The samples that were checked before this stand. */
-static void doubt(struct heap_tracker *tracker, struct heap_block *block)
-{
-	if (!block->doubted)
-		write_end(&tracker->writer, HEAP_ENTRY_OBJECT, block->serial,
-			  block->last_sampled + 1);
-	block->doubted = true;
+	heap_execs__told(&tracker->execs, pid, message->time, message->args[1]);
 }
 
 static bool is_sure(struct heap_tracker *tracker, const struct heap_image *image,
 		    const struct heap_block *block)
 {
-	return !block->doubted &&
-	       !heap_rings__missed_free(&tracker->rings, image->id, block->start, block->born);
+	return !heap_rings__missed_free(&tracker->rings, image->family, block->start, block->born);
 }
 
-static bool remove_block(struct heap_tracker *tracker, struct heap_image *image, u64 start,
-			 struct heap_block *block)
+/*
+ * Ends the block at @start in the file, and returns whether it is there. With no
+ * @time we don't know when it was freed, but the samples that were checked stand.
+ */
+static bool end_written(struct heap_tracker *tracker, struct heap_image *image, u64 start, u64 time)
 {
-	bool found = live_blocks__remove(&image->blocks, start, block);
+	struct written_block *written;
 
-	tracker->nr_live -= found;
-	return found;
+	if (!hashmap__delete(&image->written, start, NULL, &written))
+		return false;
+	write_end(&tracker->writer, HEAP_ENTRY_OBJECT, written->serial,
+		  time ?: written->last_sampled + 1);
+	free(written);
+	return true;
 }
 
-static void add_block(struct heap_tracker *tracker, struct heap_image *image,
-		      const struct heap_block *block)
+static struct lone_free *lone_free_of(struct heap_tracker *tracker, u64 start)
 {
-	struct heap_block stale;
-
-	if (remove_block(tracker, image, block->start, &stale))
-		doubt(tracker, &stale);
-
-	if (tracker->nr_live < MAX_LIVE_BLOCKS && live_blocks__add(&image->blocks, block))
-		tracker->nr_live++;
-	else
-		tracker->nr_untracked++;
+	return &tracker->lone_frees[heap_hash(start) >> (64 - HEAP_LONE_FREE_BITS)];
 }
 
-static bool free_block(struct heap_tracker *tracker, struct heap_image *image, u64 start, u64 time)
+static __always_inline bool free_block(struct heap_tracker *tracker, struct heap_image *image,
+				       const struct heap_message *message)
 {
-	struct heap_block block;
+	u64 start = message->args[0];
+	const struct heap_block *live = live_blocks__remove(&image->blocks, start);
+	struct heap_block *block;
 
-	if (!remove_block(tracker, image, start, &block))
+	if (unlikely(!live)) {
+		*lone_free_of(tracker, start) = (struct lone_free){
+			start, message->time, message->ring
+		};
+		tracker->last_lone_free = message->time;
+		return false;
+	}
+
+	block = freed_blocks__add(&tracker->freed, image->id, live, message->time);
+	block->doubted = !is_sure(tracker, image, live);
+	if (unlikely(live->written))
+		block->written = end_written(tracker, image, start,
+					     block->doubted ? 0 : message->time);
+	return true;
+}
+
+/* A free on another CPU may have a stamp from just before that of its own allocation. */
+static bool is_freed_already(struct heap_tracker *tracker, const struct heap_message *message)
+{
+	struct lone_free *lone;
+
+	if (likely(message->time > tracker->last_lone_free + MAX_EARLY_NS))
 		return false;
 
-	if (!is_sure(tracker, image, &block))
-		doubt(tracker, &block);
-	else if (block.serial)
-		write_end(&tracker->writer, HEAP_ENTRY_OBJECT, block.serial, time);
-	freed_blocks__add(&tracker->freed, image->id, &block, time);
+	lone = lone_free_of(tracker, message->args[0]);
+	if (lone->start != message->args[0] || lone->ring == message->ring ||
+	    message->time > lone->time + MAX_EARLY_NS)
+		return false;
+	lone->start = 0;
 	return true;
+}
+
+static __always_inline struct heap_block *allocate(struct heap_tracker *tracker,
+						   struct heap_image *image,
+						   const struct heap_message *message)
+{
+	u64 start = message->args[0], size = message->args[1];
+	struct heap_block *block;
+	bool is_new;
+
+	if (start + size < start || is_freed_already(tracker, message))
+		return NULL;
+
+	block = live_blocks__place(&image->blocks, start, &is_new);
+	if (unlikely(!block)) {
+		tracker->nr_untracked++;
+		return NULL;
+	}
+	if (unlikely(!is_new))
+		end_written(tracker, image, start, 0);
+
+	*block = (struct heap_block){
+		.start		= start,
+		.size		= size,
+		.born		= message->time,
+		.stack		= message->args[2],
+		.lineage	= ++tracker->nr_lineages,
+		.tid		= HEAP_HEAD_TID(message->head),
+	};
+	return block;
 }
 
 static u64 *resizing(struct heap_tracker *tracker, const struct heap_image *image, u64 start)
@@ -262,7 +317,8 @@ static void continue_block(struct heap_tracker *tracker, struct heap_image *imag
 	u64 *number = resizing(tracker, image, old_start);
 	const struct freed_block *old = freed_blocks__get(&tracker->freed, *number);
 
-	if (!old || old->image != image->id || old->block.start != old_start || old->block.doubted)
+	if (!block || !old || old->image != image->id || old->block.start != old_start ||
+	    old->block.doubted)
 		return;
 
 	block->lineage = old->block.lineage;
@@ -272,49 +328,14 @@ static void continue_block(struct heap_tracker *tracker, struct heap_image *imag
 	*number = 0;
 }
 
-static void allocate(struct heap_tracker *tracker, struct heap_image *image,
-		     const struct heap_message *message)
-{
-	struct heap_block block = {
-		.start		= message->args[0],
-		.size		= message->args[1],
-		.stack		= message->args[2],
-		.tid		= message->args[3],
-		.born		= message->time,
-		.lineage	= ++tracker->nr_lineages,
-	};
-
-	if (message->kind == HEAP_MESSAGE_RESIZED)
-		continue_block(tracker, image, &block, message->args[4]);
-	if (block.start + block.size >= block.start)
-		add_block(tracker, image, &block);
-}
-
-struct inheritance {
-	struct heap_tracker *tracker;
-	struct heap_image *parent, *child;
-};
-
-static void inherit_block(const struct heap_block *block, void *priv)
-{
-	struct inheritance *from = priv;
-	struct heap_block copy = *block;
-
-	copy.doubted = !is_sure(from->tracker, from->parent, block);
-	copy.lineage = ++from->tracker->nr_lineages;
-	copy.serial = 0;
-	copy.last_sampled = 0;
-	add_block(from->tracker, from->child, &copy);
-}
-
 static void begin_fork(struct heap_tracker *tracker, struct heap_image *parent,
 		       const struct heap_message *message)
 {
-	struct inheritance from = { tracker, parent, new_image(tracker, message->args[0], parent) };
+	struct heap_image *child = new_image(tracker, message->args[0], parent);
 
-	if (from.child) {
-		from.child->forked = message->time;
-		live_blocks__for_each(&parent->blocks, inherit_block, &from);
+	if (child) {
+		child->forked = message->time;
+		live_blocks__inherit(&child->blocks, &parent->blocks);
 	}
 }
 
@@ -327,49 +348,32 @@ static void finish_fork(struct heap_tracker *tracker, struct heap_image *parent,
 	for (u64 number = tracker->freed.nr;
 	     child && (freed = freed_blocks__get(&tracker->freed, number)) &&
 	     freed->died >= child->forked; number--) {
-		struct heap_block *copy = live_blocks__at(&child->blocks, freed->block.start);
+		const struct heap_block *block = &freed->block, *copy;
 
-		if (freed->image == parent->id && copy && copy->born == freed->block.born)
-			doubt(tracker, copy);
+		if (freed->image != parent->id || block->born > child->forked)
+			continue;
+		copy = live_blocks__below(&child->blocks, block->start);
+		if (copy && copy->start == block->start && copy->born == block->born) {
+			end_written(tracker, child, block->start, 0);
+			live_blocks__remove(&child->blocks, block->start);
+		}
 	}
 }
 
-static void apply(const struct heap_message *message, void *priv)
+static noinline void apply_rare(struct heap_tracker *tracker, struct heap_image *image,
+				const struct heap_message *message)
 {
-	static const u8 min_args[] = {
-		[HEAP_MESSAGE_FORKING] = 1, [HEAP_MESSAGE_START] = 2, [HEAP_MESSAGE_STACK] = 2,
-		[HEAP_MESSAGE_ALLOC] = 4, [HEAP_MESSAGE_RESIZED] = 5, [HEAP_MESSAGE_FORKED] = 1,
-		[HEAP_MESSAGE_RESIZING] = 1, [HEAP_MESSAGE_FREE] = 1,
-	};
-	struct heap_tracker *tracker = priv;
-	struct heap_image *image;
-
-	if (message->kind >= ARRAY_SIZE(min_args) || message->nr_args < min_args[message->kind]) {
-		tracker->rings.damaged = true;
-		return;
-	}
-	if (message->kind == HEAP_MESSAGE_START)
-		start_image(tracker, message);
-
-	image = find_image(tracker, message->image);
-	if (!image)
-		return;
-
-	switch (message->kind) {
-	case HEAP_MESSAGE_ALLOC:
-	case HEAP_MESSAGE_RESIZED:
-		allocate(tracker, image, message);
-		break;
-	case HEAP_MESSAGE_FREE:
-		free_block(tracker, image, message->args[0], message->time);
-		break;
+	switch (HEAP_HEAD_KIND(message->head)) {
 	case HEAP_MESSAGE_RESIZING:
 		*resizing(tracker, image, message->args[0]) =
-			free_block(tracker, image, message->args[0], message->time) ?
-			tracker->freed.nr : 0;
+			free_block(tracker, image, message) ? tracker->freed.nr : 0;
+		break;
+	case HEAP_MESSAGE_RESIZED:
+		continue_block(tracker, image, allocate(tracker, image, message), message->args[3]);
 		break;
 	case HEAP_MESSAGE_STACK:
-		add_stack(image, message);
+		if (HEAP_HEAD_NR_ARGS(message->head))
+			add_stack(image, message);
 		break;
 	case HEAP_MESSAGE_FORKING:
 		begin_fork(tracker, image, message);
@@ -377,8 +381,47 @@ static void apply(const struct heap_message *message, void *priv)
 	case HEAP_MESSAGE_FORKED:
 		finish_fork(tracker, image, message->args[0]);
 		break;
-	default:
+	case HEAP_MESSAGE_STOP:
+		end_image(tracker, image, message->time);
+		heap_execs__told(&tracker->execs, image->pid, message->time, message->args[0]);
 		break;
+	case HEAP_MESSAGE_START:
+		break;
+	default:
+		heap_rings__give_up(&tracker->rings);
+	}
+}
+
+/* A message that is too short gets the words after it, which are still in the ring. */
+static void apply(const struct heap_message *messages, unsigned int nr, void *priv)
+{
+	struct heap_tracker *tracker = priv;
+
+	for (unsigned int i = 0; i < nr && tracker->recent; i++) {
+		if (HEAP_HEAD_KIND(messages[i].head) == HEAP_MESSAGE_FREE)
+			live_blocks__prefetch(&tracker->recent->blocks, messages[i].args[0]);
+	}
+
+	for (const struct heap_message *message = messages; message < messages + nr; message++) {
+		unsigned int kind = HEAP_HEAD_KIND(message->head);
+		struct heap_image *image;
+
+		if (unlikely(kind == HEAP_MESSAGE_START))
+			start_image(tracker, message);
+
+		image = find_image(tracker, HEAP_HEAD_IMAGE(message->head));
+		if (!image)
+			continue;
+		if (kind == HEAP_MESSAGE_ALLOC)
+			allocate(tracker, image, message);
+		else if (kind == HEAP_MESSAGE_FREE)
+			free_block(tracker, image, message);
+		else
+			apply_rare(tracker, image, message);
+	}
+	if (tracker->pool.failed) {
+		heap_rings__give_up(&tracker->rings);
+		tracker->writer.carrier.err = -ENOMEM;
 	}
 }
 
@@ -410,8 +453,9 @@ static u64 write_stack(struct heap_writer *writer, struct heap_stack *stack)
 	return heap_writer__number(writer, HEAP_ENTRY_STACK, stack->serial);
 }
 
-static void write_block(struct heap_writer *writer, struct heap_image *image,
-			struct heap_block *block, u64 died)
+/* Returns its serial. */
+static u64 write_block(struct heap_writer *writer, struct heap_image *image,
+		       struct heap_block *block)
 {
 	struct heap_entry_object object = {
 		.process	= write_process(writer, image),
@@ -420,40 +464,72 @@ static void write_block(struct heap_writer *writer, struct heap_image *image,
 		.size		= block->size,
 		.time		= block->born,
 		.tid		= block->tid,
-		.lineage	= block->lineage,
+		/* A child's copy is an object of its own. */
+		.lineage	= block->lineage ^ heap_hash(image->id),
 	};
 
-	block->serial = heap_writer__add(writer, HEAP_ENTRY_OBJECT, &object, sizeof(object));
-	write_end(writer, HEAP_ENTRY_OBJECT, block->serial, died);
+	block->written = true;
+	return heap_writer__add(writer, HEAP_ENTRY_OBJECT, &object, sizeof(object));
+}
+
+static void sample_live(struct heap_tracker *tracker, struct heap_image *image,
+			struct heap_block *block, u64 time)
+{
+	struct written_block *written;
+
+	if (!hashmap__find(&image->written, block->start, &written)) {
+		written = zalloc(sizeof(*written));
+		if (!written || hashmap__add(&image->written, block->start, written)) {
+			free(written);
+			tracker->writer.carrier.err = -ENOMEM;
+			return;
+		}
+		written->born = block->born;
+		written->serial = write_block(&tracker->writer, image, block);
+	}
+	written->last_sampled = max(written->last_sampled, time);
 }
 
 static void sample_image(struct heap_tracker *tracker, struct heap_image *image, u64 address,
 			 u64 time)
 {
-	struct heap_block *block;
+	struct heap_writer *writer = &tracker->writer;
 	struct freed_block *freed;
+	struct heap_block *live;
 
 	if (time <= image->start || time >= image->end)
 		return;
 
-	freed = freed_blocks__find(&tracker->freed, image->id, address, time);
-	block = live_blocks__find(&image->blocks, address, time);
-	if (block && freed && block->born > freed->block.born)
-		freed = NULL;
-	if (freed)
-		block = &freed->block;
-	else if (block && !is_sure(tracker, image, block))
-		doubt(tracker, block);
+	live = live_blocks__below(&image->blocks, address);
+	if (live && !heap_block__holds(live, address, time))
+		live = NULL;
+	if (live && is_sure(tracker, image, live)) {
+		sample_live(tracker, image, live, time);
+		return;
+	}
 
-	if (!block) {
-		tracker->losses.late += time < tracker->freed.forgotten;
-	} else if (block->doubted) {
-		tracker->losses.doubted += time > block->last_sampled;
-	} else {
-		block->last_sampled = max(block->last_sampled, time);
-		if (!heap_writer__has(&tracker->writer, HEAP_ENTRY_OBJECT, block->serial))
-			write_block(&tracker->writer, image, block,
-				    freed ? freed->died : ULLONG_MAX);
+	freed = freed_blocks__find(&tracker->freed, image->id, address, time);
+	if (freed ? freed->block.doubted : !!live)
+		tracker->losses.doubted++;
+	else if (!freed)
+		tracker->losses.late += freed_blocks__forgot(&tracker->freed, time);
+	else if (!freed->block.written)
+		write_end(writer, HEAP_ENTRY_OBJECT, write_block(writer, image, &freed->block),
+			  freed->died);
+}
+
+/* The reports would give them the samples of whatever has taken their place. */
+static void end_doubted(struct heap_tracker *tracker, struct heap_image *image)
+{
+	struct hashmap_entry *entry, *next;
+	size_t bucket;
+
+	hashmap__for_each_entry_safe((&image->written), entry, next, bucket) {
+		const struct written_block *written = entry->pvalue;
+
+		if (heap_rings__missed_free(&tracker->rings, image->family, entry->key,
+					    written->born))
+			end_written(tracker, image, entry->key, 0);
 	}
 }
 
@@ -461,6 +537,12 @@ void heap_tracker__sample(struct heap_tracker *tracker, s32 pid, u64 address, u6
 {
 	struct hashmap_entry *entry;
 	struct heap_image *image;
+
+	if (tracker->losses_checked != tracker->rings.last_loss) {
+		tracker->losses_checked = tracker->rings.last_loss;
+		list_for_each_entry(image, &tracker->images, node)
+			end_doubted(tracker, image);
+	}
 
 	if (pid != HEAP_ANY_PID) {
 		hashmap__for_each_key_entry((&tracker->by_pid), entry, pid)
@@ -483,7 +565,7 @@ void heap_tracker__sweep(struct heap_tracker *tracker, u64 samples_seen)
 			delete_image(tracker, image);
 		else if (image->pid && image->end == ULLONG_MAX &&
 			 kill(image->pid, 0) && errno == ESRCH)
-			end_image(tracker, image, heap_rings__now(&tracker->rings));
+			end_image(tracker, image, heap_clock__read(&tracker->rings.clock));
 	}
 }
 
@@ -500,14 +582,28 @@ void heap_tracker__write_losses(struct heap_tracker *tracker)
 	*written = *all;
 }
 
-int heap_tracker__init(struct heap_tracker *tracker, int clock)
+void heap_tracker__start_file(struct heap_tracker *tracker)
 {
+	struct freed_block *freed;
+	struct heap_image *image;
+
+	heap_writer__start_file(&tracker->writer);
+	list_for_each_entry(image, &tracker->images, node)
+		free_values(&image->written);
+	for (u64 number = tracker->freed.nr;
+	     (freed = freed_blocks__get(&tracker->freed, number)); number--)
+		freed->block.written = false;
+}
+
+int heap_tracker__init(struct heap_tracker *tracker, int sample_clock, int stamp_clock)
+{
+	heap_clock__init(&tracker->rings.clock, sample_clock, stamp_clock);
 	INIT_LIST_HEAD(&tracker->images);
 	hashmap__init(&tracker->by_id, hash_key, same_key, NULL);
 	hashmap__init(&tracker->by_pid, hash_key, same_key, NULL);
 	return strbuf_init(&tracker->writer.carrier.records, 0) ?:
 	       freed_blocks__init(&tracker->freed) ?:
-	       heap_rings__open(&tracker->rings, clock);
+	       heap_rings__open(&tracker->rings);
 }
 
 void heap_tracker__exit(struct heap_tracker *tracker)
@@ -519,6 +615,7 @@ void heap_tracker__exit(struct heap_tracker *tracker)
 		delete_image(tracker, image);
 	hashmap__clear(&tracker->by_id);
 	hashmap__clear(&tracker->by_pid);
+	live_pool__exit(&tracker->pool);
 	freed_blocks__exit(&tracker->freed);
 	heap_execs__exit(&tracker->execs);
 	strbuf_release(&tracker->writer.carrier.records);

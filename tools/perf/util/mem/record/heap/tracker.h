@@ -5,13 +5,21 @@
 
 #include <linux/list.h>
 #include "util/hashmap.h"
-#include "util/mem/record/heap/blocks.h"
 #include "util/mem/record/heap/execs.h"
+#include "util/mem/record/heap/freed.h"
+#include "util/mem/record/heap/live.h"
 #include "util/mem/record/heap/rings.h"
 #include "util/mem/record/heap/writer.h"
 
 #define HEAP_RESIZING_BITS	8
+#define HEAP_LONE_FREE_BITS	6
 #define HEAP_ANY_PID		(-1)
+
+/* A free of no block that we know */
+struct lone_free {
+	u64 start, time;
+	const struct heap_ring *ring;
+};
 
 struct heap_tracker {
 	struct heap_rings rings;
@@ -20,18 +28,24 @@ struct heap_tracker {
 	struct list_head images;
 	struct hashmap by_id, by_pid;
 	struct heap_image *recent;
+	struct live_pool pool;
 	struct freed_blocks freed;
 	/* By their address, the numbers in @freed of blocks that realloc() is at work on. */
 	u64 resizing[1 << HEAP_RESIZING_BITS];
-	size_t nr_live;
+	struct lone_free lone_frees[1 << HEAP_LONE_FREE_BITS];
+	u64 last_lone_free;
 	u64 nr_lineages;
+	u64 losses_checked;		/* against the blocks that are in the file */
 	u64 nr_untracked;		/* blocks that there was no room for */
 	struct heap_losses losses, written_losses;
 };
 
 /* Call heap_tracker__exit() even if this fails. */
-int heap_tracker__init(struct heap_tracker *tracker, int clock);
+int heap_tracker__init(struct heap_tracker *tracker, int sample_clock, int stamp_clock);
 void heap_tracker__exit(struct heap_tracker *tracker);
+
+/* Each file gets the objects that its own samples hit. */
+void heap_tracker__start_file(struct heap_tracker *tracker);
 
 /* Takes in what the programs have sent. Returns how many messages that was. */
 u64 heap_tracker__catch_up(struct heap_tracker *tracker);

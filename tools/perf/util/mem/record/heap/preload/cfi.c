@@ -6,7 +6,7 @@
  * takes over C++ exceptions, and its thread-local data makes each new thread
  * allocate more, which moves the objects that we came to watch.
  */
-#include <string.h>
+#include <stddef.h>
 #include "cfi.h"
 
 #ifdef __aarch64__
@@ -53,8 +53,8 @@ static uint64_t take(struct program *p, unsigned int size)
 {
 	uint64_t value = 0;
 
-	memcpy(&value, p->next, size);
-	p->next += size;
+	for (unsigned int i = 0; i < size; i++)
+		value |= (uint64_t)*p->next++ << 8 * i;
 	return value;
 }
 

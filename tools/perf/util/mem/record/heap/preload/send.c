@@ -3,313 +3,281 @@
  * There is no thread-local variable here: one would lengthen the table that
  * pthread_create() takes from the heap, and so move the objects after it.
  */
-#include <dlfcn.h>
-#include <errno.h>
-#include <pthread.h>
-#include <sched.h>
-#include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
 #include <sys/mman.h>
-#include <sys/shm.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
+#include <sys/resource.h>
+#include "ring.h"
 #include "send.h"
+#include "stacks.h"
+#include "symbols.h"
 
-#define RINGS_TO_TRY	16
-/* Words of each ring that are kept for the messages about processes. */
-#define RESERVE		1024
-#define SENT_BITS	13
-#define NOT_TRACED	UINT32_MAX
+#ifndef MAP_DROPPABLE
+#define MAP_DROPPABLE	0x08
+#endif
 
-static struct heap_channel *channel;
-static unsigned int nr_rings;
-static int clock_id;
-static bool clock_is_replaced;
-/* The kernel zeroes its page in any child, even one that no fork handler sees. */
-static uint32_t *our_image;
-static pthread_key_t childs_image;
-/* The hashes of stacks that perf record has been told. */
-static uint64_t sent_stacks[1 << SENT_BITS];
+#define MAX_FORKS	32
+/* The channel may take this part of a limit on the address space. */
+#define MAX_SHARE	8
 
-static uint64_t now(void)
-{
-	struct timespec time;
+bool send__is_on;
+static uint32_t our_image, our_family, our_pid;
+/* A copy of our_image that the kernel zeroes in any child, even if no fork handler runs. */
+static uint32_t *wiped_image;
+static uintptr_t first_thread;
+static uintptr_t (*get_thread)(void);
+static int (*get_thread_clock)(uintptr_t thread, int *clock);
 
-	if (clock_id == HEAP_CLOCK_COUNTER)
-		return heap_read_counter();
-
-	if (clock_is_replaced)
-		syscall(SYS_clock_gettime, clock_id, &time);
-	else
-		clock_gettime(clock_id, &time);
-	return time.tv_sec * 1000000000ULL + time.tv_nsec;
-}
+/* Those that threads are in the middle of */
+static struct fork {
+	uintptr_t thread;
+	uint64_t child;
+} forks[MAX_FORKS];
 
 /* gettid() is a system call, but a thread's CPU clock has the tid in its id. */
-static uint32_t thread_id(void)
+static __always_inline uint32_t thread_id(void)
 {
-	clockid_t clock;
+	int clock;
 
-	return pthread_getcpuclockid(pthread_self(), &clock) ? 0 : ~(clock >> 3);
-}
-
-static bool has_room(struct heap_ring *ring, unsigned int words)
-{
-	return __atomic_load_n(&ring->head, __ATOMIC_RELAXED) + words -
-	       __atomic_load_n(&ring->tail, __ATOMIC_ACQUIRE) <= HEAP_RING_WORDS;
-}
-
-static bool try_lock(struct heap_ring *ring, uint32_t image)
-{
-	uint32_t nobody = 0;
-
-	return __atomic_compare_exchange_n(&ring->writer, &nobody, image, false,
-					   __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
-}
-
-static void unlock(struct heap_ring *ring)
-{
-	__atomic_store_n(&ring->writer, 0, __ATOMIC_RELEASE);
-}
-
-/* A CPU has two rings, since a thread may be preempted while it holds one. */
-static struct heap_ring *take_ring(uint32_t image, unsigned int words)
-{
-	unsigned int first = 2U * sched_getcpu();
-
-	for (unsigned int i = 0; i < RINGS_TO_TRY; i++) {
-		struct heap_ring *ring = &channel->rings[(first + i) & (nr_rings - 1)];
-
-		if (!has_room(ring, words) || !try_lock(ring, image))
-			continue;
-		if (has_room(ring, words))
-			return ring;
-		unlock(ring);
-	}
-	__atomic_fetch_add(&channel->rings[first & (nr_rings - 1)].dropped, 1, __ATOMIC_RELAXED);
-	return NULL;
-}
-
-static inline bool send(uint32_t image, enum heap_message_kind kind, const uint64_t *args,
-			unsigned int nr_args)
-{
-	bool vital = kind <= HEAP_MESSAGE_START || kind == HEAP_MESSAGE_FORKED;
-	struct heap_ring *ring;
-	uint64_t head;
-
-	ring = take_ring(image, HEAP_MESSAGE_HEAD_WORDS + nr_args + (vital ? 0 : RESERVE));
-	if (!ring)
-		return false;
-
-	/* Taken under the lock, the times in a ring are in order. */
-	head = ring->head;
-	ring->words[head++ % HEAP_RING_WORDS] = now();
-	ring->words[head++ % HEAP_RING_WORDS] = heap_message_head(image, kind, nr_args);
-	for (unsigned int i = 0; i < nr_args; i++)
-		ring->words[head++ % HEAP_RING_WORDS] = args[i];
-	/* Pairs with the load in heap_rings__drain(). */
-	__atomic_store_n(&ring->head, head, __ATOMIC_RELEASE);
-	unlock(ring);
-	return true;
+	if (thread_pointer() == first_thread)
+		return our_pid;
+	if (get_thread_clock)
+		return get_thread_clock(get_thread(), &clock) ? 0 : ~(clock >> 3);
+	return system_calls_are_filtered ? 0 : SYSTEM_CALL(gettid);
 }
 
 static uint32_t new_image(void)
 {
-	return __atomic_add_fetch(&channel->nr_images, 1, __ATOMIC_RELAXED);
+	return __atomic_add_fetch(&writer.channel->nr_images, 1, __ATOMIC_RELAXED);
 }
 
-static void start(uint32_t image, uint64_t flags)
+static bool send_one(uint32_t image, enum heap_message_kind kind, uint64_t arg)
+{
+	return ring__send(heap_message_head(image, 0, kind, 1), &arg);
+}
+
+void send__stop(enum heap_outcome why)
+{
+	if (__atomic_exchange_n(&send__is_on, false, __ATOMIC_SEQ_CST))
+		send_one(our_image, HEAP_MESSAGE_STOP, why);
+}
+
+static bool announce(uint32_t image, enum heap_outcome outcome)
+{
+	uint64_t args[2] = { 0, outcome };
+
+	first_thread = 0;
+	our_pid = system_calls_are_filtered && get_thread_clock ? thread_id() : SYSTEM_CALL(getpid);
+	first_thread = thread_pointer();
+	args[0] = our_pid;
+	our_image = image;
+	return ring__send(heap_message_head(image, 0, HEAP_MESSAGE_START, 2), args);
+}
+
+static void start_child(uint32_t image)
 {
 	/* A child whose parent has no pid is in a new namespace, and doesn't know its own. */
-	bool has_pid = (flags & HEAP_START_EXEC) || getppid();
-	uint64_t args[] = { getpid(), flags };
-
-	if (!has_pid || !send(image, HEAP_MESSAGE_START, args, 2))
-		image = NOT_TRACED;
-	__atomic_store_n(our_image, image, __ATOMIC_RELEASE);
+	send__is_on = image && (system_calls_are_filtered || SYSTEM_CALL(getppid)) &&
+		      announce(image, HEAP_TRACED_CHILD) && our_pid != 1;
+	*wiped_image = image;
 }
 
-/* After _Fork() or clone(). What the child inherited stays unknown. */
-static uint32_t start_unannounced(void)
+/* Returns 0 if the process is not traced. */
+static noinline uint32_t settle_image(void)
 {
-	uint32_t none = 0;
-
-	if (__atomic_compare_exchange_n(our_image, &none, NOT_TRACED, false,
-					__ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-		__builtin_memset(sent_stacks, 0, sizeof(sent_stacks));
-		start(new_image(), 0);
+	if (__atomic_load_n(&writer.channel->closed, __ATOMIC_RELAXED)) {
+		send__is_on = false;
+	} else if (system_calls_are_filtered) {
+		/* We can't ask which process this is. */
+		send__stop(HEAP_SECCOMP);
+	} else if (__atomic_exchange_n(&send__is_on, false, __ATOMIC_SEQ_CST)) {
+		/* After _Fork() or clone(). What the child inherited stays unknown. */
+		stacks__forget();
+		our_family = new_image();
+		start_child(our_family);
 	}
-	return __atomic_load_n(our_image, __ATOMIC_ACQUIRE);
+	return send__is_on ? our_image : 0;
 }
 
-static uint32_t current_image(void)
+static __always_inline uint32_t current_image(void)
 {
-	if (!channel || __atomic_load_n(&channel->closed, __ATOMIC_RELAXED))
-		return NOT_TRACED;
-	return __atomic_load_n(our_image, __ATOMIC_ACQUIRE) ?: start_unannounced();
+	uint32_t image = __atomic_load_n(wiped_image, __ATOMIC_RELAXED);
+
+	if (likely(image && !__atomic_load_n(&writer.channel->closed, __ATOMIC_RELAXED)))
+		return image;
+	return settle_image();
 }
 
 /* So that perf record does not go on naming the block. */
-static void note_dropped_free(uint32_t image, uint64_t address)
+static void note_dropped_free(uint64_t address)
 {
-	uint64_t *slot = &channel->dropped_frees[heap_dropped_slot(image, address)];
-	uint64_t time = now(), old = __atomic_load_n(slot, __ATOMIC_RELAXED);
+	struct heap_channel *channel = writer.channel;
+	uint64_t *slot = &channel->dropped_frees[heap_dropped_slot(our_family, address)];
+	uint64_t time = ring__now(), old = __atomic_load_n(slot, __ATOMIC_RELAXED);
 
-	if (!__atomic_load_n(&channel->dropped_a_free, __ATOMIC_RELAXED))
-		__atomic_store_n(&channel->dropped_a_free, 1, __ATOMIC_SEQ_CST);
 	while (old < time && !__atomic_compare_exchange_n(slot, &old, time, false,
 							  __ATOMIC_SEQ_CST, __ATOMIC_RELAXED))
 		;
+	/* Pairs with the exchange in note_losses(). */
+	if (!__atomic_load_n(&channel->dropped_a_free, __ATOMIC_SEQ_CST))
+		__atomic_store_n(&channel->dropped_a_free, 1, __ATOMIC_SEQ_CST);
 }
 
-void send__release(enum heap_message_kind kind, const void *block)
-{
-	uint64_t address = (uintptr_t)block;
-	uint32_t image = current_image();
-
-	if (image != NOT_TRACED && !send(image, kind, &address, 1))
-		note_dropped_free(image, address);
-}
-
-/* Returns the stack's hash. */
-static uint64_t send_stack(uint32_t image, const struct frame *caller)
-{
-	uint64_t args[HEAP_MESSAGE_MAX_ARGS], hash = 0, *sent;
-	unsigned int nr = unwind(caller, args + 1, HEAP_MAX_FRAMES);
-
-	for (unsigned int i = 1; i <= nr; i++) {
-		hash = heap_hash(hash ^ args[i]);
-		hash ^= hash >> 32;
-	}
-
-	args[0] = hash;
-	sent = &sent_stacks[hash >> (64 - SENT_BITS)];
-	if (__atomic_load_n(sent, __ATOMIC_ACQUIRE) != hash &&
-	    send(image, HEAP_MESSAGE_STACK, args, nr + 1))
-		__atomic_store_n(sent, hash, __ATOMIC_RELEASE);
-	return hash;
-}
-
-void send__block(const void *block, size_t size, const void *old, const struct frame *caller)
+static __always_inline void send_release(enum heap_message_kind kind, uintptr_t block)
 {
 	uint32_t image = current_image();
 
-	if (image != NOT_TRACED) {
-		uint64_t args[] = {
-			(uintptr_t)block, size, send_stack(image, caller), thread_id(),
-			(uintptr_t)old,
-		};
+	if (image && !ring__try_own(heap_message_head(image, 0, kind, 1), 1, block, 0, 0, 0) &&
+	    !send_one(image, kind, block))
+		note_dropped_free(block);
+}
 
-		if (old)
-			send(image, HEAP_MESSAGE_RESIZED, args, 5);
-		else
-			send(image, HEAP_MESSAGE_ALLOC, args, 4);
+void send__free(uintptr_t block)
+{
+	send_release(HEAP_MESSAGE_FREE, block);
+}
+
+void send__resizing(uintptr_t block)
+{
+	send_release(HEAP_MESSAGE_RESIZING, block);
+}
+
+static __always_inline void send_block(enum heap_message_kind kind, const int nr_args,
+				       uintptr_t block, size_t size, uintptr_t old,
+				       const struct frame *caller)
+{
+	uint32_t image = current_image();
+	uint64_t head, stack;
+
+	if (!image)
+		return;
+
+	stack = stacks__identify(image, caller);
+	head = heap_message_head(image, thread_id(), kind, nr_args);
+	if (!ring__try_own(head, nr_args, block, size, stack, old))
+		ring__send(head, (uint64_t[]){ block, size, stack, old });
+}
+
+void send__alloc(uintptr_t block, size_t size, const struct frame *caller)
+{
+	send_block(HEAP_MESSAGE_ALLOC, 3, block, size, 0, caller);
+}
+
+void send__resized(uintptr_t block, size_t size, uintptr_t old, const struct frame *caller)
+{
+	send_block(HEAP_MESSAGE_RESIZED, 4, block, size, old, caller);
+}
+
+/* Gives a place in forks[] from one thread to another, and returns it. 0 is no thread. */
+static struct fork *hand_over(uintptr_t from, uintptr_t to)
+{
+	for (struct fork *fork = forks; fork < forks + MAX_FORKS; fork++) {
+		uintptr_t expected = from;
+
+		if (__atomic_compare_exchange_n(&fork->thread, &expected, to, false,
+						__ATOMIC_ACQ_REL, __ATOMIC_RELAXED))
+			return fork;
 	}
+	return NULL;
+}
+
+static struct fork *our_fork(void)
+{
+	return hand_over(thread_pointer(), thread_pointer());
 }
 
 static void before_fork(void)
 {
-	uint32_t image = current_image();
-	uint64_t child = 0;
+	uint32_t image = send__is_on ? current_image() : 0;
+	struct fork *fork = image ? hand_over(0, thread_pointer()) : NULL;
 
-	if (image != NOT_TRACED) {
-		child = new_image();
-		if (!send(image, HEAP_MESSAGE_FORKING, &child, 1))
-			child = 0;
-	}
-	pthread_setspecific(childs_image, (void *)(uintptr_t)child);
+	if (!fork)
+		return;
+	fork->child = new_image();
+	if (!send_one(image, HEAP_MESSAGE_FORKING, fork->child))
+		hand_over(thread_pointer(), 0);
 }
 
 static void after_fork_in_parent(void)
 {
-	uint64_t child = (uintptr_t)pthread_getspecific(childs_image);
+	struct fork *fork = our_fork();
 
-	if (child)
-		send(*our_image, HEAP_MESSAGE_FORKED, &child, 1);
+	if (fork) {
+		send_one(our_image, HEAP_MESSAGE_FORKED, fork->child);
+		hand_over(thread_pointer(), 0);
+	}
 }
 
 static void after_fork_in_child(void)
 {
-	uint32_t image = (uintptr_t)pthread_getspecific(childs_image);
+	struct fork *fork = our_fork();
 
 	/* An earlier handler that allocated has started another image. */
-	if (!*our_image) {
-		if (image)
-			start(image, 0);
-		else
-			*our_image = NOT_TRACED;
-	}
+	if (fork && send__is_on && !*wiped_image)
+		start_child(fork->child);
+	for (int i = 0; i < MAX_FORKS; i++)
+		forks[i].thread = 0;
 }
 
 void send__watch_forks(void)
 {
-	if (channel && !pthread_key_create(&childs_image, NULL))
-		pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+	/* glibc's has the caller's library as a fourth argument, and ours is never unloaded. */
+	int (*at_fork)(void (*before)(void), void (*parent)(void), void (*child)(void), void *file);
+
+	at_fork = symbols__next("__register_atfork") ?: symbols__next("pthread_atfork");
+	at_fork(before_fork, after_fork_in_parent, after_fork_in_child, NULL);
 }
 
-static uint64_t namespace_of(const char *path)
+bool send__has_mapped(uintptr_t start)
 {
-	struct stat status;
-
-	return stat(path, &status) ? 0 : status.st_ino;
+	return start == (uintptr_t)writer.channel;
 }
 
-/* Pids and times mean something else in another namespace. */
-static bool is_for_us(const struct heap_channel *found, uint64_t cookie)
+static void add_seccomp_level(const char *line, void *level)
 {
-	return found->cookie == cookie && !found->closed &&
-	       found->pid_namespace == namespace_of("/proc/self/ns/pid") &&
-	       found->time_namespace == namespace_of("/proc/self/ns/time");
+	*(uint32_t *)level += heap_seccomp_level(line);
 }
 
-static struct heap_channel *attach(const char *name)
+/* Returns @outcome, or why the process can't be traced. */
+static enum heap_outcome prepare(enum heap_outcome outcome)
 {
-	struct heap_channel *found;
-	struct shmid_ds segment;
-	char *rest;
-	int id = strtol(name, &rest, 10);
+	struct rlimit limit = { RLIM_INFINITY };
 
-	if (*rest != ':' || shmctl(id, IPC_STAT, &segment) || segment.shm_segsz < sizeof(*found))
-		return NULL;
-
-	found = shmat(id, NULL, 0);
-	if (found == (void *)-1)
-		return NULL;
-	if (!is_for_us(found, strtoull(rest + 1, NULL, 16))) {
-		shmdt(found);
-		return NULL;
+	/* Since Linux 6.11 this needs no madvise(), but the kernel may also zero it for room. */
+	if (system_calls_are_filtered) {
+		wiped_image = map_memory(sizeof(*wiped_image), MAP_DROPPABLE | MAP_ANONYMOUS, -1);
+		return wiped_image ? outcome : HEAP_SECCOMP;
 	}
-	madvise(found, segment.shm_segsz, MADV_DONTDUMP);
-	return found;
+
+	SYSTEM_CALL(prlimit64, 0, RLIMIT_AS, NULL, &limit);
+	wiped_image = map_memory(sizeof(*wiped_image), MAP_PRIVATE | MAP_ANONYMOUS, -1);
+	if (!wiped_image || writer.size > limit.rlim_cur / MAX_SHARE ||
+	    SYSTEM_CALL(madvise, wiped_image, sizeof(*wiped_image), MADV_WIPEONFORK))
+		return HEAP_ADDRESS_LIMIT;
+
+	SYSTEM_CALL(madvise, writer.channel, writer.size, MADV_DONTDUMP);
+	return outcome;
 }
 
-void *file_of(const void *address)
+void send__connect(const char *channel, enum heap_outcome outcome)
 {
-	Dl_info info;
+	uint32_t seccomp = 0;
 
-	return dladdr(address, &info) ? info.dli_fbase : NULL;
-}
+	if (!ring__attach(channel))
+		return;
 
-void send__connect(bool own_malloc)
-{
-	const char *name = getenv(HEAP_CHANNEL_VARIABLE);
-	int saved_errno = errno;
-	struct heap_channel *found = name ? attach(name) : NULL;
+	/* A filter that perf runs under too, such as a container's, allows all that we do. */
+	for_each_line("/proc/self/status", add_seccomp_level, &seccomp);
+	system_calls_are_filtered |= seccomp != writer.channel->seccomp;
+	get_thread = symbols__next("pthread_self");
+	get_thread_clock = symbols__next("pthread_getcpuclockid");
+	if (outcome < HEAP_SANITIZER)
+		outcome = prepare(outcome);
 
-	if (found)
-		our_image = mmap(NULL, sizeof(*our_image), PROT_READ | PROT_WRITE,
-				 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	if (found && our_image != MAP_FAILED &&
-	    !madvise(our_image, sizeof(*our_image), MADV_WIPEONFORK)) {
-		nr_rings = found->nr_rings;
-		clock_id = found->clock;
-		/* Such as by libfaketime. */
-		clock_is_replaced = file_of(dlsym(RTLD_NEXT, "clock_gettime")) !=
-				    file_of(dlsym(RTLD_NEXT, "shmdt"));
-		*our_image = NOT_TRACED;
-		channel = found;
-		start(new_image(), HEAP_START_EXEC | (own_malloc ? HEAP_START_OWN_MALLOC : 0));
+	our_family = new_image();
+	if (!announce(our_family, outcome) || outcome >= HEAP_SANITIZER) {
+		ring__detach();
+		return;
 	}
-	errno = saved_errno;
+	unwind__init();
+	*wiped_image = our_image;
+	send__is_on = true;
 }

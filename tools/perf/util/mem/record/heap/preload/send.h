@@ -1,24 +1,30 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The program's end of the channel. None of these allocates, waits or changes errno. */
+/* What a process tells perf record. None of these allocates, waits or changes errno. */
 #ifndef __PERF_HEAP_SEND_H
 #define __PERF_HEAP_SEND_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include "channel.h"
 #include "unwind.h"
 
-/* The load address of the program or library that has @address. */
-void *file_of(const void *address);
+#pragma GCC visibility push(hidden)
 
-/* Without this, or if perf record has gone, the others do nothing. */
-void send__connect(bool own_malloc);
+/* The functions about blocks may be called only once this has been true. */
+extern bool send__is_on;
+
+void send__connect(const char *channel, enum heap_outcome outcome);
 /* Not from within malloc(), whose caller may hold the lock of the fork handlers. */
 void send__watch_forks(void);
+/* For good, and perf record names no block of this process from now on. */
+void send__stop(enum heap_outcome why);
+/* Whether the mapping that begins at @start is the channel. */
+bool send__has_mapped(uintptr_t start);
 
-/* Before the allocator has @block back. @kind is HEAP_MESSAGE_FREE or _RESIZING. */
-void send__release(enum heap_message_kind kind, const void *block);
-/* Once the allocator has given @block out. @old is realloc()'s argument, or NULL. */
-void send__block(const void *block, size_t size, const void *old, const struct frame *caller);
+/* Before the allocator has @block back */
+void send__free(uintptr_t block);
+void send__resizing(uintptr_t block);
+/* Once it has given @block out */
+void send__alloc(uintptr_t block, size_t size, const struct frame *caller);
+void send__resized(uintptr_t block, size_t size, uintptr_t old, const struct frame *caller);
+
+#pragma GCC visibility pop
 
 #endif /* __PERF_HEAP_SEND_H */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/bits.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
 #include "mem/report/data/layout.h"
@@ -13,6 +14,9 @@
 #define WORTHWHILE	0.8
 /* Padding makes all elements larger, which costs room in the cache. */
 #define MAX_GROWTH	1.6
+/* The second line of a straddling element comes along cheaply, so many must straddle. */
+#define WORTH_ALIGNING	0.72
+#define MAX_COLD_SHARE	0.15
 
 struct choice {
 	const struct layout_evidence *evidence;
@@ -49,7 +53,8 @@ static void try_aligning(struct choice *choice)
 	u32 align = min_t(u32, roundup_pow_of_two(plan->size), LAYOUT_LINE);
 	double lines = layout_plan__lines(plan, evidence, align);
 
-	if (evidence->is_scanned || is_open_ended(evidence) || lines > choice->after * WORTHWHILE ||
+	if (evidence->is_scanned || is_open_ended(evidence) ||
+	    lines > choice->after * WORTH_ALIGNING ||
 	    roundup(plan->size, align) > evidence->size * MAX_GROWTH)
 		return;
 	choice->align = align;
@@ -68,6 +73,9 @@ static void try_reordering(struct choice *choice)
 	moved.reorders = true;
 	moved.align = 0;
 	moved.after = layout_plan__lines(&choice->new, evidence, 0);
+	/* A new order is the smaller change, as it leaves the allocations alone. */
+	if (moved.after <= choice->before * WORTHWHILE && moved.after <= choice->after)
+		*choice = moved;
 	try_aligning(&moved);
 	if (moved.after <= choice->after * WORTHWHILE)
 		*choice = moved;
@@ -88,6 +96,20 @@ static bool may_shrink(const struct choice *choice)
 	return !is_open_ended(evidence);
 }
 
+/* The share of the time in loops that would have to follow a pointer, or use two arrays. */
+static double needs_cold_part(const struct choice *choice)
+{
+	const struct layout_evidence *evidence = choice->evidence;
+	double share = 0;
+	u32 loops = 0;
+
+	for (u32 i = choice->new.first_hot + choice->new.nr_hot; i < evidence->nr_fields; i++)
+		loops |= choice->new.places[i].field->loops;
+	for (u32 i = 0; i < evidence->nr_loops; i++)
+		share += loops & BIT(i) ? evidence->loops[i] : 0;
+	return share;
+}
+
 /* A scan gains from each byte less. Other loops gain only through the TLB and the cache's size. */
 static void try_splitting(struct choice *choice)
 {
@@ -96,7 +118,8 @@ static void try_splitting(struct choice *choice)
 	u32 times = evidence->is_scanned ? 2 : 4;
 
 	if (!choice->new.nr_hot || evidence->size < least_size ||
-	    choice->new.hot_bytes * times > evidence->size || !may_shrink(choice))
+	    choice->new.hot_bytes * times > evidence->size || !may_shrink(choice) ||
+	    needs_cold_part(choice) > MAX_COLD_SHARE)
 		return;
 
 	choice->splits = true;
@@ -154,9 +177,10 @@ static void print_alignment(const struct choice *choice, FILE *out)
 	if (choice->evidence->decl.language == MEM_LANGUAGE_RUST)
 		fprintf(out, "#[repr(align(%u))].", align);
 	else if (choice->evidence->decl.language == MEM_LANGUAGE_CXX)
-		fprintf(out, "alignas(%u), with new or aligned_alloc() on the heap.", align);
+		fprintf(out, "alignas(%u). On the heap, allocate many at once.", align);
 	else
-		fprintf(out, "__attribute__((aligned(%u))), with aligned_alloc() on the heap.", align);
+		fprintf(out, "__attribute__((aligned(%u))). On the heap, take many from one aligned_alloc().",
+			align);
 }
 
 static void print_advice(const struct choice *choice, FILE *out)

@@ -84,6 +84,7 @@ int mem_data__add(const struct mem_access *access, void *priv)
 	}
 
 	mem_sample__init(&kept->sample, access, data->reader, data->names);
+	kept->time = access->time;
 	kept->cost = mem_access__cost(access);
 	kept->node = range ? range->node : MEM_LAYOUT_UNKNOWN;
 	kept->level = source->level - 2;

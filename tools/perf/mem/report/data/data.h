@@ -46,6 +46,7 @@ struct mem_data_object {
 
 struct mem_data_sample {
 	struct mem_sample sample;
+	u64 time;
 	float cost;
 	u32 instruction;		/* its id; set by mem_data__finish(), like the next */
 	u64 in_element;			/* the offset of its address in the structure's type */

@@ -5,10 +5,12 @@
  * Time doesn't tell hot from cold: the first access to a line waits for the miss,
  * and those after it are nearly free. So a field is hot in a loop if it has time
  * there; or follows or precedes such an access with no branch between; or is used
- * in that loop close enough to share its line. A field that the loop uses on a line
+ * in that loop and shares its line. A field that the loop uses on a line
  * with no time at all is cold, since it would have missed.
  */
 #include <errno.h>
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
 #include "mem/report/data/data.h"
@@ -19,14 +21,20 @@
 /* 512 KiB. Fewer lines stay in a core's own caches, where their number hardly matters. */
 #define LEAST_LINES		8192
 #define MAX_PROBES		2048
+/* Code that does nothing but miss gets through a line in this many nanoseconds, or fewer. */
+#define MISS_TIME		100
+/* Against the distance to a sample from another part of the run. */
+#define CLOSER			16
 /* An instruction with less of its loop's time is on a path that is rarely taken. */
 #define LEAST_IN_LOOP		0.02
 #define MAX_INSTRUCTIONS	128
 /* Code with less time than this, against a loop's, may be living on that loop's misses. */
 #define LIGHT			0.25
-/* Of successive samples, half go up in memory by chance. */
+/* How far from a half the share of steps must be, to be no chance. */
 #define LEAST_ORDER		0.15
+/* Threads run at the same time if the samples come back this often to an earlier one. */
 #define LEAST_TURNS		4
+#define MOSTLY			0.7
 
 /* One sample on the type. */
 struct use {
@@ -40,12 +48,12 @@ struct instruction_use {
 	u64 offset, threads;
 	size_t first, last;		/* of its uses */
 	struct mem_loop loop;
-	u32 rank;			/* of that loop; LAYOUT_MAX_LOOPS if it is not listed */
+	u32 rank;			/* of that loop; nr_loops if it is not listed */
 };
 
 struct loop_use {
 	const struct mem_loop *loop;
-	double cost;
+	struct mem_counts counts;
 	u64 threads;
 	size_t first, last;
 };
@@ -126,6 +134,45 @@ static int by_number(const void *a, const void *b)
 	return mem_compare(*(const u64 *)a, *(const u64 *)b);
 }
 
+static u64 distance(u64 a, u64 b)
+{
+	return max(a, b) - min(a, b);
+}
+
+static u64 start_of(const struct use *use)
+{
+	return use->kept->sample.vaddr - use->offset;
+}
+
+static const struct use *unrelated_use(const struct study *study, size_t index)
+{
+	return &study->uses[mem_hash(1, index) % study->nr_uses];
+}
+
+/*
+ * A program may work through much memory a little at a time, which then is in the
+ * cache. Its successive samples are close together, and closer than misses would go.
+ */
+static double roaming_cost(const struct study *study)
+{
+	const struct mem_data_sample *previous[64] = {};
+	double cost = 0;
+
+	for (size_t i = 0; i < study->nr_uses; i++) {
+		const struct use *use = &study->uses[i];
+		const struct use *other = unrelated_use(study, i);
+		const struct mem_data_sample *kept = use->kept, *last = previous[use->thread] ?: kept;
+		u64 moved = distance(kept->sample.vaddr, last->sample.vaddr);
+		double time = fmin(kept->time - last->time, kept->cost);
+
+		if (!study->data->is_timed || moved / LAYOUT_LINE > time / MISS_TIME ||
+		    moved > distance(kept->sample.vaddr, other->kept->sample.vaddr) / CLOSER)
+			cost += kept->cost;
+		previous[use->thread] = kept;
+	}
+	return cost;
+}
+
 /*
  * Whether enough of the time is on lines that can't all stay in the cache. Lines that
  * were sampled once and twice give a lower bound for how many there are (Chao, 1984).
@@ -133,6 +180,7 @@ static int by_number(const void *a, const void *b)
 static bool misses_cache(const struct study *study)
 {
 	size_t nr = min_t(size_t, study->nr_uses, MAX_PROBES), once = 0, twice = 0;
+	double roaming = roaming_cost(study);
 	u64 lines[MAX_PROBES];
 
 	for (size_t i = 0; i < nr; i++)
@@ -145,27 +193,45 @@ static bool misses_cache(const struct study *study)
 		once += past - first == 1;
 		twice += past - first == 2;
 	}
-	return once * (once - 1) / (2 * (twice + 1)) >= LEAST_LINES &&
-	       study->cost * once / nr >= study->data->cost * LEAST_SHARE;
+	pr_debug("%s: at least %zu lines; %zu of %zu sampled once; %.0f%% of its time roams\n",
+		 study->type->name, once * (once - 1) / (2 * (twice + 1)), once, nr,
+		 100 * roaming / study->cost);
+	return once * (once - 1) / (2 * (twice + 1)) >= LEAST_LINES && roaming >= study->cost / 2 &&
+	       roaming * once / nr >= study->data->cost * LEAST_SHARE;
 }
 
-/* Where elements start, in what order they are visited, and by which threads. */
+/* Visited at random, half the steps go up in memory, and half are longer than a step to anywhere. */
+static bool is_in_order(const struct study *study)
+{
+	double steps = 0, ups = 0, jumps = 0;
+	u64 previous[64] = {};
+
+	for (size_t i = 0; i < study->nr_uses; i++) {
+		const struct use *use = &study->uses[i];
+		u64 from = previous[use->thread], to = start_of(use);
+
+		previous[use->thread] = to;
+		if (!from || from == to)
+			continue;
+		steps++;
+		ups += to > from;
+		jumps += distance(to, from) > distance(to, start_of(unrelated_use(study, i)));
+	}
+	return fabs(ups - steps / 2) > steps * LEAST_ORDER || steps / 2 - jumps > steps * LEAST_ORDER;
+}
+
+/* Where elements start, and which threads use them. */
 static void watch_uses(struct study *study)
 {
 	struct layout_evidence *evidence = &study->evidence;
-	u64 previous[64] = {}, seen = 0;
-	size_t turns = 0, moves = 0, ups = 0;
+	size_t turns = 0;
+	u64 seen = 0;
 
 	for (size_t i = 0; i < study->nr_uses; i++) {
 		const struct use *use = &study->uses[i];
 		struct layout_field *field = layout_evidence__field(evidence, use->offset);
-		u64 start = use->kept->sample.vaddr - use->offset;
 
-		evidence->starts[start % LAYOUT_LINE] += use->kept->cost / study->cost;
-		moves += previous[use->thread] && start != previous[use->thread];
-		ups += previous[use->thread] && start > previous[use->thread];
-		previous[use->thread] = start;
-
+		evidence->starts[start_of(use) % LAYOUT_LINE] += use->kept->cost / study->cost;
 		if (i && use->thread != use[-1].thread) {
 			study->together = study->together ?: i;
 			turns += !!(seen & BIT_ULL(use->thread));
@@ -178,7 +244,7 @@ static void watch_uses(struct study *study)
 		}
 	}
 	evidence->is_concurrent = turns >= LEAST_TURNS;
-	evidence->is_scanned = ups > moves * (0.5 + LEAST_ORDER) || ups < moves * (0.5 - LEAST_ORDER);
+	evidence->is_scanned = is_in_order(study);
 }
 
 static double cost_of(const struct instruction_use *use)
@@ -238,14 +304,20 @@ static int by_loop_cost(const void *a, const void *b)
 {
 	const struct loop_use *left = a, *right = b;
 
-	return (left->cost < right->cost) - (left->cost > right->cost);
+	return (left->counts.cost < right->counts.cost) - (left->counts.cost > right->counts.cost);
+}
+
+/* The code that fills in the elements uses all of them, whatever the layout. */
+static bool sets_up(const struct loop_use *loop, const struct loop_use *heaviest)
+{
+	return loop->last < heaviest->first && loop->counts.stores > loop->counts.loads;
 }
 
 static void rank_loops(struct study *study)
 {
 	struct instruction_use *entry, *past = study->instructions + study->nr_instructions;
 	struct layout_evidence *evidence = &study->evidence;
-	double scanning = 0;
+	double cost = 0, scanning = 0;
 	u32 nr = 0;
 
 	for (entry = study->instructions; entry < past; entry++) {
@@ -253,20 +325,28 @@ static void rank_loops(struct study *study)
 
 		if (loop == &study->loops[nr])
 			study->loops[nr++] = (struct loop_use){ &entry->loop, .first = entry->first };
-		loop->cost += cost_of(entry);
+		mem_counts__merge(&loop->counts, &entry->instruction->counts);
 		loop->threads |= entry->threads;
 		loop->first = min(loop->first, entry->first);
 		loop->last = max(loop->last, entry->last);
-		scanning += entry->loop.is_scan ? cost_of(entry) : 0;
 	}
 	qsort(study->loops, nr, sizeof(*study->loops), by_loop_cost);
 
-	evidence->is_scanned |= scanning > study->cost / 2;
-	evidence->nr_loops = min_t(u32, nr, LAYOUT_MAX_LOOPS);
+	for (u32 i = 0; i < nr && evidence->nr_loops < LAYOUT_MAX_LOOPS; i++) {
+		if (!sets_up(&study->loops[i], study->loops)) {
+			study->loops[evidence->nr_loops++] = study->loops[i];
+			cost += study->loops[i].counts.cost;
+		}
+	}
 	for (u32 i = 0; i < evidence->nr_loops; i++)
-		evidence->loops[i] = study->loops[i].cost / study->cost;
-	for (entry = study->instructions; entry < past; entry++)
+		evidence->loops[i] = study->loops[i].counts.cost / cost;
+
+	for (entry = study->instructions; entry < past; entry++) {
 		entry->rank = find_loop(study->loops, evidence->nr_loops, &entry->loop);
+		if (entry->rank < evidence->nr_loops && entry->loop.is_scan)
+			scanning += cost_of(entry);
+	}
+	evidence->is_scanned |= scanning > cost / 2;
 }
 
 /* A wide access may cover several fields. */
@@ -302,9 +382,16 @@ static bool locate(struct study *study, const struct instruction_use *sampled,
 	return true;
 }
 
-static bool is_near(u64 a, u64 b)
+/* If it had a line to itself in some of the elements, what is at @offset would have time. */
+static bool shares_line(const struct layout_evidence *evidence, u64 offset, u64 other)
 {
-	return max(a, b) - min(a, b) < LAYOUT_LINE;
+	double share = 0;
+
+	for (u32 start = 0; start < LAYOUT_LINE; start++) {
+		if ((start + offset) / LAYOUT_LINE == (start + other) / LAYOUT_LINE)
+			share += evidence->starts[start];
+	}
+	return share >= MOSTLY;
 }
 
 static void mark_loop(struct study *study, const struct instruction_use *sampled)
@@ -320,7 +407,7 @@ static void mark_loop(struct study *study, const struct instruction_use *sampled
 
 		if (!locate(study, sampled, access, &offset))
 			continue;
-		if (access->is_sure || is_near(offset, sampled->offset))
+		if (access->is_sure || shares_line(evidence, offset, sampled->offset))
 			mark_used(evidence, sampled->rank, offset, access->size ?: 1);
 		field = layout_evidence__field(evidence, offset);
 		if (field && loop->last >= study->together)
@@ -328,33 +415,46 @@ static void mark_loop(struct study *study, const struct instruction_use *sampled
 	}
 }
 
-static bool is_near_loop(const struct layout_evidence *evidence, u32 loop, u64 offset)
+static bool is_fetched_by(const struct layout_evidence *evidence, u32 loop, u64 offset)
 {
 	for (u32 i = 0; i < evidence->nr_fields; i++) {
 		const struct layout_field *field = &evidence->fields[i];
 
-		if ((field->loops & BIT(loop)) && is_near(field->offset + field->used_from, offset))
+		if ((field->loops & BIT(loop)) &&
+		    shares_line(evidence, offset, field->offset + field->used_from))
 			return true;
 	}
 	return false;
 }
 
-/* As a function that a loop calls does: it runs all along, and only uses that loop's lines. */
+/* @host calls @guest, or neither has a loop and so one caller's may well have both. */
+static bool run_in_turn(const struct mem_loop *host, const struct mem_loop *guest)
+{
+	bool is_called = false;
+
+	for (int i = 0; i < MEM_LOOP_CALLS; i++)
+		is_called |= host->object == guest->object && host->calls[i] == guest->start;
+	return is_called || (host->is_straight && guest->is_straight);
+}
+
+/* A function that runs all along, and uses only the lines that a heavier loop fetches. */
 static bool lives_on(const struct study *study, u32 light, u32 heavy)
 {
 	const struct loop_use *guest = &study->loops[light], *host = &study->loops[heavy];
 	const struct layout_evidence *evidence = &study->evidence;
 	size_t first = max(guest->first, host->first), last = min(guest->last, host->last);
 
-	if (guest->cost > host->cost * LIGHT || !(guest->threads & host->threads) || last < first ||
-	    last - first < (host->last - host->first) / 4)
+	if (!run_in_turn(host->loop, guest->loop) || !(guest->threads & host->threads) ||
+	    guest->counts.cost > host->counts.cost * LIGHT ||
+	    last < first + (host->last - host->first) / 4)
 		return false;
 
 	for (u32 i = 0; i < evidence->nr_fields; i++) {
 		const struct layout_field *field = &evidence->fields[i];
 
 		if ((field->loops & BIT(light)) &&
-		    !is_near_loop(evidence, heavy, field->offset + field->used_from))
+		    !(is_fetched_by(evidence, heavy, field->offset + field->used_from) &&
+		      is_fetched_by(evidence, heavy, field->offset + field->used_to - 1)))
 			return false;
 	}
 	return true;
@@ -368,19 +468,32 @@ static void mark_fields(struct study *study)
 		const struct instruction_use *entry = &study->instructions[i];
 
 		if (entry->rank < evidence->nr_loops &&
-		    cost_of(entry) >= study->loops[entry->rank].cost * LEAST_IN_LOOP)
+		    cost_of(entry) >= study->loops[entry->rank].counts.cost * LEAST_IN_LOOP)
 			mark_loop(study, entry);
 	}
 
-	for (u32 light = 1; light < evidence->nr_loops; light++) {
-		for (u32 heavy = 0; heavy < light; heavy++) {
-			bool joins = lives_on(study, light, heavy);
+	for (u32 heavy = 0; heavy < evidence->nr_loops; heavy++) {
+		u32 guests = 0;
 
-			for (u32 i = 0; joins && i < evidence->nr_fields; i++) {
-				if (evidence->fields[i].loops & BIT(light))
-					evidence->fields[i].loops |= BIT(heavy);
-			}
+		for (u32 light = heavy + 1; light < evidence->nr_loops; light++)
+			guests |= lives_on(study, light, heavy) ? BIT(light) : 0;
+		for (u32 i = 0; i < evidence->nr_fields; i++)
+			evidence->fields[i].loops |= evidence->fields[i].loops & guests ? BIT(heavy) : 0;
+	}
+}
+
+static void explain_loops(const struct study *study)
+{
+	const struct layout_evidence *evidence = &study->evidence;
+
+	for (u32 i = 0; i < evidence->nr_loops; i++) {
+		pr_debug("  %2.0f%% in a %s at %#" PRIx64 ":", 100 * evidence->loops[i],
+			 evidence->is_scanned ? "scan" : "loop", study->loops[i].loop->start);
+		for (u32 j = 0; j < evidence->nr_fields; j++) {
+			if (evidence->fields[j].loops & BIT(i))
+				pr_debug(" %s", evidence->fields[j].name);
 		}
+		pr_debug("\n");
 	}
 }
 
@@ -397,6 +510,7 @@ static int advise(struct study *study, struct layout_advice *advice)
 	watch_uses(study);
 	rank_loops(study);
 	mark_fields(study);
+	explain_loops(study);
 	return layout_advice__make(advice, &study->evidence);
 }
 

@@ -23,12 +23,22 @@ struct facet_view {
 	enum mem_facet facet;
 };
 
+/* A store is seldom sampled when a load before it takes the miss, but the code shows it. */
+static bool is_written(const struct mem_data *data, const struct mem_field *field)
+{
+	for (const struct mem_instruction *at = field->instructions; at; at = at->next) {
+		if (at->counts.stores || mem_names__also_stores(data->names, &at->spot))
+			return true;
+	}
+	return false;
+}
+
 static const char *sharing_of(void *priv, const struct mem_field *field)
 {
 	const struct mem_data *data = priv;
 
 	if (data->is_shared[field->id])
-		return field->nr_writers ? "written" : "read";
+		return is_written(data, field) ? "written" : "read";
 	return field->nr_threads > 1 ? "apart" : "none";
 }
 
@@ -118,21 +128,24 @@ static void object_columns(struct mem_row *row, void *priv, const void *entry)
 		json_details(data, object, row->json);
 }
 
-/* Returns whether there are any. */
+/* As shares of the time for which it is known. Returns whether there are any. */
 static bool print_parts(const struct mem_data *data, const struct mem_data_object *object,
 			enum mem_facet facet, const char *before, FILE *out)
 {
 	static const char * const titles[MEM_FACETS] = { "Pages", "Nodes", "From" };
 	const struct mem_data_parts *parts = &object->parts[facet];
 	char size[PAGE_SIZE_NAME_LEN];
+	double known = 0;
 
+	for (size_t i = 0; i < parts->nr; i++)
+		known += parts->entries[i].counts.cost;
 	if (parts->nr)
 		fprintf(out, "%s%s:", before, titles[facet]);
 	for (size_t i = 0; i < parts->nr; i++) {
 		const struct mem_data_part *part = &parts->entries[i];
 
 		fprintf(out, "%s %s ", i ? "," : "",
-			mem_percent__text(part->counts.cost, object->structure->counts.cost).text);
+			parts->nr > 1 ? mem_percent__text(part->counts.cost, known).text : "all");
 		if (facet == MEM_FACET_NODE)
 			fprintf(out, "on %" PRIu64, part->value);
 		else

@@ -33,20 +33,27 @@ static int list_code(struct listing *listing, struct code *code, const struct co
 	return 0;
 }
 
-/* Shrinks @range to the shortest span of a backward branch that has @addr in it. */
-static void narrow_to_loop(struct code_range *range, const struct listing *listing, u64 addr)
+/*
+ * Shrinks @range to the shortest span of a backward branch that has @addr in it.
+ * Returns whether there is such a branch anywhere.
+ */
+static bool narrow_to_loop(struct code_range *range, const struct listing *listing, u64 addr)
 {
 	u64 entry = range->start;
+	bool found = false;
 
 	for (const struct instruction *insn = listing->insns; insn < listing->insns + listing->nr;
 	     insn++) {
 		u64 start = instruction__is_call(insn) ? 0 : instruction__target(insn);
 		u64 end = insn->addr + insn->decoded.length;
 
-		if (start >= entry && start <= addr && addr < end &&
-		    end - start < range->end - range->start)
+		if (start < entry || start >= end)
+			continue;
+		found = true;
+		if (start <= addr && addr < end && end - start < range->end - range->start)
 			*range = (struct code_range){ start, end };
 	}
+	return found;
 }
 
 static bool has_same_registers(const struct memsample_operand *a, const struct memsample_operand *b)
@@ -117,6 +124,8 @@ static bool is_scan(const struct listing *body, const struct instruction *sample
 static int list_accesses(struct mem_loop *loop, struct listing body,
 			 const struct instruction *sampled, u64 ip)
 {
+	int nr_calls = 0;
+
 	for (; body.insns->addr < loop->start; body.nr--)
 		body.insns++;
 	while (body.insns[body.nr - 1].addr >= loop->end)
@@ -130,6 +139,8 @@ static int list_accesses(struct mem_loop *loop, struct listing body,
 	for (const struct instruction *insn = body.insns; insn < body.insns + body.nr; insn++) {
 		struct mem_loop_access *access = &loop->accesses[loop->nr];
 
+		if (insn->decoded.flow == MEMSAMPLE_FLOW_CALL && nr_calls < MEM_LOOP_CALLS)
+			loop->calls[nr_calls++] = instruction__target(insn);
 		if (insn->decoded.nr_operands != 1)
 			continue;
 		access->ip = ip + insn->addr - sampled->addr;
@@ -159,7 +170,7 @@ int mem_names__loop(struct mem_names *names, const struct mem_spot *spot, struct
 	for (size_t i = 0; !err && i < listing.nr; i++) {
 		if (listing.insns[i].addr != addr)
 			continue;
-		narrow_to_loop(&range, &listing, addr);
+		loop->is_straight = !narrow_to_loop(&range, &listing, addr);
 		loop->start = range.start;
 		loop->end = range.end;
 		err = list_accesses(loop, listing, &listing.insns[i], spot->ip);

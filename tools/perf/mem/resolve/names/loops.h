@@ -8,6 +8,8 @@
 
 #include "mem/resolve/names/names.h"
 
+#define MEM_LOOP_CALLS	8
+
 struct mem_loop_access {
 	u64 ip;
 	u32 size;			/* 0 if unknown */
@@ -21,6 +23,8 @@ struct mem_loop {
 	u64 object, start, end;		/* the same in every process */
 	struct mem_loop_access *accesses;	/* for the caller to free */
 	size_t nr;
+	u64 calls[MEM_LOOP_CALLS];	/* the first functions that it calls, up to a 0 */
+	bool is_straight;		/* its function has no loop at all */
 	bool is_scan;			/* the sampled address moves by a fixed step */
 };
 

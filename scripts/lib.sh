@@ -34,6 +34,13 @@ kbuild()
 		HOSTCC="ccache gcc" -j"${JOBS:-$(nproc)}" "$@"
 }
 
+# The base's release, and when our sources last changed
+package_version()
+{
+	echo "$(make -s -C "$BUILD/linux" kernelversion)+$(find "$ROOT/patches" "$ROOT/tools" -type f \
+		-printf '%TY%Tm%Td.%TH%TM\n' | sort | tail -n 1)"
+}
+
 # sender name|email: whoever runs the build answers for its mails and packages.
 sender()
 {

@@ -12,7 +12,7 @@ man: tree-for-man ## build the man pages into build/man
 install: tree-for-perf man ## install perf-phys and its man pages [PREFIX=/usr/local DESTDIR=]
 	$(call compile_perf,$(TREE),$(BUILD))
 	@$(check_perf_libraries)
-	@scripts/install "$(DESTDIR)$(PREFIX)"
+	@scripts/install "$(DESTDIR)$(PREFIX)" $(BUILD)/perf/perf
 
 deb: ## build a package of the tool in build/deb
 	@rm -rf $(BUILD)/deb/root

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-# The perf tool: patched, unpatched for comparison, and for the other guest.
+# The perf tool: patched, unpatched for comparison, and for the checks.
 
-.PHONY: perf stock-perf sanitized-perf unoptimized-perf guest-perf
+.PHONY: perf stock-perf sanitized-perf unoptimized-perf
 
 # Whatever else the machine has installed stays out, so every build is the same.
 PERF_OPTIONS := NO_LIBLLVM=1 NO_LIBPYTHON=1 NO_LIBPERL=1 NO_JVMTI=1 NO_LIBBPF=1 \
@@ -53,9 +53,3 @@ sanitized-perf: tree-for-perf
 
 unoptimized-perf: tree-for-perf
 	$(call build_perf,$(TREE),$(BUILD)/unoptimized,DEBUG=1 NO_JEVENTS=1 EXTRA_CFLAGS="-O0 -g0")
-
-guest-perf: tree-for-perf userland ## cross-build build/<arch>/bin/perf [ARCH=arm64]
-	$(if $(call cross,$(ARCH)),,$(error ARCH=$(ARCH) is this machine's: use "make"))
-	$(call build_perf,$(TREE),$(BUILD)/$(ARCH),ARCH=$(ARCH) CROSS_COMPILE=$(call cross,$(ARCH)) \
-		CC="ccache $(call cross,$(ARCH))gcc --sysroot=$(BUILD)/$(ARCH)/userland" \
-		$(FEW_FEATURES))

@@ -9,6 +9,10 @@ $(BUILD)/tests/share-contention $(BUILD)/tests/share-contention-fixed: tests/wor
 	@mkdir -p $(@D)
 	@g++ -std=c++17 -O2 -g $(WARNINGS) -pthread $(if $(filter %-fixed,$@),-DALIGN=64) -o $@ $<
 
+$(BUILD)/tests/mksharing: tests/generators/mksharing.c
+	@mkdir -p $(@D)
+	@gcc -O2 -g $(WARNINGS) -o $@ $<
+
 .PHONY: share-programs
 share-programs: $(addprefix $(BUILD)/tests/share-,workload contention contention-fixed)
 
@@ -28,7 +32,7 @@ cross-rust:
 		! type -P aarch64-linux-gnu-gcc >/dev/null || $(MAKE) -s $(BUILD)/tests/rust-aarch64
 
 .PHONY: bench-sharing
-bench-sharing: perf ## check share's estimates against what the fixes save on this machine [RUNS=]
+bench-sharing: perf ## hold share's findings against what the fixes save on this machine [RUNS=]
 	@RUNS="$(RUNS)" tests/bench/sharing
 
 .PHONY: deps-postgres

@@ -71,7 +71,7 @@ test_streams()
 	rm -f app && cp old app
 	record -o - ./app >perf.data
 	equal "a stream has names" "old_fn old_var" "$(names)"
-	lacks "and no complaint" "No names for .*app" "$(<errors)"
+	equal "and no complaint" 0 "$(grep -c "No names for .*app" errors)"
 
 	cp new app
 	touch -d "now + 1 minute" app

@@ -276,8 +276,8 @@ test_limits()
 			print "round"
 		}'
 	}
-	equal "600,000 samples of one line fit a memory cap" "600060 600060 null" \
-		"$(rounds 0 | "$mkdata" --pipe - | capped $cap counts share)"
+	equal "600,000 samples of one line fit a memory cap" "600060 null null" \
+		"$(rounds 0 | "$mkdata" --pipe - | capped $cap counts pages)"
 	refuses "those of as many pages are refused" "Not enough memory. Narrow" \
 		capped $cap perf mem share < <(rounds 4096 | "$mkdata" --pipe -)
 }

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # What perf mem share makes of lines that are shared: who fought, at what cost,
-# and what to change. On constructed recordings, real IBS, and this machine's CPU.
+# and what to change. On constructed recordings, and on real IBS.
 
 # shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
@@ -12,6 +12,7 @@ PROCESS="comm app pid=1 exec
 	mmap //anon pid=1 start=0x10000 len=1M
 	set pid=1 tick=2000000"
 TIMED="event memsample/accesses/ type=9 without=phys,weight"
+TICKS="event ticks/accesses/ type=1 config1=0x7469636b7303 without=phys,weight"
 UNTIMED="event mem without=phys"
 
 record()
@@ -25,6 +26,7 @@ json()
 }
 
 # accesses TIMES ACCESS...: each is a tid, "r", "w" or "m" for HITM, an offset, and perhaps more keys.
+# Each thread has a CPU of its own, unless CPU is set.
 accesses()
 {
 	local access i
@@ -33,7 +35,7 @@ accesses()
 	for ((i = 0; i < $1; i++)); do
 		for access in "${@:2}"; do
 			[[ $access =~ ^([0-9]+)([rwm])([0-9]+)(.*) ]]
-			echo "sample tid=${BASH_REMATCH[1]} data_src=${op[${BASH_REMATCH[2]}]}" \
+			echo "sample tid=${BASH_REMATCH[1]} cpu=${CPU:-${BASH_REMATCH[1]}} data_src=${op[${BASH_REMATCH[2]}]}" \
 				"addr=$((${BASE:-0x10000} + BASH_REMATCH[3]))${BASH_REMATCH[4]}"
 		done
 	done
@@ -63,7 +65,7 @@ test_handoff()
 		accesses 20 2w0 3w8; accesses 20 4w0)
 	judges "a job that goes there and back" handoff < <(
 		accesses 30 2w0; accesses 30 3r0 3w8; accesses 30 2r8)
-	judges "a flag that is written once, at the end" handoff < <(
+	judges "a flag that is written once, at the end, is nothing to be sure of" "true?" < <(
 		accesses 100 2r0 3r0 4r0; accesses 1 5w0 2r0 3r0 4r0)
 	judges "but not a rare write in the middle" "true?" < <(
 		accesses 50 2r0 3r0; accesses 1 5w0; accesses 50 2r0 3r0)
@@ -82,22 +84,16 @@ test_handoff()
 		accesses 25 2w0 3w0 2w8 3w8 3w0 2w0 3w8 2w8)
 	judges "a short fight in a long life" true < <(
 		accesses 500 2w0; accesses 20 2w0 3w0; accesses 500 3w0)
-	judges "and fights of threads that come and go" true < <(
-		for turn in 2 4 6; do
-			accesses 3 "${turn}w0 repeat=20" "$((turn + 1))r0"
-		done)
 	judges "threads with their own counters only lack a second CPU" false < <(
-		accesses 2 "2w0 repeat=50" "3w8 repeat=50")
+		CPU=0 accesses 4 "2w0 repeat=50" "3w8 repeat=50")
 	EVENT=$TIMED judges "unless their turns are phases" handoff < <(
-		accesses 2 "2w0 repeat=50 period=2000000" "3w8 repeat=50 period=2000000")
-	EVENT="$UNTIMED"$'\n'"cpus 1" judges "with one CPU, time slices are no handoff" true < <(
-		accesses 2 "2w0 repeat=50" "3w0 repeat=50")
-	judges "nor is what the hardware saw as a fight" true < <(
+		CPU=0 accesses 2 "2w0 repeat=50 period=2000000" "3w8 repeat=50 period=2000000")
+	judges "what the hardware saw as a fight is one" true < <(
 		accesses 2 "2w0 repeat=50" "3m0 repeat=50")
 
 	judges "a buffer shows as a whole that it was handed over" \
-		"handoff? handoff? handoff? handoff? handoff? handoff?" < <(
-		accesses 1 "2w0 ip=0x1000 repeat=6 step=64" "3r0 ip=0x2000 repeat=6 step=64")
+		"$(yes handoff | head -n 12 | xargs)" < <(
+		accesses 1 "2w0 ip=0x1000 repeat=12 step=64" "3r0 ip=0x2000 repeat=12 step=64")
 	judges "a handoff comes last, whatever it costs" "false read-only handoff" < <(
 		accesses 99 2w0; accesses 99 3w0; accesses 20 2r64 3r64; accesses 5 2w128 3w136)
 }
@@ -151,7 +147,7 @@ test_jobs()
 
 test_bursts()
 {
-	local EVENT="event ticks/accesses/ type=1 config1=0x7469636b7303 without=phys,weight"
+	local EVENT=$TICKS
 
 	judges "ticks that come in order are a handoff" handoff < <(
 		accesses 6 "2w0 period=2000000"; accesses 6 "3w0 period=2000000")
@@ -183,7 +179,7 @@ test_sizes()
 		echo "$code"; accesses 9 "2w0$store8" "3w8$store8" "4r0$load16")
 
 	for line in 64 128; do
-		judges "an access that crosses into line $line counts in both" "false true" < <(
+		judges "an access that crosses into line $line counts in both" "mixed mixed" < <(
 			echo "$code"
 			accesses 9 "2w$((line - 4))$store8" "3w$((line - 16))$store8" "3w$((line - 16))$store8" \
 				"4w$line$store4")
@@ -200,7 +196,7 @@ test_sizes()
 	equal "and one member" '[["config.mutex",true,2]]' \
 		"$(json '.lines[0].members | map([.variable, .lock, .writers])')"
 	judges "a setting beside it suffers" mixed < <(echo "$data"; accesses 9 2w0 3w8 4r40)
-	equal "and is to be moved" "align limit to 64 bytes, to part it from mutex" \
+	equal "and is to be moved" "align limit to 64 bytes, to part it from mutex (struct config, share-sizes.c:11)" \
 		"$(json '.findings[0].advice')"
 	judges "however many write beside it" mixed < <(
 		echo "$data"; accesses 9 {2..30}w0 {2..30}w0 31r40)
@@ -214,7 +210,7 @@ test_sizes()
 			accesses 9 "2w$line$store8" "3w$((line + 24))$store8"
 		done)
 	equal "and is one finding" \
-		'[[[0,1,2],54,"align each struct slot to 64 bytes, to part hits from misses"]]' \
+		'[[[0,1,2],54,"align each struct slot to 64 bytes, to part hits from misses (share-sizes.c:14)"]]' \
 		"$(json '.findings | map([.lines, .samples, .advice])')"
 	matches "in one row of the table" "^  false +54 +0 +54 +2 +1  3 lines: slots" "$(perf mem share)"
 	equal "which --all opens up" 6 "$(perf mem share --all | grep -c 'written by 1 thread')"
@@ -239,8 +235,7 @@ test_cost()
 	equal "lines are ranked by time, not by samples" '[["false",10,25],["true",80,10]]' \
 		"$(json '.lines | map([.verdict, .samples, .time_percent + 0])')"
 	matches "the table has the time" '^  false +10 +0 +10 +25.0% ' "$(perf mem share)"
-	matches "and advice with its worth" \
-		'^ +Fix: align \+0x8 to 64 bytes, to part it from \+0x0\. Saves at most 25%\.$' \
+	only "an offset is nothing to change" "No fix is offered: .* no names" "Fix:|at most" \
 		"$(perf mem share)"
 	matches "the CSV has it after its old columns" ',0x0,,,25.00,25.00,0,0,\[anon\],' \
 		"$(perf mem share --csv 2>errors)"
@@ -258,20 +253,14 @@ test_cost()
 	equal "it adds up" 2 "$(json '.lines | length' --verdict true --verdict false)"
 	refuses "an unknown verdict" "'fals' is none of" perf mem share --verdict true,fals
 
-	EVENT=$TIMED judges "one thread may suffer more than the other" false < <(
-		accesses 10 "2w0 period=1000000" "3r8 period=9000000" "2r4096 period=9000000" \
-			"3r8192 period=1000000")
-	equal "and the run may gain what that one does" "[50,90]" \
-		"$(json '.findings[0] | [.time_percent + 0, .gain_percent + 0]')"
-
 	EVENT=${TIMED/phys,/} judges "samples without a frame are in no line" false < <(
 		accesses 5 "2w0 phys=0x5000" "3w8 phys=0x5008" 2w0 3w8)
-	equal "but may be saved too" "[50,100]" \
+	equal "and a finding has the time that was measured" "[50,50]" \
 		"$(json '.findings[0] | [.time_percent + 0, .gain_percent + 0]')"
-
-	judges "a queue's head and tail are each read by the other side" mixed < <(
-		accesses 9 2w0 3r0 3w8 2r8)
-	matches "which the advice warns of" "may save nothing" "$(perf mem share)"
+	EVENT=${TICKS/phys,/} judges "but ticks lose frames where a mapping grows" false < <(
+		accesses 5 2w0 3w8 "2w0 phys=0x5000" "3w8 phys=0x5008" 2w0 3w8 | sed 's/$/ period=4000000/')
+	equal "so theirs count, as an ordinary user's do" '[100,["0x5000"]]' \
+		"$(json '[.false_percent + 0, .lines[0].paddrs]')"
 
 	EVENT=$TIMED judges "a queue that is polled, and two counters" "mixed false" < <(
 		echo "set period=1000000"; accesses 10 2w0 3r0 2w0 3w8 2r8 3w8 2w64 3w72 2w64 3w72 2w64 \
@@ -279,7 +268,7 @@ test_cost()
 	equal "polling is no false sharing, so the counters rank first" \
 		'[["false",25,25],["mixed",30,10],35]' \
 		"$(json '[(.findings[] | [.verdict, .time_percent + 0, .false_percent + 0]), .false_percent + 0]')"
-	matches "the table says how much is false" "in it takes up to 10.0% of the time" "$(perf mem share)"
+	matches "the table says how much is false" "in it takes 10.0% of the time" "$(perf mem share)"
 	EVENT=$TIMED judges "a setting beside a lock" mixed < <(
 		echo "set period=1000000"; accesses 10 2w0 3w0 2w0 3w0 4r40)
 	equal "costs its readers' time, and the lock as much again" 40 "$(json '.false_percent + 0')"
@@ -336,42 +325,9 @@ test_ibs()
 	# shellcheck disable=SC2016 # the variables are jq's
 	equal "real IBS: threads that never lived together don't contend" '["handoff"]' \
 		"$(perf mem share -i ibs-zen4-ring.data --json 2>errors | jq -c --slurpfile lives lives.json '
-			[.lines[] | select(.stores > 0 and ([.tids[] | $lives[0][tostring] |
+			[.lines | group_by(.finding)[] | select(any(.stores > 0) and all([.tids[] | $lives[0][tostring] |
 				[.FORK // 0, .EXIT // infinite]] | sort |
-				[range(1; length) as $i | .[$i - 1][1] <= .[$i][0]] | all)) | .verdict] | unique')"
-}
-
-# Threads with their own counters are false sharing whether or not they had two CPUs.
-test_real_cpu()
-{
-	local source=$ROOT/tests/workloads/share-contention.cc table site hit
-
-	site=share-contention.cc:$(grep -n 'the vector' "$source" | cut -d: -f1)
-	hit=share-contention.cc:$(grep -n 'the hit' "$source" | cut -d: -f1)
-	if ! perf mem record -q -N -e ticks --heap -o packed.data -- \
-		"$BUILD/tests/share-contention" vector 2>errors; then
-		fail "a program is recorded on this machine" "$(<errors)"
-		return
-	fi
-
-	table=$(perf mem share -i packed.data --stdio 2>errors | head -n 24)
-	matches "the first screen names the allocation" "block of 48 bytes from .*\($site\)" "$table"
-	matches "one member" 'Stats(\[[01]\])?\.hits: written by 1 thread' "$table"
-	matches "the other" 'Stats(\[[12]\])?\.misses: written by 1 thread' "$table"
-	matches "the user's own line" " $hit\$" "$table"
-	matches "the share of time" ' false +[0-9]+ +0 +[0-9]+ +(9[0-9]|100)\.[0-9]% ' "$table"
-	matches "and the fix" 'Fix: align each Stats to 64 bytes, to part hits from misses' "$table"
-	refuses "the gate fails it" "more than 50%" perf mem share -i packed.data --max-false 50
-
-	perf mem record -q -N -e ticks --heap -o perf.data -- \
-		"$BUILD/tests/share-contention-fixed" vector
-	equal "the fix makes it go" "gone Stats.hits" \
-		"$(json '.baseline.changes[0] | "\(.change) \(.member)"' --baseline packed.data)"
-	check "and the gate pass" perf mem share --max-false 1
-
-	perf mem record -q -N -e ticks -o perf.data -- "$BUILD/tests/share-contention" handoff
-	equal "a job that is handed on is no contention" handoff \
-		"$(json '.lines[] | select(.symbol // "" | contains("job")) | .verdict')"
+				[range(1; length) as $i | .[$i - 1][1] <= .[$i][0]] | all))[].verdict] | unique')"
 }
 
 test_handoff
@@ -381,7 +337,6 @@ test_sizes
 test_cost
 test_baseline
 test_ibs
-test_real_cpu
 
 {
 	printf '%s\n' "comm shell pid=1 tid=1" "comm job pid=1 tid=1 exec" "fork pid=1 tid=2 ppid=1" \

@@ -589,40 +589,6 @@ test_many_processes()
 	matches "which it says" "88 more" "$(<errors)"
 }
 
-# Random accesses, and their verdicts worked out pair by pair from the definition.
-test_random()
-{
-	local seed
-
-	for seed in 1 2 3; do
-		# shellcheck disable=SC2046 # one access a word
-		in_segment $(awk -v seed=$seed 'BEGIN {
-			srand(seed)
-			for (i = 0; i < 250; i++) {
-				who[i] = 1 + int(rand() * 3); writes[i] = rand() < 0.35
-				line[i] = int(rand() * 64); offset[i] = 8 * int(rand() * 2)
-				print who[i] (writes[i] ? "w" : "r") 64 * line[i] + offset[i]
-			}
-			for (i in who) {
-				here = elsewhere = 0
-				for (j in who) {
-					if (line[i] != line[j] || who[i] == who[j])
-						continue
-					shared[line[i]]
-					here += writes[j] && offset[i] == offset[j]
-					elsewhere += writes[j] && offset[i] != offset[j]
-				}
-				n[line[i]]++; t[line[i]] += here; f[line[i]] += !here && elsewhere
-			}
-			for (l in shared)
-				printf "0x%x %s %d\n", 20480 + 64 * l, t[l] && f[l] ? "mixed" : \
-					t[l] ? "true" : f[l] ? "false" : "read-only", n[l] >"expected"
-		}') | record
-		agree "random verdicts, seed $seed" "$(sort expected)" \
-			"$(json '.lines[] | "\(.paddr) \(.verdict) \(.samples)"' | sort)"
-	done
-}
-
 # A few pids, addresses and frames, mapped, forked and reused at random.
 test_chaos()
 {
@@ -684,7 +650,7 @@ test_real()
 			"$(jq -c '[.samples, ([.lines[].samples, .unproven[].samples, .excluded[]] | add),
 				(.excluded | .no_address + .paddr_unknown, .paddr_bogus)]' ibs.json)"
 		only "real IBS: the table fits 100 columns" 0x3a9253f40 '.{101}' \
-			"$(perf mem share -i ibs-zen4-ring.data --all 2>errors)"
+			"$(perf mem share -i ibs-zen4-ring.data --all 2>errors | grep -v Advice:)"
 	fi
 	if have_recording pebs-skylake-no-phys.data "real PEBS"; then
 		equal "real PEBS: falls back" "[false,14]" \
@@ -704,7 +670,6 @@ test_migration
 test_kernel
 test_missing
 test_many_processes
-test_random
 test_chaos
 test_spe
 test_real

@@ -97,7 +97,7 @@ static int read_baseline(struct share share, struct mem_cmd *cmd,
 		return -EINVAL;
 
 	err = analyse(&share, &row, &before) ?:
-	      share_comparison__add(comparison, &row, SHARE_BEFORE);
+	      share_comparison__add(comparison, &row, MEM_BEFORE);
 	share_row__exit(&row);
 	share__exit(&share);
 	return mem_reader__close(before.reader, err);
@@ -112,53 +112,49 @@ static int print(struct share_row *row, const struct share_comparison *compariso
 	share__print_notes(row->share, stderr);
 	if (opts->json)
 		share__json(row, comparison);
-	else if (comparison)
-		share_comparison__csv(comparison);
 	else
-		share__csv(row);
+		share__csv(row, comparison);
 	return 0;
 }
 
 /* A gate that passed for want of evidence would be worse than none. */
 static int check_limit(const struct share *share, double limit)
 {
+	double percent = share__time_percent(share, share->false_cost);
+	const char *doubt;
+
 	if (isnan(limit))
 		return 0;
 
 	fflush(stdout);
-	if (!share->is_timed) {
-		pr_err("--max-false needs samples that stand for time: record with -e ticks or -e memsample.\n");
-		return -EINVAL;
+	if (percent > limit) {
+		pr_err("False sharing takes %.2f%% of the time, which is more than %g%%.\n",
+		       percent, limit);
+		return STATUS_OVER_LIMIT;
 	}
-	if (!share->has_stores && share->nr_lines) {
-		pr_err("--max-false needs stores, and none was sampled.\n");
-		return -EINVAL;
-	}
-	if (share->false_percent <= limit)
-		return 0;
 
-	pr_err("False sharing takes %.2f%% of the time, which is more than %g%%.\n",
-	       share->false_percent, limit);
-	return STATUS_OVER_LIMIT;
+	doubt = share__too_little(share, limit);
+	if (doubt)
+		pr_err("--max-false can't judge this recording. %s\n", doubt);
+	return doubt ? -EINVAL : 0;
 }
 
 static int report(struct share *share, struct mem_cmd *cmd, double limit)
 {
-	struct share_comparison comparison;
+	struct share_comparison comparison = { .baseline = cmd->baseline, .changes.min_cost = 1 };
 	struct share_row row = {};
 	int err = 0;
 
-	share_comparison__init(&comparison, cmd->baseline);
 	if (cmd->baseline)
 		err = read_baseline(*share, cmd, &comparison);
 	err = err ?: analyse(share, &row, cmd);
 	if (!err && cmd->baseline)
-		err = share_comparison__add(&comparison, &row, SHARE_NOW) ?:
-		      share_comparison__finish(&comparison);
+		err = share_comparison__add(&comparison, &row, MEM_AFTER);
+	mem_changes__finish(&comparison.changes);
 	err = err ?: print(&row, cmd->baseline ? &comparison : NULL, &cmd->view) ?:
 	      check_limit(share, limit);
 
-	share_comparison__exit(&comparison);
+	mem_changes__exit(&comparison.changes);
 	share_row__exit(&row);
 	share__exit(share);
 	return err;

@@ -1,125 +1,224 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Says in one sentence what to move apart. */
+/* Chooses what to advise, and says what a truly shared thing is and how it is usually cured. */
 #include <string.h>
 #include <linux/kernel.h>
-#include "mem/report/share/row.h"
+#include "mem/report/share/advice.h"
 
-/* Two fields of one thread don't harm each other. */
-static bool harms(const struct share_field *written, const struct share_field *victim)
+#define MAX_CALLERS	3
+/* So many of a member's samples tell who uses it. */
+#define MAX_LOOKS	512
+
+#define CROWDED_CURE \
+	"use more of them, and give each element a cache line of its own, as several are in one"
+
+enum kind { LOCK, SPIN, REFERENCE_COUNT, COUNTER, DATA };
+
+static const struct {
+	const char *name, *what, *cure;
+} kinds[] = {
+	[LOCK] = {
+		"lock", "a lock that several threads take",
+		"take it less often, split it by key or by thread, or let readers do without it" },
+	[SPIN] = {
+		"spin", "what threads spin on while they wait for each other",
+		"block after a short spin, or hand over more work at a time" },
+	[REFERENCE_COUNT] = {
+		"reference count", "a reference count that several threads change",
+		"don't copy the pointer where a plain reference will do, or keep a copy per thread" },
+	[COUNTER] = {
+		"counter", "a counter that several threads update",
+		"count per thread and sum up when it is read, or update it in batches" },
+	[DATA] = {
+		"data", "written by one thread while another uses it",
+		"write it less often, hand it over in batches, or give each thread its own copy" },
+};
+
+static const struct mem_field *field_of(const struct share_member *member,
+					const struct share *share)
 {
-	if (written == victim || !written->writer || !victim->is_victim)
-		return false;
-	return written->nr_writers > 1 || victim->nr_writers + victim->nr_readers > 1 ||
-	       written->writer->thread->task != share_field__main_use(victim)->thread->task;
+	return share->structures.fields.items[member->key.field];
 }
 
-/* Finds the victim that suffers most, and the field that harms it most. */
-static bool find_culprits(const struct share_row *row, const struct share_field **written,
-			  const struct share_field **victim)
+static bool is_called(const struct mem_name *name, const char *word)
 {
-	const struct share_field *past = row->fields + row->nr_fields;
+	const char *found = name ? strcasestr(*name->member ? name->member : name->key, word) : NULL;
 
-	*victim = NULL;
-	for (const struct share_field *v = row->fields; v < past; v++) {
-		const struct share_field *worst = NULL;
+	/* A block or a clock is no lock. */
+	return found && (found == name->member || found == name->key || !strchr("bBcC", found[-1]));
+}
 
-		if (!v->is_victim || (*victim && v->counts.cost <= (*victim)->counts.cost))
-			continue;
-		for (const struct share_field *w = row->fields; w < past; w++) {
-			if (harms(w, v) && (!worst || w->counts.cost > worst->counts.cost))
-				worst = w;
-		}
-		if (worst) {
-			*written = worst;
-			*victim = v;
-		}
+static enum kind kind_of(const struct share_member *member, const struct share *share)
+{
+	const struct mem_name *name = field_of(member, share)->name;
+	struct mem_spot spot = share_sample__spot(member->example, share);
+	enum mem_atomic atomic = mem_names__extent(share->names, &spot).atomic;
+
+	if (member->example->in_lock ||
+	    (atomic && (is_called(name, "lock") || is_called(name, "mutex"))))
+		return LOCK;
+	if (member->spins * 2 >= member->samples)
+		return SPIN;
+	if ((name && name->is_reference_count) ||
+	    (atomic && (is_called(name, "refc") || is_called(name, "ref_c") ||
+			is_called(name, "refs"))))
+		return REFERENCE_COUNT;
+	return atomic == MEM_ATOMIC_ADD && member->is_contested ? COUNTER : DATA;
+}
+
+static void name_member(const struct share_member *member, const struct share *share,
+			char text[SHARE_TEXT_SIZE])
+{
+	const struct mem_field *field = field_of(member, share);
+	const struct mem_structure *structure = field->structure;
+	const struct mem_name *name = field->name;
+	const char *where = name ? share__where(&name->decl, share) : NULL;
+
+	for (int i = 1; name && i < name->nr_hops; i++) {
+		if (name->hops[i].member)
+			where = share__where(&name->hops[i].member->decl, share) ?: where;
 	}
-	return *victim;
-}
 
-static const char *describe(const struct share_row *row, const struct share_field *field,
-			    char text[MEM_NAME_SIZE])
-{
-	const struct share_use *use = share_field__main_use(field);
-	const char *function;
-
-	if (field->name.text[0])
-		return field->name.text;
-
-	function = mem_names__line(row->share->names, &use->spot).function;
-	if (field->name.is_lock)
-		snprintf(text, MEM_NAME_SIZE, "the lock at +0x%x", field->offset);
-	else if (function)
-		snprintf(text, MEM_NAME_SIZE, "+0x%x of %s", field->offset, function);
+	if (name && *name->key && (where || !structure->origin))
+		scnprintf(text, SHARE_TEXT_SIZE, where ? "%s (%s)" : "%s", name->key, where);
+	else if (name && *name->key)
+		scnprintf(text, SHARE_TEXT_SIZE, "%s, in a block from %s", name->key,
+			  structure->name);
 	else
-		snprintf(text, MEM_NAME_SIZE, "+0x%x", field->offset);
-	return text;
+		scnprintf(text, SHARE_TEXT_SIZE, "%s%s",
+			  structure->origin ? "a word in a block from " :
+			  structure->kind == MEM_STRUCTURE_VARIABLE ? "" : "a word in ",
+			  structure->name);
 }
 
-/* The type of which @a and @b are in two instances, as in an array; or NULL. */
-static const char *common_type(const struct share_field *a, const struct share_field *b)
+static void describe_user(const struct share_sample *sample, const struct share *share,
+			  char text[SHARE_TEXT_SIZE])
 {
-	const struct mem_name *x = &a->name, *y = &b->name;
-	/* Two processes have the line at two addresses. */
-	u64 shift = share_use__line(b->uses) - share_use__line(a->uses);
+	struct mem_spot spot = share_sample__spot(sample, share);
+	struct mem_line lines[1 + MAX_CALLERS] = { mem_names__line(share->names, &spot) };
+	int nr = 1 + mem_names__callers(share->names, &spot, lines + 1, MAX_CALLERS), len = 0;
 
-	if (x->element && y->element && x->element_start + shift != y->element_start &&
-	    !strcmp(x->element, y->element))
-		return x->element;
-	if (x->type && y->type && x->type_start + shift != y->type_start &&
-	    !strcmp(x->type, y->type))
-		return x->type;
-	return NULL;
+	*text = '\0';
+	for (int i = 0; i < nr && lines[i].function; i++)
+		len += scnprintf(text + len, SHARE_TEXT_SIZE - len,
+				 lines[i].srcline ? "%s%s (%s)" : "%s%s", i ? " < " : "",
+				 lines[i].function, lines[i].srcline);
 }
 
-/* A member's name is enough where it differs from the other's. */
-static const char *brief(const struct mem_name *name, const struct mem_name *other,
-			 const char *full)
+static int by_cost(const void *left, const void *right)
 {
-	return name->member[0] && other->member[0] && strcmp(name->member, other->member) ?
-	       name->member : full;
+	const struct share_user *a = left, *b = right;
+
+	return (a->cost < b->cost) - (a->cost > b->cost) ?: strcmp(a->text, b->text);
 }
 
-const char *share_row__advice(const struct share_row *row, char advice[SHARE_NAME_SIZE])
+static void find_users(const struct share_finding *finding, const struct share_member *member,
+		       const struct share *share, struct share_advice *advice)
 {
-	const struct mem_heap_object *block_a, *block_b;
-	char buffer_a[MEM_NAME_SIZE], buffer_b[MEM_NAME_SIZE];
-	unsigned int size = row->share->line_size;
-	const struct share_field *written = NULL, *victim, *a, *b;
-	const char *name_a, *name_b;
+	struct share_user users[32];
+	u32 step = 1 + member->samples / MAX_LOOKS, seen = 0, nr = 0;
 
-	if (row->line->doubt || !share_verdict__has_false(row->line->verdict))
-		return NULL;
-	if (!find_culprits(row, &written, &victim)) {
-		scnprintf(advice, SHARE_NAME_SIZE, "give each thread's data %u bytes of its own",
-			  size);
-		return advice;
+	share_finding__for_each_line(finding, share, line) {
+		share_line__for_each_sample(line, share, sample) {
+			struct share_user *user = users;
+
+			if (share__member(share, sample->member) != member || seen++ % step)
+				continue;
+			describe_user(sample, share, users[nr].text);
+			users[nr].cost = 0;
+			while (strcmp(user->text, users[nr].text))
+				user++;
+			user->cost += (double)sample->cost * step;
+			nr += user == users + nr && *user->text && nr + 1 < ARRAY_SIZE(users);
+		}
 	}
 
-	a = min(written, victim);
-	b = max(written, victim);
-	name_a = brief(&a->name, &b->name, describe(row, a, buffer_a));
-	name_b = brief(&b->name, &a->name, describe(row, b, buffer_b));
-	block_a = share_field__main_use(a)->spot.heap;
-	block_b = share_field__main_use(b)->spot.heap;
+	qsort(users, nr, sizeof(*users), by_cost);
+	advice->nr_users = min_t(u32, nr, SHARE_MAX_USERS);
+	memcpy(advice->users, users, advice->nr_users * sizeof(*users));
+}
 
-	if (block_a && block_b && block_a->origin != block_b->origin) {
-		const struct heap_site *site_a = share_row__origin(row, block_a)->site;
-		const struct heap_site *site_b = share_row__origin(row, block_b)->site;
+static bool is_worthwhile(const struct share *share, double cost)
+{
+	return share__cost_percent(share, cost) >= SHARE_WORTHWHILE;
+}
 
-		scnprintf(advice, SHARE_NAME_SIZE,
-			  "align and pad the blocks from %s%s%s to %u bytes",
-			  site_a->srcline ?: site_a->name, site_a == site_b ? "" : " and ",
-			  site_a == site_b ? "" : site_b->srcline ?: site_b->name, size);
-	} else if (common_type(a, b) && !strcmp(name_a, name_b)) {
-		scnprintf(advice, SHARE_NAME_SIZE, "align each %s to %u bytes", common_type(a, b),
-			  size);
-	} else if (common_type(a, b)) {
-		scnprintf(advice, SHARE_NAME_SIZE, "align each %s to %u bytes, to part %s from %s",
-			  common_type(a, b), size, name_a, name_b);
-	} else {
-		scnprintf(advice, SHARE_NAME_SIZE, "align %s to %u bytes, to part it from %s",
-			  name_b, size, name_a);
+/* Whether it is one of several alike in a line, as in an array of small shards. */
+static bool is_crowded(const struct share_member *member, const struct share *share)
+{
+	return member->is_contested && member->harms * 2 >= member->clashes &&
+	       member->harms >= SHARE_ENOUGH &&
+	       share__member(share, member->harmer->member) == member;
+}
+
+static void advise_true(const struct share_finding *finding, const struct share_member *member,
+			const struct share *share, struct share_advice *advice)
+{
+	enum kind kind = kind_of(member, share);
+	char name[SHARE_TEXT_SIZE];
+
+	advice->kind = kinds[kind].name;
+	if (member->clashes < SHARE_ENOUGH || finding->on_one_cpu ||
+	    !is_worthwhile(share, member->cost))
+		return;
+
+	name_member(member, share, name);
+	scnprintf(advice->cure, SHARE_TEXT_SIZE, "%.400s is %s: %s", name, kinds[kind].what,
+		  is_crowded(member, share) ? CROWDED_CURE : kinds[kind].cure);
+	find_users(finding, member, share, advice);
+}
+
+static void advise_false(const struct share_finding *finding, const struct share_member *victim,
+			 const struct share *share, struct share_advice *advice)
+{
+	const struct share_member *harmer = share__member(share, victim->harmer->member);
+	size_t len;
+
+	if (finding->on_one_cpu)
+		advice->why_no_fix = "the threads ran on one CPU, where this layout costs nothing";
+	else if (share_finding__has_few_samples(finding))
+		return;
+	else if (!is_worthwhile(share, finding->false_cost))
+		advice->why_no_fix = "the false sharing takes too little time to be worth one";
+	else
+		advice->why_no_fix = share_member__fix(victim, share, advice->fix);
+
+	/* Its reader would go on taking the line from its writer, and then need two. */
+	advice->may_cost = *advice->fix && (victim->is_shared ||
+					    (harmer->is_shared && victim->writers & harmer->users));
+	len = strlen(advice->fix);
+	if (advice->may_cost)
+		scnprintf(advice->fix + len, SHARE_TEXT_SIZE - len,
+			  ". But measure it: this line also hands data over, so parting it may cost time");
+}
+
+void share_finding__advise(const struct share_finding *finding, const struct share *share,
+			   struct share_advice *advice)
+{
+	const struct share_member *victim = NULL, *shared = NULL, *top = NULL;
+	const struct share_line *line = &share->lines[finding->line];
+
+	advice->fix[0] = '\0';
+	advice->cure[0] = '\0';
+	advice->why_no_fix = NULL;
+	advice->kind = NULL;
+	advice->may_cost = false;
+	advice->nr_users = 0;
+
+	share_finding__for_each_member(finding, share, member) {
+		if (member->is_victim && (!victim || member->cost > victim->cost))
+			victim = member;
+		if (member->is_shared && (!shared || member->cost > shared->cost))
+			shared = member;
+		top = top && top->cost >= member->cost ? top : member;
 	}
-	return advice;
+
+	advice->name[0] = '\0';
+	if (top)
+		name_member(victim ?: shared ?: top, share, advice->name);
+	if (line->doubt || !share_verdict__is_contended(finding->verdict))
+		return;
+	if (victim)
+		advise_false(finding, victim, share, advice);
+	if (shared && (finding->verdict & SHARE_TRUE))
+		advise_true(finding, shared, share, advice);
 }

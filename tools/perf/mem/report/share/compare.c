@@ -1,47 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Matches the findings of two recordings by name, since no address holds from run to run. */
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <linux/err.h>
 #include <linux/kernel.h>
+#include "mem/output/columns.h"
 #include "mem/report/share/compare.h"
 
-struct candidate {
-	u64 hash;
-	struct share_subject *subject;
-};
-
-void share_comparison__init(struct share_comparison *comparison, const char *baseline)
-{
-	*comparison = (struct share_comparison){ .baseline = baseline };
-	mem_set__init(&comparison->subjects, sizeof(struct share_subject), sizeof(u64));
-}
-
-void share_comparison__exit(struct share_comparison *comparison)
-{
-	struct share_subject *subjects = comparison->subjects.entries;
-
-	for (u32 i = 0; i < comparison->subjects.nr; i++) {
-		free(subjects[i].owner);
-		free(subjects[i].member);
-	}
-	mem_set__exit(&comparison->subjects);
-}
-
-static u64 hash_text(u64 hash, const char *text)
-{
-	do {
-		hash = mem_hash(hash, (u8)*text + 1);
-	} while (*text++);
-	return hash;
-}
+#define TOP_CHANGES	20
 
 static const char *field_key(const struct share_row *row, const struct share_field *field)
 {
 	if (field->name.key[0])
 		return field->name.key;
-	return mem_names__line(row->share->names, &field->writer->spot).function ?: "";
+	return mem_names__line(row->share->names, &share_field__main_use(field)->spot).function ?: "";
 }
 
 /* By name rather than by cost, which may be equal but for chance. Rare writes don't count. */
@@ -57,16 +27,16 @@ static const struct share_field *main_field(const struct share_row *row)
 		    (!first || strcmp(field_key(row, f), field_key(row, first)) < 0))
 			first = f;
 	}
-	return first;
+	return first ?: row->fields;
 }
 
-static struct share_subject *find_subject(struct mem_set *subjects, const struct share_row *row)
+/* What the line of @row is about, in words that hold from one run to the next. */
+static struct mem_change name_change(const struct share_row *row)
 {
 	const struct share_field *field = main_field(row);
-	const struct mem_spot *spot = &field->writer->spot;
+	const struct mem_spot *spot = &share_field__main_use(field)->spot;
 	const char *member = field_key(row, field), *owner, *loose;
-	struct share_subject *subject;
-	u64 hash, offset;
+	u64 offset;
 
 	if (spot->heap) {
 		const struct heap_site *site = share_row__origin(row, spot->heap)->site;
@@ -79,110 +49,113 @@ static struct share_subject *find_subject(struct mem_set *subjects, const struct
 		owner = loose ?: mem_mapping__label(row->mapping);
 	}
 
-	hash = hash_text(hash_text(0, owner), member);
-	subject = mem_set__findnew(subjects, &hash);
-	if (IS_ERR(subject) || subject->owner)
-		return subject;
-
-	subject->owner = strdup(owner);
-	subject->member = strdup(member);
-	subject->loose_hash = hash_text(hash_text(0, loose ?: owner), member);
-	subject->owner_hash = loose ? hash_text(0, owner) : 0;
-	return subject->owner && subject->member ? subject : ERR_PTR(-ENOMEM);
+	/* A mapping may hold anything, so its name alone is no match. */
+	return (struct mem_change){
+		.name		= owner,
+		.part		= *member ? member : NULL,
+		.aliases	= { mem_change__hash(loose ?: owner, member),
+				    loose ? mem_change__hash(owner, NULL) : 0 },
+	};
 }
 
-int share_comparison__add(struct share_comparison *comparison, struct share_row *row, int which)
+int share_comparison__add(struct share_comparison *comparison, struct share_row *row,
+			  enum mem_side side)
 {
 	const struct share *share = row->share;
+	int err = 0;
 
-	comparison->is_timed[which] = share->is_timed;
-	comparison->false_percent[which] = share->false_percent;
+	comparison->is_timed[side] = share->is_timed;
+	comparison->false_percent[side] = share__time_percent(share, share->false_cost);
 
-	for (size_t i = 0; i < share->nr_findings; i++) {
+	for (size_t i = 0; i < share__nr_proven_findings(share) && !err; i++) {
 		const struct share_finding *finding = &share->findings[i];
-		const struct share_line *line = &share->lines[finding->line];
-		struct share_subject *subject;
-		struct share_side *side;
+		struct mem_change change;
 
-		if (line->doubt || !share_verdict__is_contended(line->verdict))
+		if (!share_verdict__is_contended(finding->verdict))
 			break;
 
-		share_row__load(row, line);
+		share_row__load(row, &share->lines[finding->line]);
 		share_row__load_fields(row);
-		subject = find_subject(&comparison->subjects, row);
-		if (IS_ERR(subject))
-			return PTR_ERR(subject);
-
-		side = &subject->sides[which];
-		side->verdict = side->nr_lines ? side->verdict : line->verdict;
-		side->nr_lines += finding->nr_lines;
-		side->percent += share__cost_percent(share, finding->cost);
+		change = name_change(row);
+		change.marks[side].samples = finding->nr_lines;
+		change.cost[side] = share__cost_percent(share, finding->cost);
+		change.verdict[side] = share_verdict__name(finding->verdict);
+		err = mem_changes__add(&comparison->changes, &change);
 	}
-	return 0;
+	return err;
 }
 
-static bool is_only_in(const struct share_subject *subject, int side)
+static bool is_timed(const struct share_comparison *comparison)
 {
-	return subject->sides[side].nr_lines && !subject->sides[!side].nr_lines;
+	return comparison->is_timed[MEM_BEFORE] && comparison->is_timed[MEM_AFTER];
 }
 
-/* Joins subjects that seem gone with those that seem new, if the hash at @member agrees. */
-static int match_again(struct share_comparison *comparison, size_t member)
+static struct mem_cell full_name(const struct mem_change *change, char text[SHARE_NAME_SIZE])
 {
-	struct share_subject *s, *subjects = comparison->subjects.entries;
-	struct candidate *gone = NULL;
-	struct mem_set candidates;
+	if (!change->part || !strcmp(change->part, change->name))
+		return mem_text(change->name);
+	scnprintf(text, SHARE_NAME_SIZE, "%s in %s", change->part, change->name);
+	return mem_text(text);
+}
 
-	mem_set__init(&candidates, sizeof(struct candidate), sizeof(u64));
-	for (s = subjects; s < subjects + comparison->subjects.nr && !IS_ERR(gone); s++) {
-		const u64 *hash = (void *)s + member;
+static void change_columns(struct mem_row *row, void *priv, const void *entry)
+{
+	const struct share_comparison *comparison = priv;
+	const struct mem_change *change = entry;
+	char name[SHARE_NAME_SIZE];
 
-		if (*hash && is_only_in(s, SHARE_BEFORE)) {
-			gone = mem_set__findnew(&candidates, hash);
-			if (!IS_ERR(gone) && !gone->subject)
-				gone->subject = s;
-		} else if (*hash && is_only_in(s, SHARE_NOW)) {
-			/* The baseline was added first, so all candidates are known. */
-			gone = mem_set__find(&candidates, hash);
-			if (gone && gone->subject) {
-				s->sides[SHARE_BEFORE] = gone->subject->sides[SHARE_BEFORE];
-				gone->subject->sides[SHARE_BEFORE].nr_lines = 0;
-				gone->subject = NULL;
-			}
+	MEM_COLUMN(row, "change", mem_text(mem_change_kind__name(change->kind)), "Change", -8);
+	MEM_COLUMN(row, "object", mem_text(change->name));
+	MEM_COLUMN(row, "member", mem_text(change->part));
+	for (int side = 0; side < MEM_SIDES; side++) {
+		mem_row__open(row, side ? "now" : "before", side ? "" : "_before",
+			      change->marks[side].samples);
+		MEM_COLUMN(row, "verdict", mem_text(change->verdict[side]), side ? "Now" : "Before",
+			   -6);
+		if (row->json) {
+			MEM_COLUMN(row, "lines", mem_uint(change->marks[side].samples));
+			MEM_COLUMN(row, "time_percent",
+				   mem_if(comparison->is_timed[side], mem_real(change->cost[side])));
 		}
+		MEM_COLUMN(row, "cost_percent", mem_real(change->cost[side]),
+			   is_timed(comparison) ? "Time" : "Cost", 6, .decimals = 1, .unit = "%");
+		mem_row__close(row);
 	}
-	mem_set__exit(&candidates);
-	return PTR_ERR_OR_ZERO(gone);
+	MEM_COLUMN(row, NULL, full_name(change, name), "Object");
 }
 
-static double weight_of(const struct share_subject *subject)
+struct mem_table share_comparison__table(const struct share_comparison *comparison)
 {
-	const struct share_side *before = &subject->sides[SHARE_BEFORE];
-	const struct share_side *now = &subject->sides[SHARE_NOW];
-
-	return before->nr_lines || now->nr_lines ? max(before->percent, now->percent) : -1;
+	return (struct mem_table){
+		.title		= "Contention, compared with the baseline",
+		.columns	= change_columns,
+		MEM_ENTRIES(comparison->changes.entries, comparison->changes.nr),
+		.top		= TOP_CHANGES,
+		.priv		= (void *)comparison,
+	};
 }
 
-static int by_weight(const void *left, const void *right)
+void share_comparison__print_head(const struct share_comparison *comparison, FILE *out)
 {
-	const struct share_subject *a = left, *b = right;
+	const size_t *counts = comparison->changes.nr_of_kind;
 
-	return (weight_of(a) < weight_of(b)) - (weight_of(a) > weight_of(b)) ?:
-	       strcmp(a->owner, b->owner) ?: strcmp(a->member, b->member);
+	fprintf(out, "# Since the baseline: %zu gone, %zu new, %zu changed, %zu the same.\n",
+		counts[MEM_CHANGE_GONE], counts[MEM_CHANGE_NEW], counts[MEM_CHANGE_CHANGED],
+		counts[MEM_CHANGE_SAME]);
+	if (is_timed(comparison))
+		fprintf(out, "# False sharing went from %.1f%% of the time to %.1f%%.\n",
+			comparison->false_percent[MEM_BEFORE], comparison->false_percent[MEM_AFTER]);
+	else if (comparison->is_timed[MEM_BEFORE] != comparison->is_timed[MEM_AFTER])
+		fprintf(out, "# Only one recording measures time, so their costs don't compare.\n");
 }
 
-int share_comparison__finish(struct share_comparison *comparison)
+void share_comparison__json(const struct share_comparison *comparison, struct mem_json *json)
 {
-	struct share_subject *subjects = comparison->subjects.entries;
-	int err = match_again(comparison, offsetof(struct share_subject, loose_hash)) ?:
-		  match_again(comparison, offsetof(struct share_subject, owner_hash));
+	struct mem_table table = share_comparison__table(comparison);
 
-	if (err || !comparison->subjects.nr)
-		return err;
-
-	mem_set__seal(&comparison->subjects);
-	qsort(subjects, comparison->subjects.nr, sizeof(*subjects), by_weight);
-	for (u32 i = 0; i < comparison->subjects.nr; i++)
-		comparison->nr_subjects += weight_of(&subjects[i]) >= 0;
-	return 0;
+	mem_json__object(json, "baseline");
+	mem_json__text(json, "file", comparison->baseline);
+	mem_json__real(json, "false_percent", comparison->false_percent[MEM_BEFORE]);
+	mem_table__json(&table, json, "changes");
+	mem_json__end(json);
 }

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include "mem/report/share/advice.h"
 #include "mem/report/share/print.h"
 
 #define TOP_BLOCKS	3
@@ -13,7 +14,7 @@
 
 static bool knows_ops(const struct share *share)
 {
-	return share->has_loads || share->has_stores;
+	return share->has_loads || share->has_writes;
 }
 
 static const char *plural(size_t nr)
@@ -39,7 +40,7 @@ void share_table__fit_evidence(struct share_table *table, u8 in_lines)
 	for (u32 i = 0; i < share->reader->tasks.threads.nr; i++) {
 		const struct mem_thread *thread = mem_reader__thread(share->reader, i);
 
-		if (!(share->in_lines[i] & in_lines))
+		if (!(share->thread_in[i] & in_lines))
 			continue;
 		table->comm_width = max(table->comm_width, mem_view__width(thread->comm));
 		if (thread->tid != thread->process->pid && thread->tid > highest.tid)
@@ -244,77 +245,82 @@ static void print_other_lines(const struct share_table *table, const struct shar
 {
 	struct share_row *row = table->row;
 	const struct share *share = row->share;
-	const struct share_line *line = share->lines + finding->line;
 
-	while ((line = share__next(share, line))) {
+	share_finding__for_each_line(finding, share, line) {
+		if (line == &share->lines[finding->line])
+			continue;
 		share_row__load(row, line);
 		fprintf(out, "  The %s at 0x%" PRIx64 ":\n", share__unit(share),
-			share->physical ? line->paddr : share_use__line(row->uses));
+			line->paddr ?: share_use__line(row->uses));
 		print_line(table, true, out);
 	}
 }
 
-/* As with a queue's head: its reader would go on taking the line from its writer. */
-static bool has_shared_victim(const struct share_row *row)
+/* Breaks @text at spaces, where the terminal is too narrow for it. */
+static void print_sentence(const char *label, const char *text, FILE *out)
 {
-	for (size_t i = 0; i < row->nr_fields; i++) {
-		if (row->fields[i].is_victim && row->fields[i].writer && row->fields[i].reader)
-			return row->line->verdict == SHARE_MIXED;
+	int indent = fprintf(out, "  %s", label), room = max(mem_view__columns() - indent - 1, 20);
+	char part[SHARE_TEXT_SIZE];
+
+	while (mem_view__width(text) > room) {
+		int columns = room;
+		const char *end = mem_text__skip(text, &columns);
+		const char *space = memrchr(text, ' ', end - text) ?: end;
+
+		scnprintf(part, sizeof(part), "%.*s", (int)(space - text), text);
+		mem_view__text(out, part, -room);
+		fprintf(out, "\n%*s", indent, "");
+		text = space + (*space == ' ' || space == text);
 	}
-	return false;
+	mem_view__text(out, text, -room);
+	fputs(".\n", out);
 }
 
-static void print_advice(const struct share_row *row, const struct share_finding *finding,
-			 const char *advice, FILE *out)
+static void print_advice(const struct share *share, const struct share_finding *finding, FILE *out)
 {
-	int room = min(mem_view__columns(), MEM_VIEW_COLUMNS), column, len;
-	const struct share *share = row->share;
-	char worth[MEM_VIEW_COLUMNS];
+	struct share_advice advice;
 
-	if (share->is_timed)
-		len = scnprintf(worth, sizeof(worth), "Saves at most %.0f%%.",
-				ceil(share_finding__gain(finding, share, &row->parties)));
-	else
-		len = scnprintf(worth, sizeof(worth), "It has %.0f%% of the %s.",
-				ceil(share__cost_percent(share, finding->cost)),
-				share->has_weights ? "latency" : "samples");
+	share_finding__advise(finding, share, &advice);
+	if (share_finding__has_few_samples(finding))
+		fprintf(out, "  The verdict rests on few samples: record for longer.\n");
+	if (finding->unseen_cost)
+		fprintf(out, "  Its time includes %.1f%% in blocks too short-lived to have two samples.\n",
+			share__time_percent(share, finding->unseen_cost));
+	if (share->is_timed && finding->false_cost && finding->false_cost < 0.99 * finding->cost)
+		fprintf(out, "  The false sharing in it takes %.1f%% of the time.\n",
+			share__time_percent(share, finding->false_cost));
 
-	column = fprintf(out, "  Fix: ");
-	column += mem_view__text(out, advice, column + 1 - mem_view__columns());
-	fprintf(out, ".%s%s\n", column + 2 + len > room ? "\n       " : " ", worth);
+	if (*advice.fix)
+		print_sentence("Fix: ", advice.fix, out);
+	else if (advice.why_no_fix)
+		print_sentence("No fix is offered: ", advice.why_no_fix, out);
+	if (*advice.cure)
+		print_sentence("Advice: ", advice.cure, out);
+
+	for (int i = 0; i < advice.nr_users; i++) {
+		int column = fprintf(out, "    %5.1f%% in ",
+				     share__cost_percent(share, advice.users[i].cost));
+
+		mem_view__text(out, advice.users[i].text, column - mem_view__columns());
+		fputc('\n', out);
+	}
 }
 
 void share_table__print_evidence(void *priv, size_t index, bool all, FILE *out)
 {
 	const struct share_table *table = priv;
 	const struct share_finding *finding = &table->findings[index];
-	struct share_row *row = table->row;
-	const struct share *share = row->share;
-	char buffer[SHARE_NAME_SIZE];
-	const char *advice;
-	bool caution;
+	const struct share *share = table->row->share;
 
 	if (share->lines[finding->line].doubt && !all)
 		return;
 
-	share_row__sum(row, finding);
+	share_row__load(table->row, &share->lines[finding->line]);
 	print_line(table, all, out);
-	advice = share_row__advice(row, buffer);
-	caution = advice && has_shared_victim(row);
-
 	if (all)
 		print_other_lines(table, finding, out);
 	else if (finding->nr_lines > 1)
-		fprintf(out, "  That is the costliest of %u %ss that the same code uses alike.\n",
+		fprintf(out, "  That is the costliest of %u %ss that hold the same members.\n",
 			finding->nr_lines, share__unit(share));
-
-	if (share_finding__has_few_samples(finding, share))
-		fprintf(out, "  The verdict rests on few samples: record for longer.\n");
-	if (advice && share->is_timed && row->line->verdict == SHARE_MIXED)
-		fprintf(out, "  The false sharing in it takes up to %.1f%% of the time.\n",
-			share__time_percent(share, share_finding__false_cost(finding, share)));
-	if (caution)
-		fprintf(out, "  Others also read what is written: a fix may save nothing.\n");
-	if (advice)
-		print_advice(row, finding, advice, out);
+	print_advice(share, finding, out);
 }

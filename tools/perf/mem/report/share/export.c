@@ -1,297 +1,246 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The lines as JSON and as CSV. */
-#include <inttypes.h>
-#include <math.h>
-#include "mem/output/format.h"
+/* The lines and the findings as JSON and as CSV. */
+#include <linux/kernel.h>
+#include "mem/output/columns.h"
+#include "mem/report/share/advice.h"
 #include "mem/report/share/print.h"
 
-static void json_counts(struct mem_json *json, const struct share_counts *counts)
+#define json_list(json, key, function, array, nr, row) \
+	mem_table__json(&(struct mem_table){ .columns = function, MEM_ENTRIES(array, nr), \
+					     .priv = row }, json, key)
+
+static void count_columns(struct mem_row *out, const struct mem_counts *counts)
 {
-	mem_json__uint(json, "samples", counts->samples);
-	mem_json__uint(json, "loads", counts->loads);
-	mem_json__uint(json, "stores", counts->stores);
-	mem_json__uint(json, "hitm", counts->hitm);
-	mem_json__real(json, "latency", share_counts__latency(counts));
+	MEM_COLUMN(out, "samples", mem_uint(counts->samples));
+	MEM_COLUMN(out, "loads", mem_uint(counts->loads));
+	MEM_COLUMN(out, "stores", mem_uint(counts->stores));
+	MEM_COLUMN(out, "hitm", mem_uint(counts->hitm));
+	MEM_COLUMN(out, "latency", mem_real(mem_counts__latency(counts)));
 }
 
-static void json_address(struct mem_json *json, const char *key, u64 value, bool known)
+static void cost_columns(struct mem_row *out, const struct share *share, double cost)
 {
-	if (known)
-		mem_json__hex(json, key, value);
-	else
-		mem_json__null(json, key);
+	MEM_COLUMN(out, "time_percent", mem_real(share__time_percent(share, cost)));
+	MEM_COLUMN(out, "cost_percent", mem_real(share__cost_percent(share, cost)));
 }
 
-static void json_ids(struct mem_json *json, const char *key, const u64 *ids, size_t nr)
+static struct mem_cell unless_empty(const char *text)
+{
+	return mem_if(*text, mem_text(text));
+}
+
+static void json_numbers(struct mem_json *json, const char *key, const u64 *numbers, size_t nr,
+			 bool in_hex)
 {
 	mem_json__array(json, key);
-	for (size_t i = 0; i < nr; i++)
-		mem_json__int(json, NULL, ids[i]);
+	for (size_t i = 0; i < nr; i++) {
+		if (in_hex)
+			mem_json__hex(json, NULL, numbers[i]);
+		else
+			mem_json__int(json, NULL, numbers[i]);
+	}
 	mem_json__end(json);
 }
 
-static void json_cost(struct mem_json *json, const struct share *share, double cost)
-{
-	mem_json__real(json, "time_percent", share__time_percent(share, cost));
-	mem_json__real(json, "cost_percent", share__cost_percent(share, cost));
-}
-
-static void json_size(struct mem_json *json, u64 size)
-{
-	if (size)
-		mem_json__uint(json, "size", size);
-	else
-		mem_json__null(json, "size");
-}
-
-static void json_block(struct mem_json *json, const char *key, const struct share_row *row,
-		       const struct mem_heap_object *block, s64 offset)
+static void block_columns(struct mem_row *out, const struct share_row *row,
+			  const struct mem_heap_object *block, s64 offset)
 {
 	const struct heap_origin *origin = share_row__origin(row, block);
 
-	mem_json__object(json, key);
-	mem_json__uint(json, "id", block->id);
-	mem_json__hex(json, "start", block->start);
-	mem_json__uint(json, "size", block->size);
-	mem_json__int(json, "offset", offset);
-	mem_json__int(json, "tid", block->tid);
-	mem_json__text(json, "site", origin->site->name);
-	mem_json__text(json, "function", origin->site->function);
-	mem_json__text(json, "srcline", origin->site->srcline);
-	mem_json__array(json, "callers");
+	MEM_COLUMN(out, "id", mem_uint(block->id));
+	MEM_COLUMN(out, "start", mem_hex(block->start));
+	MEM_COLUMN(out, "size", mem_uint(block->size));
+	MEM_COLUMN(out, "offset", mem_int(offset));
+	MEM_COLUMN(out, "tid", mem_int(block->tid));
+	MEM_COLUMN(out, "site", mem_text(origin->site->name));
+	MEM_COLUMN(out, "function", mem_text(origin->site->function));
+	MEM_COLUMN(out, "srcline", mem_text(origin->site->srcline));
+	mem_json__array(out->json, "callers");
 	for (u32 i = 0; i < origin->nr_callers; i++)
-		mem_json__text(json, NULL, origin->callers[i]->name);
-	mem_json__end(json);
-	mem_json__end(json);
+		mem_json__text(out->json, NULL, origin->callers[i]->name);
+	mem_json__end(out->json);
 }
 
-static void json_field(struct mem_json *json, const struct share_row *row,
-		       const struct share_field *field)
+static void line_block_columns(struct mem_row *out, void *row, const void *entry)
 {
-	mem_json__object(json, NULL);
-	mem_json__uint(json, "offset", field->offset);
-	json_size(json, field->size);
-	mem_json__text(json, "variable", field->name.text[0] ? field->name.text : NULL);
-	mem_json__bool(json, "lock", field->name.is_lock);
-	mem_json__uint(json, "writers", field->nr_writers);
-	mem_json__uint(json, "readers", field->nr_readers);
-	mem_json__bool(json, "victim", field->is_victim);
-	json_counts(json, &field->counts);
-	json_cost(json, row->share, field->counts.cost);
-	mem_json__end(json);
+	const struct mem_heap_object *block = *(const void * const *)entry;
+
+	block_columns(out, row, block, share_row__block_offset(row, block));
 }
 
-static void json_use(struct mem_json *json, const struct share_row *row,
-		     const struct share_use *use)
+static void field_columns(struct mem_row *out, void *priv, const void *entry)
 {
+	const struct share_field *field = entry;
+	const struct share_row *row = priv;
+
+	MEM_COLUMN(out, "offset", mem_uint(field->offset));
+	MEM_COLUMN(out, "size", mem_if(field->size, mem_uint(field->size)));
+	MEM_COLUMN(out, "variable", unless_empty(field->name.text));
+	MEM_COLUMN(out, "lock", mem_bool(field->name.is_lock));
+	MEM_COLUMN(out, "writers", mem_uint(field->nr_writers));
+	MEM_COLUMN(out, "readers", mem_uint(field->nr_readers));
+	MEM_COLUMN(out, "victim", mem_bool(field->is_victim));
+	count_columns(out, &field->counts);
+	cost_columns(out, row->share, field->counts.cost);
+}
+
+static void use_columns(struct mem_row *out, void *priv, const void *entry)
+{
+	const struct share_row *row = priv;
+	const struct share_use *use = entry;
 	const struct mem_spot *spot = &use->spot;
 	struct mem_line line = mem_names__line(row->share->names, spot);
+	u32 size = mem_names__extent(row->share->names, spot).size;
 	struct mem_name name;
 
 	share_row__name(row, use, &name);
-	mem_json__object(json, NULL);
-	mem_json__uint(json, "offset", use->offset);
-	mem_json__text(json, "variable", name.text[0] ? name.text : NULL);
-	mem_json__int(json, "pid", use->thread->process->pid);
-	mem_json__int(json, "tid", use->thread->tid);
-	mem_json__text(json, "comm", use->thread->comm);
-	json_address(json, "vaddr", spot->vaddr, spot->vaddr);
-	json_counts(json, &use->counts);
-	mem_json__hex(json, "ip", spot->ip);
-	mem_json__text(json, "function", line.function);
-	mem_json__text(json, "source", line.srcline);
-	json_size(json, mem_names__extent(row->share->names, spot).size);
-	mem_json__bool(json, "crosses", use->skipped);
-	json_cost(json, row->share, use->counts.cost);
+	MEM_COLUMN(out, "offset", mem_uint(use->offset));
+	MEM_COLUMN(out, "variable", unless_empty(name.text));
+	MEM_COLUMN(out, "pid", mem_int(use->thread->process->pid));
+	MEM_COLUMN(out, "tid", mem_int(use->thread->tid));
+	MEM_COLUMN(out, "comm", mem_text(use->thread->comm));
+	MEM_COLUMN(out, "vaddr", mem_if(spot->vaddr, mem_hex(spot->vaddr)));
+	count_columns(out, &use->counts);
+	MEM_COLUMN(out, "ip", mem_hex(spot->ip));
+	MEM_COLUMN(out, "function", mem_text(line.function));
+	MEM_COLUMN(out, "source", mem_text(line.srcline));
+	MEM_COLUMN(out, "size", mem_if(size, mem_uint(size)));
+	MEM_COLUMN(out, "crosses", mem_bool(use->skipped));
+	cost_columns(out, row->share, use->counts.cost);
+
+	mem_row__open(out, "heap", NULL, spot->heap);
 	if (spot->heap)
-		json_block(json, "heap", row, spot->heap, spot->vaddr - spot->heap->start);
-	else
-		mem_json__null(json, "heap");
-	mem_json__end(json);
+		block_columns(out, row, spot->heap, spot->vaddr - spot->heap->start);
+	mem_row__close(out);
 }
 
-static void json_line(struct mem_json *json, struct share_row *row)
+/* CSV has no lists, so the pids are one field with spaces. */
+static void csv_pids(struct mem_row *out, const struct share_row *row)
 {
-	const struct share_line *line = row->line;
+	MEM_COLUMN(out, "pids", mem_int(row->pids[0]));
+	for (size_t i = 1; !out->is_header && i < row->nr_pids; i++)
+		fprintf(stdout, " %d", (int)row->pids[i]);
+}
+
+static void line_columns(struct mem_row *out, void *priv, const void *entry)
+{
+	const struct share_line *line = entry;
+	struct share_row *row = priv;
+	const struct share *share = row->share;
+	struct mem_json *json = out->json;
 	char name[SHARE_NAME_SIZE];
 
-	mem_json__object(json, NULL);
-	json_address(json, "paddr", line->paddr, row->share->physical);
-	mem_json__text(json, "verdict", share_verdict__name(line->verdict));
-	if (line->doubt)
-		mem_json__text(json, "doubt", share_doubt__name(line->doubt));
-	json_counts(json, &row->counts);
-	json_ids(json, "pids", row->pids, row->nr_pids);
-	json_ids(json, "tids", row->tids, row->nr_tids);
+	if (!out->is_header)
+		share_row__load(row, line);
 
-	mem_json__array(json, "paddrs");
-	for (size_t i = 0; i < row->nr_paddrs; i++)
-		mem_json__hex(json, NULL, row->paddrs[i]);
-	mem_json__end(json);
-
-	mem_json__text(json, "object", row->mapping->object->name);
-	mem_json__text(json, "kind", mem_object_kind__name(row->mapping->object->kind));
-	json_address(json, "offset", row->object_offset, row->has_offset);
-	mem_json__text(json, "symbol", share_row__symbol(row, name));
-
-	mem_json__array(json, "accesses");
-	for (size_t i = 0; i < row->nr_uses; i++)
-		json_use(json, row, &row->uses[i]);
-	mem_json__end(json);
-
-	json_cost(json, row->share, line->cost);
-	mem_json__bool(json, "few_samples", line->few_samples);
-	mem_json__text(json, "label", mem_mapping__label(row->mapping));
-
-	mem_json__array(json, "heap");
-	for (size_t i = 0; i < row->nr_blocks; i++)
-		json_block(json, NULL, row, row->blocks[i],
-			   share_row__block_offset(row, row->blocks[i]));
-	mem_json__end(json);
+	MEM_COLUMN(out, "paddr", mem_if(line->paddr, mem_hex(line->paddr)));
+	/* In one list with the others, a verdict would pass for a proven one. */
+	MEM_COLUMN(out, "verdict",
+		   mem_text(line->doubt && !json ? "unproven" : share_verdict__name(line->verdict)));
+	count_columns(out, &row->counts);
+	if (json) {
+		json_numbers(json, "pids", row->pids, row->nr_pids, /*in_hex=*/false);
+		json_numbers(json, "tids", row->tids, row->nr_tids, /*in_hex=*/false);
+		json_numbers(json, "paddrs", row->paddrs, row->nr_paddrs, /*in_hex=*/true);
+	} else {
+		MEM_COLUMN(out, "threads", mem_uint(row->nr_threads));
+		csv_pids(out, row);
+	}
+	MEM_COLUMN(out, "object", mem_text(row->mapping->object->name));
+	MEM_COLUMN(out, "kind", mem_text(mem_object_kind__name(row->mapping->object->kind)));
+	MEM_COLUMN(out, "offset", mem_if(row->has_offset, mem_hex(row->object_offset)));
+	MEM_COLUMN(out, "symbol", mem_text(share_row__symbol(row, name)));
+	if (line->doubt || !json)
+		MEM_COLUMN(out, "doubt", mem_text(share_doubt__name(line->doubt)));
+	cost_columns(out, share, line->cost);
+	MEM_COLUMN(out, "few_samples",
+		   mem_bool(share_finding__has_few_samples(&share->findings[line->finding])));
+	MEM_COLUMN(out, "finding", mem_uint(line->finding));
+	MEM_COLUMN(out, "label", mem_text(mem_mapping__label(row->mapping)));
+	if (!json) {
+		MEM_COLUMN(out, "alloc_site",
+			   mem_if(row->nr_blocks,
+				  mem_text(share_row__origin(row, row->blocks[0])->site->name)));
+		return;
+	}
 
 	share_row__load_fields(row);
-	mem_json__array(json, "members");
-	for (size_t i = 0; i < row->nr_fields; i++)
-		json_field(json, row, &row->fields[i]);
-	mem_json__end(json);
-	mem_json__end(json);
+	json_list(json, "accesses", use_columns, row->uses, row->nr_uses, row);
+	json_list(json, "heap", line_block_columns, row->blocks, row->nr_blocks, row);
+	json_list(json, "members", field_columns, row->fields, row->nr_fields, row);
 }
 
-static void json_lines(struct mem_json *json, const char *key, struct share_row *row,
-		       size_t first, size_t past)
+static void user_columns(struct mem_row *out, void *priv, const void *entry)
 {
-	mem_json__array(json, key);
-	for (size_t i = first; i < past && !ferror(json->out); i++) {
-		share_row__load(row, &row->share->lines[i]);
-		json_line(json, row);
-	}
-	mem_json__end(json);
+	const struct share_user *user = entry;
+
+	MEM_COLUMN(out, "code", mem_text(user->text));
+	cost_columns(out, ((struct share_row *)priv)->share, user->cost);
 }
 
-static void json_finding(struct mem_json *json, struct share_row *row,
-			 const struct share_finding *finding)
+static void finding_columns(struct mem_row *out, void *row, const void *entry)
 {
-	const struct share *share = row->share;
-	const struct share_line *line = &share->lines[finding->line];
-	const char *advice = NULL;
-	char buffer[SHARE_NAME_SIZE];
-	double gain = NAN;
+	const struct share *share = ((struct share_row *)row)->share;
+	const struct share_finding *finding = entry;
+	double false_percent = share__time_percent(share, finding->false_cost);
+	struct share_advice advice;
 
-	if (share_verdict__has_false(line->verdict)) {
-		share_row__sum(row, finding);
-		share_row__load_fields(row);
-		advice = share_row__advice(row, buffer);
-		gain = share_finding__gain(finding, share, &row->parties);
-	}
+	share_finding__advise(finding, share, &advice);
+	MEM_COLUMN(out, "verdict", mem_text(share_verdict__name(finding->verdict)));
+	mem_json__array(out->json, "lines");
+	share_finding__for_each_line(finding, share, line)
+		mem_json__uint(out->json, NULL, line - share->lines);
+	mem_json__end(out->json);
+	MEM_COLUMN(out, "samples", mem_uint(finding->samples));
+	cost_columns(out, share, finding->cost);
+	MEM_COLUMN(out, "few_samples", mem_bool(share_finding__has_few_samples(finding)));
+	MEM_COLUMN(out, "advice", unless_empty(*advice.fix ? advice.fix : advice.cure));
+	MEM_COLUMN(out, "gain_percent",
+		   mem_if(share_verdict__has_false(finding->verdict), mem_real(false_percent)));
+	MEM_COLUMN(out, "false_percent", mem_real(false_percent));
 
-	mem_json__object(json, NULL);
-	mem_json__text(json, "verdict", share_verdict__name(line->verdict));
-	mem_json__array(json, "lines");
-	for (line = share->lines + finding->line; line; line = share__next(share, line))
-		mem_json__uint(json, NULL, line - share->lines);
-	mem_json__end(json);
-	mem_json__uint(json, "samples", finding->samples);
-	json_cost(json, share, finding->cost);
-	mem_json__bool(json, "few_samples", share_finding__has_few_samples(finding, share));
-	mem_json__text(json, "advice", advice);
-	mem_json__real(json, "gain_percent", gain);
-	mem_json__real(json, "false_percent",
-		       share__time_percent(share, share_finding__false_cost(finding, share)));
-	mem_json__end(json);
-}
-
-static void json_pair(struct mem_json *json, const struct share_pair *pair)
-{
-	mem_json__object(json, NULL);
-	json_ids(json, "pids", (u64[]){ pair->a->pid, pair->b->pid }, 2);
-	mem_json__array(json, "comms");
-	mem_json__text(json, NULL, pair->a->comm);
-	mem_json__text(json, NULL, pair->b->comm);
-	mem_json__end(json);
-	mem_json__uint(json, "samples", pair->samples);
-	mem_json__uint(json, "lines", pair->lines);
-	mem_json__uint(json, "written", pair->written);
-	mem_json__end(json);
+	MEM_COLUMN(out, "name", unless_empty(advice.name));
+	MEM_COLUMN(out, "confidence_percent", mem_real(100 * (1 - exp2(-finding->support))));
+	MEM_COLUMN(out, "one_cpu", mem_bool(finding->on_one_cpu));
+	MEM_COLUMN(out, "fix", unless_empty(advice.fix));
+	MEM_COLUMN(out, "may_cost", mem_bool(advice.may_cost));
+	MEM_COLUMN(out, "shared_kind", mem_text(advice.kind));
+	MEM_COLUMN(out, "cure", unless_empty(advice.cure));
+	json_list(out->json, "users", user_columns, advice.users, advice.nr_users, row);
 }
 
 void share__json(struct share_row *row, const struct share_comparison *comparison)
 {
 	const struct share *share = row->share;
+	struct mem_table pairs = share__pairs_table(share);
 	struct mem_json json = { .out = stdout };
 
 	mem_json__object(&json, NULL);
 	mem_json__bool(&json, "physical", share->physical);
 	mem_json__uint(&json, "line_size", share->line_size);
-	json_lines(&json, "lines", row, 0, share->nr_proven);
-	json_lines(&json, "unproven", row, share->nr_proven, share->nr_lines);
-
-	mem_json__array(&json, "pairs");
-	for (size_t i = 0; i < share->nr_pairs; i++)
-		json_pair(&json, &share->pairs[i]);
-	mem_json__end(&json);
-
+	json_list(&json, "lines", line_columns, share->lines, share->nr_proven, row);
+	json_list(&json, "unproven", line_columns, share->lines + share->nr_proven,
+		  share->nr_lines - share->nr_proven, row);
+	mem_table__json(&pairs, &json, "pairs");
 	mem_totals__json(share->totals, &json);
 
-	mem_json__real(&json, "false_percent", share->false_percent);
-	mem_json__array(&json, "findings");
-	for (size_t i = 0; i < share__nr_proven_findings(share) && !ferror(json.out); i++)
-		json_finding(&json, row, &share->findings[i]);
-	mem_json__end(&json);
+	mem_json__real(&json, "false_percent", share__time_percent(share, share->false_cost));
+	json_list(&json, "findings", finding_columns, share->findings,
+		  share__nr_proven_findings(share), row);
 	if (comparison)
 		share_comparison__json(comparison, &json);
 	mem_json__end(&json);
 }
 
-static void csv_address(struct mem_csv *csv, u64 value, bool known)
+void share__csv(struct share_row *row, const struct share_comparison *comparison)
 {
-	if (known)
-		mem_csv__hex(csv, value);
-	else
-		mem_csv__text(csv, NULL);
-}
+	struct mem_table table = {
+		.columns = line_columns,
+		MEM_ENTRIES(row->share->lines, row->share->nr_lines),
+		.priv = row,
+	};
 
-static void csv_line(struct mem_csv *csv, const struct share_row *row)
-{
-	const struct share_line *line = row->line;
-	char name[SHARE_NAME_SIZE];
-
-	csv_address(csv, line->paddr, row->share->physical);
-	/* In one list with the others, a verdict would pass for a proven one. */
-	mem_csv__text(csv, line->doubt ? "unproven" : share_verdict__name(line->verdict));
-	mem_csv__uint(csv, row->counts.samples);
-	mem_csv__uint(csv, row->counts.loads);
-	mem_csv__uint(csv, row->counts.stores);
-	mem_csv__uint(csv, row->counts.hitm);
-	mem_csv__real(csv, share_counts__latency(&row->counts));
-	mem_csv__uint(csv, row->nr_threads);
-
-	mem_csv__int(csv, row->pids[0]);
-	for (size_t i = 1; i < row->nr_pids; i++)
-		fprintf(csv->out, " %d", (int)row->pids[i]);
-
-	mem_csv__text(csv, row->mapping->object->name);
-	mem_csv__text(csv, mem_object_kind__name(row->mapping->object->kind));
-	csv_address(csv, row->object_offset, row->has_offset);
-	mem_csv__text(csv, share_row__symbol(row, name));
-	mem_csv__text(csv, share_doubt__name(line->doubt));
-	mem_csv__real(csv, share__time_percent(row->share, line->cost));
-	mem_csv__real(csv, share__cost_percent(row->share, line->cost));
-	mem_csv__uint(csv, line->few_samples);
-	mem_csv__uint(csv, line->finding);
-	mem_csv__text(csv, mem_mapping__label(row->mapping));
-	mem_csv__text(csv,
-		      row->nr_blocks ? share_row__origin(row, row->blocks[0])->site->name : NULL);
-	mem_csv__end(csv);
-}
-
-void share__csv(struct share_row *row)
-{
-	struct mem_csv csv = { .out = stdout };
-
-	mem_csv__header(&csv,
-			"paddr,verdict,samples,loads,stores,hitm,latency,threads,pids,object,kind,offset,symbol,doubt,time_percent,cost_percent,few_samples,finding,label,alloc_site");
-	for (size_t i = 0; i < row->share->nr_lines && !ferror(csv.out); i++) {
-		share_row__load(row, &row->share->lines[i]);
-		csv_line(&csv, row);
-	}
+	if (comparison)
+		table = share_comparison__table(comparison);
+	mem_table__csv(&table, stdout);
 }

@@ -35,13 +35,13 @@ static void count_threads(struct share_row *row, struct share_field *field)
 	const struct share_use *use, *past = field->uses + field->nr_uses;
 
 	for (use = field->uses; use < past; use++)
-		row->roles[use->thread->task] |= use->counts.stores ? WRITES : READS;
+		row->roles[use->thread->task] |= use->writes ? WRITES : READS;
 
 	for (use = field->uses; use < past; use++) {
 		bool writes = row->roles[use->thread->task] & WRITES;
 		const struct share_use **top = writes ? &field->writer : &field->reader;
 
-		if (writes && !use->counts.stores)
+		if (writes && !use->writes)
 			continue;
 		if (!*top || use->counts.cost > (*top)->counts.cost)
 			*top = use;
@@ -102,7 +102,7 @@ void share_row__load_fields(struct share_row *row)
 		}
 		field->nr_uses++;
 		field->is_victim |= use->is_victim;
-		share_counts__add(&field->counts, &use->counts);
+		mem_counts__merge(&field->counts, &use->counts);
 	}
 
 	for (size_t i = 0; i < row->nr_fields; i++)

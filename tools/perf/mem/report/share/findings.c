@@ -1,189 +1,212 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Gathers the lines that one change would cure into a finding. An instruction
- * that accesses two lines of one variable, or of the blocks of one allocation
- * site, finds the same type in both: they are parts of an array, or its like.
+ * Joins the lines that one change would cure into a finding. Two members of one
+ * structure that are ever in one line belong together, with all the lines that
+ * hold either. Where no member has a name, the instruction stands for it, since
+ * an instruction finds the same member wherever it goes.
  */
 #include <errno.h>
-#include <stdlib.h>
-#include <linux/err.h>
 #include <linux/kernel.h>
 #include "util/base/groups.h"
-#include "mem/resolve/heap-sites.h"
-#include "mem/report/share/parties.h"
+#include "mem/report/share/share.h"
 
-/* A line's further instructions seldom join anything new. */
-#define MAX_INSTRUCTIONS	8
+/* All locks have the same instructions, so nameless ones are one array only if they are near. */
+#define NEAR_SHIFT	16
 
-/* The first line in which an instruction was seen. */
-struct sighting {
-	u64 hash;			/* of the owner, the verdict and the instruction */
-	u32 line;
+/* A member, in whatever finding. Those that belong together make a group. */
+struct node {
+	u64 what, field;
+	u32 link;			/* see struct mem_links */
+	/* The rest is of its group, and counts in the group's leader. */
+	u32 finding;			/* plus 1 */
+	const struct mem_structure *structure;	/* NULL while none has a name */
+	double cost;
 };
 
-/* Returns the allocation site or the variable, or NULL. */
-static const void *owner_of(const struct share *share, const struct mem_spot *spot)
+static const struct mem_field *field_of(const struct share *share,
+					const struct share_sample *sample)
 {
-	const struct heap_origin *origin;
-	u64 offset;
-
-	if (!spot->heap)
-		return mem_symbols__variable(&share->reader->symbols, spot->mapping, spot->vaddr,
-					     &offset);
-
-	origin = mem_heap__origin(&share->reader->symbols, spot->heap);
-	return origin ? origin->site : NULL;
+	return share->structures.fields.items[sample->member];
 }
 
-static int sight(struct share *share, struct mem_set *sightings, u32 line, u64 hash)
+/* A long, or a library's type, that is known by nothing but its type could be anything. */
+static bool is_one_structure(const struct mem_field *field)
 {
-	struct mem_links links = { &share->lines->finding, sizeof(*share->lines) };
-	u32 nr = sightings->nr;
-	struct sighting *sighting = mem_set__findnew(sightings, &hash);
+	if (field->structure->kind == MEM_STRUCTURE_TYPE)
+		return field->name->reach != MEM_REACH_TYPE || field->structure->type->decl.is_own;
+	return field->structure->kind < MEM_STRUCTURE_TYPE;
+}
 
-	if (IS_ERR(sighting))
-		return PTR_ERR(sighting);
-	if (sightings->nr > nr)
-		sighting->line = line;
-	else
-		mem_links__join(links, sighting->line, line);
+static bool is_one_member(const struct mem_field *field)
+{
+	return field->name && is_one_structure(field);
+}
+
+/* Tells the members of a field apart, if it has no name. */
+static u64 what_of(const struct share *share, const struct share_sample *sample)
+{
+	const struct share_stay *stay = share__stay(share, sample->stay);
+	struct mem_spot spot;
+
+	if (is_one_member(field_of(share, sample)))
+		return 0;
+	if (!sample->access.ip)
+		return mem_hash(mem_hash(0, share->identities[sample->stay].page),
+				(sample->access.vaddr + sample->skipped) % SHARE_PAGE_SIZE /
+				share->line_size);
+	if (sample->in_lock && is_one_structure(field_of(share, sample)))
+		return 0;
+	if (sample->in_lock)
+		return mem_hash(mem_hash(0, stay->key.holder),
+				stay->key.index >> (NEAR_SHIFT - SHARE_PAGE_SHIFT));
+
+	spot = share_sample__spot(sample, share);
+	return mem_hash(mem_hash(0, spot.code->object->id), mem_mapping__offset(spot.code, spot.ip));
+}
+
+static struct mem_links links_of(const struct mem_set *nodes)
+{
+	return (struct mem_links){ &((struct node *)nodes->entries)->link, sizeof(struct node) };
+}
+
+static struct node *leader_of(const struct mem_set *nodes, u32 index)
+{
+	return mem_set__entry(nodes, mem_links__leader(links_of(nodes), index));
+}
+
+/* Two structures that are neighbours by chance stay apart, or a heap would be one finding. */
+static void join(const struct mem_set *nodes, u32 one, u32 other)
+{
+	struct node *a = leader_of(nodes, one), *b = leader_of(nodes, other), *both;
+
+	if (a == b || (a->structure && b->structure && a->structure != b->structure))
+		return;
+
+	mem_links__join(links_of(nodes), one, other);
+	both = leader_of(nodes, one);
+	both->cost = a->cost + b->cost;
+	both->structure = a->structure ?: b->structure;
+}
+
+/* Leaves the index of its node in share_sample::member. */
+static int add_nodes(struct share *share, struct mem_set *nodes, const struct share_line *line)
+{
+	const struct share_sample *first = share->in_order[line->first], *previous = first;
+
+	share_line__for_each_sample(line, share, sample) {
+		const struct mem_field *field = field_of(share, sample);
+		struct node *node, key = { .what = what_of(share, sample), .field = sample->member };
+		u32 nr = nodes->nr;
+
+		node = mem_set__findnew(nodes, &key);
+		if (IS_ERR(node))
+			return PTR_ERR(node);
+		if (nodes->nr > nr) {
+			node->link = nr;
+			node->structure = is_one_structure(field) ? field->structure : NULL;
+		}
+
+		sample->member = node - (struct node *)nodes->entries;
+		leader_of(nodes, sample->member)->cost += sample->cost;
+		if (!line->doubt) {
+			join(nodes, first->member, sample->member);
+			join(nodes, previous->member, sample->member);
+		}
+		previous = sample;
+	}
 	return 0;
 }
 
-static int join_by_touch(struct share *share, struct mem_set *sightings, u32 line,
-			 const struct share_touch *touch)
+/* A line that holds several structures goes with the costliest. */
+static u32 choose_finding(struct share *share, struct mem_set *nodes, const struct share_line *line)
 {
-	const struct share_stay_key *page = &share__stay(share, touch->key.stay)->key;
-	struct mem_spot spot = share_touch__spot(touch, share);
-	const void *owner = owner_of(share, &spot);
-	u64 hash = mem_hash(spot.code->object->id, mem_mapping__offset(spot.code, spot.ip));
+	struct node *best = NULL;
 
-	hash = mem_hash(hash, share->lines[line].verdict);
-	if (owner)
-		return sight(share, sightings, line, mem_hash(hash, (uintptr_t)owner));
-	/* All locks have the same instructions. */
-	if (touch->in_lock)
-		return 0;
+	if (!line->is_named || line->doubt)
+		return share->nr_findings++;
 
-	/* Memory with no name has no known bounds: it reaches to the next page. */
-	hash = mem_hash(hash, ((u64)page->process << 2 | page->space) << 32 | page->holder);
-	return sight(share, sightings, line, mem_hash(hash, page->index)) ?:
-	       sight(share, sightings, line, mem_hash(hash, page->index + 1));
-}
+	share_line__for_each_sample(line, share, sample) {
+		struct node *group = leader_of(nodes, sample->member);
 
-/* Leaves an earlier line of its finding, or the line itself, in share_line::finding. */
-static int join_lines(struct share *share)
-{
-	struct mem_set sightings;
-	int err = 0;
-
-	mem_set__init(&sightings, sizeof(struct sighting), sizeof(u64));
-	for (u32 i = 0; i < share->nr_lines && !err; i++) {
-		struct share_line *line = &share->lines[i];
-		u32 nr = 0;
-		u64 ip = 0;
-
-		line->finding = i;
-		/* Most lines are only read a few times. They need no cure, so spare the work. */
-		if (line->doubt || (line->few_samples && (line->verdict == SHARE_READ_ONLY ||
-							  line->verdict == SHARE_UNKNOWN)))
-			continue;
-
-		for (u32 t = 0; t < line->nr && nr < MAX_INSTRUCTIONS && !err; t++) {
-			const struct share_touch *touch = share->members[line->first + t];
-
-			if (!touch->ip || touch->ip == ip)
-				continue;
-			ip = touch->ip;
-			nr++;
-			err = join_by_touch(share, &sightings, i, touch);
-		}
+		best = best && best->cost >= group->cost ? best : group;
 	}
-	mem_set__exit(&sightings);
-	return err;
+	best->finding = best->finding ?: ++share->nr_findings;
+	return best->finding - 1;
 }
 
-static void number_findings(struct share *share)
+/* One instruction may serve several nameless members, as a helper does: the offset tells. */
+static int add_members(struct share *share, const struct mem_set *nodes,
+		       const struct share_line *line)
 {
-	struct share_line *lines = share->lines;
+	share_line__for_each_sample(line, share, sample) {
+		const struct node *node = mem_set__entry(nodes, sample->member);
+		const struct mem_field *field = share->structures.fields.items[node->field];
+		struct share_member_key key = {
+			.what		= is_one_member(field) ? 0 : node->what + sample->first,
+			.finding	= line->finding,
+			.field		= field->id,
+		};
+		struct share_member *member = mem_set__findnew(&share->members, &key);
 
-	share->nr_findings = 0;
-	for (u32 i = 0; i < share->nr_lines; i++) {
-		u32 earlier = lines[i].finding;
-
-		lines[i].finding = earlier == i ? share->nr_findings++ : lines[earlier].finding;
+		if (IS_ERR(member))
+			return PTR_ERR(member);
+		sample->member = member - share__member(share, 0);
 	}
+	return 0;
 }
 
-/* Too few samples of a large buffer fall in one line to show that it was handed over. */
-static void judge_as_one(struct share *share, struct share_parties *parties,
-			 struct share_finding *finding)
+void share__chain_lines(struct share *share)
 {
-	struct share_line *line;
+	for (size_t i = 0; i < share->nr_findings; i++) {
+		share->findings[i].line = SHARE_NONE;
+		share->findings[i].nr_lines = 0;
+	}
 
-	share_parties__clear(parties);
-	for (line = share->lines + finding->line; line; line = share__next(share, line))
-		share_parties__add(parties, share->members + line->first, line->nr);
-	share_parties__finish(parties);
+	for (size_t i = share->nr_lines; i-- > 0;) {
+		struct share_finding *finding = &share->findings[share->lines[i].finding];
 
-	if (!share_parties__never_overlap(parties))
-		return;
-	for (line = share->lines + finding->line; line; line = share__next(share, line))
-		share_line__hand_off(line, share);
-}
-
-void share__sum_findings(struct share *share)
-{
-	for (size_t i = 0; i < share->nr_findings; i++)
-		share->findings[i] = (struct share_finding){ .line = SHARE_NONE };
-
-	for (u32 i = share->nr_lines; i--;) {
-		struct share_line *line = &share->lines[i];
-		struct share_finding *finding = &share->findings[line->finding];
-
-		line->next = finding->line;
+		share->lines[i].next = finding->line;
 		finding->line = i;
 		finding->nr_lines++;
-		finding->samples += line->samples;
-		finding->cost += line->cost;
 	}
 }
 
-bool share_finding__has_few_samples(const struct share_finding *finding, const struct share *share)
+static int sum_up(struct share *share, const struct mem_set *nodes, struct share_finding *finding)
 {
-	const struct share_line *line;
+	bool is_written = false;
+	int err = 0;
 
-	for (line = share->lines + finding->line; line; line = share__next(share, line)) {
-		if (!line->few_samples)
-			return false;
+	share_finding__for_each_line(finding, share, line) {
+		finding->samples += line->samples;
+		finding->cost += line->cost;
+		is_written |= line->is_written;
 	}
-	return finding->nr_lines < SHARE_FEW_SAMPLES;
+
+	/* Only what is written has members, so that nothing else takes time or room. */
+	finding->first_member = share->members.nr;
+	share_finding__for_each_line(finding, share, line)
+		err = err ?: is_written ? add_members(share, nodes, line) : 0;
+	finding->nr_members = share->members.nr - finding->first_member;
+	return err;
 }
 
 int share__find_findings(struct share *share)
 {
-	struct share_parties parties;
-	int err = share_parties__init(&parties, share) ?: join_lines(share);
+	struct mem_set nodes;
+	int err = 0;
 
-	if (err)
-		goto out;
+	mem_set__init(&nodes, sizeof(struct node), offsetof(struct node, link));
+	for (size_t i = 0; i < share->nr_lines && !err; i++)
+		err = share->lines[i].is_named ? add_nodes(share, &nodes, &share->lines[i]) : 0;
+	for (size_t i = 0; i < share->nr_lines && !err; i++)
+		share->lines[i].finding = choose_finding(share, &nodes, &share->lines[i]);
 
-	number_findings(share);
 	share->findings = mem_array__new(share->nr_findings, sizeof(*share->findings));
-	if (!share->findings) {
-		err = -ENOMEM;
-		goto out;
-	}
-
-	share__sum_findings(share);
-	for (size_t i = 0; i < share->nr_findings; i++) {
-		struct share_finding *finding = &share->findings[i];
-
-		if (finding->nr_lines > 1 &&
-		    share_verdict__is_contended(share->lines[finding->line].verdict))
-			judge_as_one(share, &parties, finding);
-	}
-out:
-	share_parties__exit(&parties);
+	err = err ?: share->findings ? 0 : -ENOMEM;
+	if (!err)
+		share__chain_lines(share);
+	for (size_t i = 0; i < share->nr_findings && !err; i++)
+		err = sum_up(share, &nodes, &share->findings[i]);
+	mem_set__exit(&nodes);
 	return err;
 }

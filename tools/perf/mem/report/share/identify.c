@@ -16,7 +16,7 @@
 /* A tenant is a stay of a user page in the frame that is being examined. */
 struct tenant {
 	const struct share_stay *stay;
-	struct share_fate *fate;
+	struct share_identity *identity;
 	const struct mem_mapping *mapping;
 	/* What the page was before any copy on write. Only equal ones can share a frame. */
 	struct content {
@@ -48,9 +48,9 @@ static u32 index_of(const struct share *share, const struct share_stay *stay)
 	return stay - share__stay(share, 0);
 }
 
-static struct share_fate *fate_of(const struct share *share, const struct share_stay *stay)
+static struct share_identity *identity_of(const struct share *share, const struct share_stay *stay)
 {
-	return &share->fates[index_of(share, stay)];
+	return &share->identities[index_of(share, stay)];
 }
 
 static bool page_key(void *priv __maybe_unused, const void *entry, struct mem_group_key *key)
@@ -67,6 +67,7 @@ static bool page_key(void *priv __maybe_unused, const void *entry, struct mem_gr
 static bool are_namesakes(const struct share_stay *earlier, const struct share_stay *later)
 {
 	return later->key.space == SHARE_SPACE_OBJECT && later->first < earlier->last &&
+	       !later->key.frame == !earlier->key.frame &&
 	       !(later->processes & earlier->processes);
 }
 
@@ -79,8 +80,8 @@ static bool may_be_replaced(const struct share_stay *stay)
 static void suspect_replaced(struct share *share, void **members, u32 nr)
 {
 	for (u32 i = 0; i < nr; i++) {
-		fate_of(share, members[i])->suspect = index_of(share, members[0]);
-		fate_of(share, members[i])->doubt = SHARE_DOUBT_LOST;
+		identity_of(share, members[i])->suspect = index_of(share, members[0]);
+		identity_of(share, members[i])->doubt = SHARE_DOUBT_LOST;
 	}
 }
 
@@ -89,7 +90,7 @@ static int follow_page(void *priv, void **members, u32 nr)
 	struct identifier *id = priv;
 	struct share *share = id->share;
 	const struct share_stay *previous = members[0];
-	struct share_fate *head = fate_of(share, previous);
+	struct share_identity *head = identity_of(share, previous);
 	bool replaced = false;
 
 	for (u32 i = 1; i < nr; i++) {
@@ -102,9 +103,14 @@ static int follow_page(void *priv, void **members, u32 nr)
 			continue;
 		}
 
-		fate_of(share, stay)->page = head->page;
+		identity_of(share, stay)->page = head->page;
+		identity_of(share, stay)->grouped = true;
+		head->grouped = true;
 		head->met |= stay->met;
-		if (stay->key.frame != previous->key.frame) {
+		/* A sample whose frame is unknown is of this page, and tells no more. */
+		if (share->physical && !stay->key.frame)
+			continue;
+		if (previous->key.frame && stay->key.frame != previous->key.frame) {
 			head->moved = true;
 			if (stay->first >= previous->last)
 				id->successors[index_of(share, previous)] = index_of(share, stay);
@@ -146,7 +152,7 @@ static struct tenant new_tenant(const struct identifier *id, const struct share_
 
 	return (struct tenant){
 		.stay		= stay,
-		.fate		= fate_of(id->share, stay),
+		.identity		= identity_of(id->share, stay),
 		.mapping	= mapping,
 		.content	= content_of(stay, mapping),
 		.until		= max(until, stay->last),
@@ -168,16 +174,16 @@ static bool same_content(const struct tenant *a, const struct tenant *b)
 static void suspect(const struct share *share, struct tenant *a, struct tenant *b,
 		    enum share_doubt doubt)
 {
-	struct share_fate *fates[] = { a->fate, b->fate };
-	u32 group = min(a->fate->suspect, b->fate->suspect);
+	struct share_identity *identities[] = { a->identity, b->identity };
+	u32 group = min(a->identity->suspect, b->identity->suspect);
 
 	if (group == SHARE_NONE)
 		group = index_of(share, a->stay);
 
-	for (size_t i = 0; i < ARRAY_SIZE(fates); i++) {
-		if (!fates[i]->doubt) {
-			fates[i]->suspect = group;
-			fates[i]->doubt = doubt;
+	for (size_t i = 0; i < ARRAY_SIZE(identities); i++) {
+		if (!identities[i]->doubt) {
+			identities[i]->suspect = group;
+			identities[i]->doubt = doubt;
 		}
 	}
 }
@@ -231,40 +237,40 @@ static void suspect_interleaved(const struct share *share, struct tenant *tenant
 	}
 }
 
-static struct mem_links common_links(struct share_fate *fates)
+static struct mem_links common_links(struct share_identity *identities)
 {
-	return (struct mem_links){ &fates->common, sizeof(*fates) };
+	return (struct mem_links){ &identities->common, sizeof(*identities) };
 }
 
-static void unite(struct share_fate *fates, u32 a, u32 b)
+static void unite(struct share_identity *identities, u32 a, u32 b)
 {
-	if (fates[a].common == SHARE_NONE)
-		fates[a].common = a;
-	if (fates[b].common == SHARE_NONE)
-		fates[b].common = b;
-	mem_links__join(common_links(fates), a, b);
+	if (identities[a].common == SHARE_NONE)
+		identities[a].common = a;
+	if (identities[b].common == SHARE_NONE)
+		identities[b].common = b;
+	mem_links__join(common_links(identities), a, b);
 }
 
 /* A private page is shared only while in this frame; an object's page in any frame. */
 static u32 common_member(const struct share *share, const struct tenant *tenant)
 {
-	return is_private(tenant) ? index_of(share, tenant->stay) : tenant->fate->page;
+	return is_private(tenant) ? index_of(share, tenant->stay) : tenant->identity->page;
 }
 
 static int make_common(struct identifier *id, const struct tenant *a, const struct tenant *b)
 {
-	struct bond key = { .pages = { min(a->fate->page, b->fate->page),
-				       max(a->fate->page, b->fate->page) } };
+	struct bond key = { .pages = { min(a->identity->page, b->identity->page),
+				       max(a->identity->page, b->identity->page) } };
 	u32 member = common_member(id->share, a), nr = id->bonds.nr;
 	struct bond *bond = mem_set__findnew(&id->bonds, &key);
 
 	if (IS_ERR(bond))
 		return PTR_ERR(bond);
 
-	unite(id->share->fates, member, common_member(id->share, b));
+	unite(id->share->identities, member, common_member(id->share, b));
 	/* The same two pages in another frame have migrated together. */
 	if (id->bonds.nr == nr)
-		unite(id->share->fates, member, bond->group);
+		unite(id->share->identities, member, bond->group);
 	bond->group = member;
 	return 0;
 }
@@ -293,7 +299,7 @@ static void suspect_flagless(const struct share *share, struct tenant *tenants, 
 		if (t->stay->first < longest->until)
 			suspect(share, longest, t, SHARE_DOUBT_NO_FLAGS);
 		else
-			t->fate->reused = true;
+			t->identity->reused = true;
 		if (t->until > longest->until)
 			longest = t;
 	}
@@ -327,10 +333,10 @@ static int relate_copies(struct identifier *id, struct tenant *tenants, u32 nr)
 	}
 
 	for (struct tenant *t = tenants; t < tenants + nr && !err; t++) {
-		t->fate->copied = true;
+		t->identity->copied = true;
 		if (t > tenants && t->stay->first >= longest->until) {
-			t->fate->reused = true;
-			longest->fate->reused = true;
+			t->identity->reused = true;
+			longest->identity->reused = true;
 		}
 		if (t->until > longest->until)
 			longest = t;
@@ -373,7 +379,7 @@ static int relate_tenants(struct identifier *id, struct tenant *tenants, u32 nr)
 		if (past - first > 1)
 			err = relate_copies(id, tenants + first, past - first);
 		for (u32 i = first; i < past && past - first < nr; i++)
-			tenants[i].fate->reused = tenants[i].fate->doubt != SHARE_DOUBT_MERGED;
+			tenants[i].identity->reused = tenants[i].identity->doubt != SHARE_DOUBT_MERGED;
 	}
 	return err;
 }
@@ -386,19 +392,21 @@ static int relate_tenants(struct identifier *id, struct tenant *tenants, u32 nr)
 static void relate_kernel(struct share *share, const struct share_stay *kernel,
 			  struct tenant *user, bool alone)
 {
-	struct share_fate *fate = fate_of(share, kernel), *head = &share->fates[user->fate->page];
+	struct share_identity *identity = identity_of(share, kernel), *head = &share->identities[user->identity->page];
 	const struct share_stay *stay = user->stay;
 	const struct mem_process *process = user->mapping->process;
 	bool during = (kernel->first > stay->first && kernel->first < stay->last) ||
 		      (kernel->last > stay->first && kernel->last < stay->last);
 
 	if (!during) {
-		fate->reused |= !alone;
+		identity->reused |= !alone;
 	} else if (alone && !head->moved && user->content.from != FROM_UNKNOWN &&
 		   !(is_private(user) && process->nr_forks)) {
-		fate->page = user->fate->page;
+		identity->page = user->identity->page;
+		identity->grouped = true;
+		user->identity->grouped = true;
 	} else {
-		suspect(share, user, &(struct tenant){ .fate = fate }, SHARE_DOUBT_ALIASED);
+		suspect(share, user, &(struct tenant){ .identity = identity }, SHARE_DOUBT_ALIASED);
 	}
 }
 
@@ -407,7 +415,7 @@ static bool frame_key(void *priv __maybe_unused, const void *entry, struct mem_g
 	const struct share_stay_key *stay = entry;
 
 	*key = (struct mem_group_key){ .low = stay->frame };
-	return true;
+	return stay->frame;
 }
 
 static int examine_frame(void *priv, void **members, u32 nr)
@@ -436,14 +444,14 @@ static int examine_frame(void *priv, void **members, u32 nr)
 	return nr_tenants > 1 ? relate_tenants(id, id->tenants, nr_tenants) : 0;
 }
 
-static void start_fates(struct share *share)
+static void start_identities(struct share *share)
 {
 	for (u32 i = 0; i < share->stays.nr; i++) {
 		const struct share_stay *stay = share__stay(share, i);
 		struct mem_mapping *mapping = mem_reader__mapping(share->reader, stay->mapping);
 		enum mem_object_kind kind = mapping->object->kind;
 
-		share->fates[i] = (struct share_fate){
+		share->identities[i] = (struct share_identity){
 			.page		= i,
 			.common		= SHARE_NONE,
 			.suspect	= SHARE_NONE,
@@ -455,14 +463,14 @@ static void start_fates(struct share *share)
 
 static void settle_common(struct share *share)
 {
-	struct share_fate *fates = share->fates;
+	struct share_identity *identities = share->identities;
 
 	for (u32 i = 0; i < share->stays.nr; i++) {
 		bool private = share__stay(share, i)->key.space == SHARE_SPACE_PRIVATE;
-		u32 member = private ? i : fates[i].page;
+		u32 member = private ? i : identities[i].page;
 
-		if (fates[member].common != SHARE_NONE)
-			fates[i].common = mem_links__leader(common_links(fates), member);
+		if (identities[member].common != SHARE_NONE)
+			identities[i].common = mem_links__leader(common_links(identities), member);
 	}
 }
 
@@ -472,12 +480,12 @@ int share__identify(struct share *share)
 	int err = -ENOMEM;
 
 	mem_set__init(&id.bonds, sizeof(struct bond), sizeof(u64));
-	share->fates = mem_array__new(share->stays.nr, sizeof(*share->fates));
+	share->identities = mem_array__new(share->stays.nr, sizeof(*share->identities));
 	id.successors = mem_array__new(share->stays.nr, sizeof(*id.successors));
-	if (!share->fates || !id.successors)
+	if (!share->identities || !id.successors)
 		goto out;
 
-	start_fates(share);
+	start_identities(share);
 	err = mem_set__visit_by_key(&share->stays, page_key, follow_page, &id);
 	if (!err && share->physical)
 		err = mem_set__visit_by_key(&share->stays, frame_key, examine_frame, &id);

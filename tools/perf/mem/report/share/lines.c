@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Gathers touches into lines. */
+/* Gathers the samples into the lines that two threads use, and accounts for the rest. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +7,12 @@
 #include "util/base/groups.h"
 #include "mem/report/share/share.h"
 
-/* Each round offers the touches that are not yet in a line to one kind of group. */
+/* That of AVX-512. What is larger saves registers or clears memory, and is no member. */
+#define MAX_ACCESS_SIZE	64
+/* The largest lock of the C library, for those whose size is unknown. */
+#define MAX_LOCK_SIZE	56
+
+/* Each round offers the samples that are not yet in a line to one kind of group. */
 enum round {
 	ROUND_COMMON,
 	ROUND_PAGE,
@@ -19,37 +24,71 @@ struct finder {
 	enum round round;
 };
 
-static u32 task_of(const struct share *share, const struct share_touch *touch)
+static bool may_be_shared(const struct share_identity *identity)
 {
-	return share_touch__thread(touch, share)->task;
+	return identity->met || identity->grouped || identity->common != SHARE_NONE ||
+	       identity->suspect != SHARE_NONE;
 }
 
-static u32 group_in_round(const struct share_fate *fate, const struct share_touch *touch,
-			  enum round round)
+/* Gives an access a copy in each further line that it reaches into, within its page. */
+static int copy_crossings(struct share *share)
+{
+	for (u32 i = 0, nr = share->samples.nr; i < nr; i++) {
+		const struct share_sample *sample = share__sample(share, i);
+		u32 skipped = share->line_size - share_sample__offset(sample, share), size;
+		struct mem_spot spot;
+
+		if (!sample->access.exact || skipped >= MAX_ACCESS_SIZE ||
+		    !may_be_shared(&share->identities[sample->stay]))
+			continue;
+
+		spot = share_sample__spot(sample, share);
+		size = min_t(u32, mem_names__extent(share->names, &spot).size, MAX_ACCESS_SIZE);
+		for (; skipped < size && (spot.vaddr + skipped) % SHARE_PAGE_SIZE;
+		     skipped += share->line_size) {
+			struct share_sample *copy = mem_set__extend(&share->samples);
+
+			if (IS_ERR(copy))
+				return PTR_ERR(copy);
+			*copy = *share__sample(share, i);
+			copy->skipped = skipped;
+		}
+	}
+	return 0;
+}
+
+static u32 group_in_round(const struct share_identity *identity,
+			  const struct share_sample *sample, enum round round)
 {
 	/* What is read of a merged page may be anybody's, so no claim rests on it. */
-	bool merged = fate->doubt == SHARE_DOUBT_MERGED && !touch->stores;
+	bool merged = identity->doubt == SHARE_DOUBT_MERGED && sample->access.op != MEM_OP_STORE;
 
 	switch (round) {
 	case ROUND_COMMON:
-		return touch->key.own || merged ? SHARE_NONE : fate->common;
+		return sample->own || merged ? SHARE_NONE : identity->common;
 	case ROUND_PAGE:
-		return merged ? SHARE_NONE : fate->page;
+		return merged || !may_be_shared(identity) ? SHARE_NONE : identity->page;
 	case ROUND_SUSPECT:
 	default:
-		return fate->doubt == SHARE_DOUBT_MERGED && !merged ? SHARE_NONE : fate->suspect;
+		return identity->doubt == SHARE_DOUBT_MERGED && !merged ? SHARE_NONE :
+									  identity->suspect;
 	}
+}
+
+static u32 line_in_page(const struct share_sample *sample, const struct share *share)
+{
+	return (sample->access.vaddr + sample->skipped) % SHARE_PAGE_SIZE & -share->line_size;
 }
 
 static bool line_key(void *priv, const void *entry, struct mem_group_key *key)
 {
-	const struct share_touch *touch = entry;
+	const struct share_sample *sample = entry;
 	const struct finder *finder = priv;
 	const struct share *share = finder->share;
 
-	key->high = group_in_round(&share->fates[touch->key.stay], touch, finder->round);
-	key->low = touch->key.vaddr % SHARE_PAGE_SIZE - share_touch__offset(touch, share);
-	return !touch->in_line && key->high != SHARE_NONE;
+	key->high = group_in_round(&share->identities[sample->stay], sample, finder->round);
+	key->low = line_in_page(sample, share);
+	return !sample->in_line && key->high != SHARE_NONE;
 }
 
 static enum share_doubt doubt_of_page(const struct share *share, u32 page, bool two_processes)
@@ -64,114 +103,206 @@ static enum share_doubt doubt_of_page(const struct share *share, u32 page, bool 
 		       SHARE_PROVEN : SHARE_DOUBT_KERNEL;
 	if (two_processes && !share__stay(share, page)->confirmed)
 		return SHARE_DOUBT_LOST;
-	if (share->fates[page].moved && !share->fates[page].met)
+	if (share->identities[page].moved && !share->identities[page].met)
 		return SHARE_DOUBT_MOVED;
 	return SHARE_PROVEN;
 }
 
-static int by_offset(const void *left, const void *right, void *share)
+/* Adds the @size bytes from @before bytes ahead of the access to those that it stands for. */
+static void widen(struct share_sample *sample, const struct share *share, s64 before, s64 size)
 {
-	const struct share_touch *a = *(void * const *)left, *b = *(void * const *)right;
+	s64 start = (s64)share_sample__offset(sample, share) - sample->skipped - before;
 
-	return mem_compare(a->key.vaddr % SHARE_PAGE_SIZE, b->key.vaddr % SHARE_PAGE_SIZE) ?:
-	       mem_compare(share__actor(share, &a->key).thread,
-			   share__actor(share, &b->key).thread) ?:
-	       mem_compare(a->key.is_actor, b->key.is_actor) ?:
-	       mem_compare(a->key.who, b->key.who) ?:
-	       mem_compare(a->skipped, b->skipped) ?:
-	       mem_compare(a->key.vaddr, b->key.vaddr) ?:
-	       mem_compare(a->key.stay, b->key.stay) ?:
-	       mem_compare(b->is_first, a->is_first) ?:
-	       mem_compare((uintptr_t)a, (uintptr_t)b);
+	sample->first = min_t(s64, max_t(s64, start, 0), sample->first);
+	sample->past = max_t(s64, min_t(s64, start + size, share->line_size), sample->past);
 }
 
-static void add_line(struct share *share, void **members, u32 nr, enum share_doubt doubt)
+/* A store is seldom sampled if the load before it takes the miss, but the code shows it. */
+static void read_code(struct share_sample *sample, const struct share *share)
 {
-	struct share_touch **touches = share->members + share->nr_members;
-	struct share_line line = { .first = share->nr_members, .nr = nr, .doubt = doubt };
-	u8 table = doubt ? SHARE_IN_UNPROVEN : SHARE_IN_PROVEN;
-	double cost = 0;
-	u32 latest = 0;
+	struct mem_spot spot = share_sample__spot(sample, share);
+	struct mem_extent extent = mem_names__extent(share->names, &spot);
 
-	memcpy(touches, members, nr * sizeof(*touches));
-	qsort_r(touches, nr, sizeof(*touches), by_offset, share);
-	for (u32 i = 0; i < nr; i++) {
-		touches[i]->in_line = true;
-		share->in_lines[share_touch__thread(touches[i], share)->id] |= table;
-		line.samples += touches[i]->skipped ? 0 : touches[i]->samples;
-		cost += touches[i]->cost;
-		latest = max(latest, touches[i]->key.stay);
+	sample->first = share_sample__offset(sample, share);
+	sample->past = sample->first + 1;
+	widen(sample, share, 0, extent.size);
+	if (extent.in_lock && extent.lock_size)
+		widen(sample, share, extent.lock_offset, extent.lock_size);
+	else if (extent.in_lock)
+		widen(sample, share, MAX_LOCK_SIZE / 2, MAX_LOCK_SIZE);
+
+	sample->in_lock = extent.in_lock;
+	sample->spins = extent.in_spin;
+	sample->writes = sample->access.op == MEM_OP_STORE || extent.in_lock ||
+			 (extent.size && mem_names__also_stores(share->names, &spot));
+}
+
+static int name_sample(struct share_sample *sample, struct share *share)
+{
+	struct mem_place place;
+	int err = mem_structures__add(&share->structures, &sample->access,
+				      sample->skipped ? 0 : sample->cost, &place);
+
+	if (err)
+		return err;
+
+	sample->member = place.field->id;
+	/* A lock, or another object of a library, can't be split. */
+	if (place.field->name && place.field->name->whole) {
+		sample->first = share_sample__offset(sample, share);
+		sample->past = sample->first + 1;
+		widen(sample, share, sample->access.vaddr - place.start, place.size);
+		sample->in_lock |= place.field->name->is_lock;
+		sample->writes |= sample->in_lock;
+	}
+	return 0;
+}
+
+static bool has_two_threads(const struct share *share, struct share_sample **samples, u32 nr)
+{
+	u32 task = share_sample__thread(samples[0], share)->task;
+
+	while (--nr) {
+		if (share_sample__thread(samples[nr], share)->task != task)
+			return true;
+	}
+	return false;
+}
+
+static int add_line(struct share *share, struct share_sample **samples, u32 nr,
+		    struct share_line line)
+{
+	double cost = 0;
+	int err = 0;
+
+	line.first = share->nr_in_lines;
+	line.nr = nr;
+	for (u32 i = 0; i < nr && !err; i++) {
+		struct share_sample *sample = samples[i];
+		const struct mem_thread *thread = share_sample__thread(sample, share);
+		u64 frame = share__stay(share, sample->stay)->key.frame;
+
+		err = line.is_named ? name_sample(sample, share) : 0;
+		sample->in_line = true;
+		sample->worker = share__worker(share, thread, sample->worker);
+		share->thread_in[thread->id] |= line.doubt ? SHARE_IN_UNPROVEN : SHARE_IN_PROVEN;
+		share->in_order[share->nr_in_lines++] = sample;
+
+		line.is_written |= sample->writes || sample->spins;
+		line.samples += !sample->skipped;
+		cost += sample->cost;
+		if (frame)
+			line.paddr = frame << SHARE_PAGE_SHIFT | line_in_page(sample, share);
 	}
 	line.cost = cost;
-	if (share->physical)
-		line.paddr = (share__stay(share, latest)->key.frame << SHARE_PAGE_SHIFT) +
-			     touches[0]->key.vaddr % SHARE_PAGE_SIZE -
-			     share_touch__offset(touches[0], share);
 
 	share->lines[share->nr_lines++] = line;
-	share->nr_members += nr;
-	share->max_members = max_t(size_t, share->max_members, nr);
-	share->nr_proven += !doubt;
+	share->max_in_line = max_t(size_t, share->max_in_line, nr);
+	share->nr_proven += !line.doubt;
+	share->has_writes |= line.is_written;
+	return err;
+}
+
+static int by_time(const void *left, const void *right)
+{
+	const struct share_sample *a = *(void * const *)left, *b = *(void * const *)right;
+
+	return mem_compare(a->time, b->time) ?: mem_compare((uintptr_t)a, (uintptr_t)b);
+}
+
+/* Makes one line for each object that had this memory in turn. */
+static int add_lines(struct share *share, struct share_sample **samples, u32 nr,
+		     enum share_doubt doubt)
+{
+	/* Most lines are only read a few times. They need no cure, so spare the work. */
+	struct share_line line = { .doubt = doubt, .is_named = nr >= 2 * SHARE_ENOUGH };
+	int err = 0;
+
+	/* Only the copies are out of order, and they come last. */
+	if (samples[nr - 1]->skipped)
+		qsort(samples, nr, sizeof(*samples), by_time);
+	for (u32 i = 0; i < nr; i++) {
+		read_code(samples[i], share);
+		line.is_named |= samples[i]->writes || samples[i]->spins;
+	}
+
+	for (int taken; nr && !err; samples += taken, nr -= taken) {
+		taken = line.is_named ? share__part_objects(share, samples, nr) : (int)nr;
+		if (taken < 0)
+			return taken;
+		if (has_two_threads(share, samples, taken))
+			err = add_line(share, samples, taken, line);
+	}
+	return err;
 }
 
 static int consider_line(void *priv, void **members, u32 nr)
 {
+	struct share_sample **samples = (struct share_sample **)members;
 	const struct finder *finder = priv;
 	struct share *share = finder->share;
-	const struct share_touch *first = members[0];
-	const struct share_fate *fate = &share->fates[first->key.stay];
-	const struct mem_thread *thread = share_touch__thread(first, share);
-	bool two_threads = false, two_processes = false, two_pages = false;
-	enum share_doubt doubt = fate->doubt;
+	const struct share_identity *identity = &share->identities[samples[0]->stay];
+	const struct mem_process *process = share_sample__thread(samples[0], share)->process;
+	bool two_processes = false, two_pages = false;
+	enum share_doubt doubt = identity->doubt;
+
+	if (!has_two_threads(share, samples, nr))
+		return 0;
 
 	for (u32 i = 1; i < nr; i++) {
-		const struct share_touch *touch = members[i];
-		const struct share_fate *other = &share->fates[touch->key.stay];
+		const struct share_identity *other = &share->identities[samples[i]->stay];
 
-		two_threads |= task_of(share, touch) != thread->task;
-		two_processes |= share_touch__thread(touch, share)->process != thread->process;
-		two_pages |= other->page != fate->page;
+		two_processes |= share_sample__thread(samples[i], share)->process != process;
+		two_pages |= other->page != identity->page;
 		doubt = min_t(u8, doubt, other->doubt);
 	}
 
-	if (!two_threads)
-		return 0;
-
 	if (finder->round == ROUND_PAGE)
-		add_line(share, members, nr, doubt_of_page(share, fate->page, two_processes));
-	else if (finder->round == ROUND_SUSPECT)
-		add_line(share, members, nr, doubt);
+		doubt = doubt_of_page(share, identity->page, two_processes);
+	if (finder->round != ROUND_COMMON)
+		return add_lines(share, samples, nr, doubt);
 	/* A line of just one of the pages is better judged with its stores. */
-	else if (two_pages)
-		add_line(share, members, nr, SHARE_PROVEN);
-	return 0;
+	return two_pages ? add_lines(share, samples, nr, SHARE_PROVEN) : 0;
+}
+
+static void count_left_out(struct share *share)
+{
+	for (u32 i = 0; i < share->samples.nr; i++) {
+		const struct share_sample *sample = share__sample(share, i);
+		const struct share_identity *identity = &share->identities[sample->stay];
+		enum mem_reason reason = MEM_REASON_NOT_SHARED;
+
+		if (identity->reused)
+			reason = MEM_REASON_FRAME_REUSED;
+		else if (identity->copied & sample->own)
+			reason = MEM_REASON_PRIVATE_COPY;
+		share->totals->excluded[reason] += !sample->in_line && !sample->skipped;
+	}
 }
 
 int share__find_lines(struct share *share)
 {
 	bool needed[ROUND_SUSPECT + 1] = { [ROUND_PAGE] = true };
 	struct finder finder = { .share = share };
-	int err = 0;
+	int err = copy_crossings(share);
 
-	share->members = mem_array__new(share->touches.nr, sizeof(*share->members));
-	/* A line has two members or more. Pages that stay unused cost nothing. */
-	share->lines = mem_array__new(share->touches.nr / 2, sizeof(*share->lines));
-	share->in_lines = calloc(share->reader->tasks.threads.nr + 1, sizeof(u8));
-	if (!share->members || !share->lines || !share->in_lines)
+	share->in_order = mem_array__new(share->samples.nr, sizeof(*share->in_order));
+	/* A line has two samples or more. Pages that stay unused cost nothing. */
+	share->lines = mem_array__new(share->samples.nr / 2, sizeof(*share->lines));
+	share->thread_in = calloc(share->reader->tasks.threads.nr + 1, sizeof(u8));
+	if (!share->in_order || !share->lines || !share->thread_in)
 		return -ENOMEM;
 
 	for (u32 i = 0; i < share->stays.nr; i++) {
-		needed[ROUND_COMMON] |= share->fates[i].common != SHARE_NONE;
-		needed[ROUND_SUSPECT] |= share->fates[i].suspect != SHARE_NONE;
+		needed[ROUND_COMMON] |= share->identities[i].common != SHARE_NONE;
+		needed[ROUND_SUSPECT] |= share->identities[i].suspect != SHARE_NONE;
 	}
 	for (; finder.round <= ROUND_SUSPECT && !err; finder.round++) {
 		if (needed[finder.round])
-			err = mem_set__visit_by_key(&share->touches, line_key, consider_line,
+			err = mem_set__visit_by_key(&share->samples, line_key, consider_line,
 						    &finder);
 	}
-	if (err)
-		return err;
-
-	share__count_left_out(share);
-	return 0;
+	if (!err)
+		count_left_out(share);
+	return err;
 }

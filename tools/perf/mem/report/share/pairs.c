@@ -5,9 +5,7 @@
 #include <linux/kernel.h>
 #include "mem/report/share/share.h"
 
-#define PREFETCH_AHEAD	16
-
-struct party {
+struct peer {
 	struct mem_process *process;
 	u64 total;		/* its samples in lines that it shares with another */
 	u32 rank;
@@ -18,9 +16,9 @@ struct party {
 
 struct pairing {
 	struct share *share;
-	struct party *parties;	/* by process */
-	struct party **present;
-	u32 nr_parties;
+	struct peer *peers;	/* by process */
+	struct peer **present;
+	u32 nr_peers;
 };
 
 /* Lists the processes of a proven @line in @p->present. The caller clears their samples. */
@@ -32,42 +30,37 @@ static u32 find_present(struct pairing *p, const struct share_line *line)
 	if (line->doubt)
 		return 0;
 
-	for (u32 i = line->first; i < line->first + line->nr; i++) {
-		const struct share_touch *touch = share->members[i];
-		struct mem_process *process = share_touch__thread(touch, share)->process;
-		struct party *party = &p->parties[process->id];
+	share_line__for_each_sample(line, share, sample) {
+		struct mem_process *process = share_sample__thread(sample, share)->process;
+		struct peer *peer = &p->peers[process->id];
 
-		/* The lines are not yet ranked, so the next ones' members follow. */
-		if (i + PREFETCH_AHEAD < share->nr_members)
-			__builtin_prefetch(share->members[i + PREFETCH_AHEAD]);
-
-		if (!party->samples) {
-			party->process = process;
-			party->writes = false;
-			p->present[nr++] = party;
+		if (!peer->samples) {
+			peer->process = process;
+			peer->writes = false;
+			p->present[nr++] = peer;
 		}
-		party->samples += touch->samples;
-		party->writes |= !!touch->stores;
+		peer->samples++;
+		peer->writes |= sample->writes;
 	}
 	return nr;
 }
 
 static int by_total(const void *left, const void *right)
 {
-	const struct party *a = *(void * const *)left, *b = *(void * const *)right;
+	const struct peer *a = *(void * const *)left, *b = *(void * const *)right;
 
 	return mem_compare(b->total, a->total) ?: mem_compare((uintptr_t)a, (uintptr_t)b);
 }
 
 /* Returns how many processes take part. */
-static u32 rank_parties(struct pairing *p)
+static u32 rank_peers(struct pairing *p)
 {
 	u32 nr_ranked = 0;
 
-	if (p->nr_parties <= SHARE_MAX_PAIRED) {
-		for (u32 i = 0; i < p->nr_parties; i++)
-			p->parties[i].rank = i;
-		return p->nr_parties;
+	if (p->nr_peers <= SHARE_MAX_PAIRED) {
+		for (u32 i = 0; i < p->nr_peers; i++)
+			p->peers[i].rank = i;
+		return p->nr_peers;
 	}
 
 	for (size_t l = 0; l < p->share->nr_lines; l++) {
@@ -79,17 +72,17 @@ static u32 rank_parties(struct pairing *p)
 		}
 	}
 
-	for (u32 i = 0; i < p->nr_parties; i++) {
-		p->present[i] = &p->parties[i];
-		nr_ranked += !!p->parties[i].total;
+	for (u32 i = 0; i < p->nr_peers; i++) {
+		p->present[i] = &p->peers[i];
+		nr_ranked += !!p->peers[i].total;
 	}
-	qsort(p->present, p->nr_parties, sizeof(*p->present), by_total);
-	for (u32 i = 0; i < p->nr_parties; i++)
+	qsort(p->present, p->nr_peers, sizeof(*p->present), by_total);
+	for (u32 i = 0; i < p->nr_peers; i++)
 		p->present[i]->rank = i;
 	return nr_ranked;
 }
 
-static void add_to_pair(struct share_pair *pairs, const struct party *a, const struct party *b)
+static void add_to_pair(struct share_pair *pairs, const struct peer *a, const struct peer *b)
 {
 	u32 low = min(a->rank, b->rank), high = max(a->rank, b->rank);
 	struct share_pair *pair = &pairs[high * (high - 1) / 2 + low];
@@ -136,13 +129,13 @@ int share__find_pairs(struct share *share)
 	u32 nr_ranked, nr_paired, nr_pairs;
 	int err = -ENOMEM;
 
-	p.nr_parties = share->reader->tasks.processes.nr;
-	p.parties = calloc(p.nr_parties + 1, sizeof(*p.parties));
-	p.present = calloc(p.nr_parties + 1, sizeof(*p.present));
-	if (!p.parties || !p.present)
+	p.nr_peers = share->reader->tasks.processes.nr;
+	p.peers = calloc(p.nr_peers + 1, sizeof(*p.peers));
+	p.present = calloc(p.nr_peers + 1, sizeof(*p.present));
+	if (!p.peers || !p.present)
 		goto out;
 
-	nr_ranked = rank_parties(&p);
+	nr_ranked = rank_peers(&p);
 	nr_paired = min_t(u32, nr_ranked, SHARE_MAX_PAIRED);
 	nr_pairs = nr_paired * (nr_paired - 1) / 2;
 	share->nr_unpaired = nr_ranked - nr_paired;
@@ -159,7 +152,7 @@ int share__find_pairs(struct share *share)
 	qsort(share->pairs, share->nr_pairs, sizeof(*share->pairs), by_amount);
 	err = 0;
 out:
-	free(p.parties);
+	free(p.peers);
 	free(p.present);
 	return err;
 }

@@ -12,8 +12,9 @@ struct share_table {
 	struct share_row *row;
 	const struct share_finding *findings;
 	size_t nr_findings;
+	bool is_unproven;
 	int comm_width, id_width;
-	char header[2 * MEM_VIEW_COLUMNS], use_header[2 * MEM_VIEW_COLUMNS];
+	char object[SHARE_NAME_SIZE], use_header[2 * MEM_VIEW_COLUMNS];
 };
 
 static inline const char *share__unit(const struct share *share)
@@ -24,6 +25,7 @@ static inline const char *share__unit(const struct share *share)
 /* text.c. Here and below, @comparison may be NULL. */
 int share__show(struct share_row *row, const struct share_comparison *comparison,
 		const struct mem_view_opts *opts);
+struct mem_table share__pairs_table(const struct share *share);
 /* Tells what a reader must know of how the lines were found. */
 void share__print_notes(const struct share *share, FILE *out);
 
@@ -33,6 +35,6 @@ void share_table__print_evidence(void *table, size_t index, bool all, FILE *out)
 
 /* export.c */
 void share__json(struct share_row *row, const struct share_comparison *comparison);
-void share__csv(struct share_row *row);
+void share__csv(struct share_row *row, const struct share_comparison *comparison);
 
 #endif /* __PERF_MEM_SHARE_PRINT_H */

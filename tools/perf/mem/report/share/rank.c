@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Puts lines and findings in order: the proven first, then by verdict, cost and address. */
+/* Puts lines and findings in order: the proven first, then by verdict, evidence and cost. */
 #include <errno.h>
 #include <string.h>
 #include <linux/kernel.h>
@@ -13,9 +13,12 @@ struct ranking {
 };
 
 /* The bits of a float that is not negative sort as the number does. */
-static u64 merit(const struct share_line *line, float cost)
+static u64 merit(const struct share *share, const struct share_line *line, float cost)
 {
-	u64 class = !line->doubt << 2 | share_verdict__is_contended(line->verdict) << 1 |
+	const struct share_finding *finding = &share->findings[line->finding];
+	bool is_contended = share_verdict__is_contended(line->verdict);
+	bool is_sure = !share_finding__has_few_samples(finding) && !finding->on_one_cpu;
+	u64 class = !line->doubt << 3 | is_contended << 2 | (is_contended && is_sure) << 1 |
 		    (line->verdict != SHARE_HANDOFF);
 	u32 bits;
 
@@ -30,7 +33,7 @@ static u64 address_key(const struct share *share, u32 line)
 
 static u64 line_key(const struct share *share, u32 line)
 {
-	return merit(&share->lines[line], share->lines[line].cost);
+	return merit(share, &share->lines[line], share->lines[line].cost);
 }
 
 static u64 top_line_key(const struct share *share, u32 finding)
@@ -42,10 +45,9 @@ static u64 top_line_key(const struct share *share, u32 finding)
 static u64 finding_key(const struct share *share, u32 index)
 {
 	const struct share_finding *finding = &share->findings[index];
-	const struct share_line *line = &share->lines[finding->line];
-	double part = line->verdict == SHARE_MIXED ? share_finding__false_cost(finding, share) : 0;
+	double part = finding->verdict == SHARE_MIXED ? finding->false_cost : 0;
 
-	return merit(line, max(part, finding->cost - part));
+	return merit(share, &share->lines[finding->line], max(part, finding->cost - part));
 }
 
 /* Stable. */
@@ -103,9 +105,14 @@ static int rank_lines(struct share *share, struct ranking *r)
 	return 0;
 }
 
-static void rank_findings(struct share *share, struct ranking *r)
+static int rank_findings(struct share *share, struct ranking *r)
 {
-	share__sum_findings(share);
+	struct share_finding *ranked = mem_array__new(share->nr_findings, sizeof(*ranked));
+
+	if (!ranked)
+		return -ENOMEM;
+
+	share__chain_lines(share);
 	r->nr = 0;
 	for (size_t i = 0; i < share->nr_findings; i++) {
 		if (share->findings[i].nr_lines)
@@ -115,13 +122,14 @@ static void rank_findings(struct share *share, struct ranking *r)
 	sort_by(r, finding_key);
 
 	for (size_t i = 0; i < r->nr; i++) {
-		struct share_line *line = share->lines + share->findings[r->order[i].index].line;
-
-		for (; line; line = share__next(share, line))
+		ranked[i] = share->findings[r->order[i].index];
+		share_finding__for_each_line(&ranked[i], share, line)
 			line->finding = i;
 	}
+	mem_array__free(share->findings);
+	share->findings = ranked;
 	share->nr_findings = r->nr;
-	share__sum_findings(share);
+	return 0;
 }
 
 int share__rank(struct share *share)
@@ -136,9 +144,7 @@ int share__rank(struct share *share)
 		return -ENOMEM;
 
 	r.spare = r.order + share->nr_lines;
-	err = rank_lines(share, &r);
-	if (!err)
-		rank_findings(share, &r);
+	err = rank_lines(share, &r) ?: rank_findings(share, &r);
 	mem_array__free(r.order);
 	return err;
 }

@@ -3,29 +3,28 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <linux/kernel.h>
 #include "mem/report/share/row.h"
 
 int share_row__init(struct share_row *row, const struct share *share)
 {
-	size_t most = share->max_members + 1, nr_threads = share->reader->tasks.threads.nr + 1;
+	size_t most = share->max_in_line + 1, nr_threads = share->reader->tasks.threads.nr + 1;
 
 	*row = (struct share_row){
 		.share	= share,
 		.uses	= calloc(most, sizeof(*row->uses)),
 		.pids	= calloc(max(most, nr_threads), sizeof(*row->pids)),
-		.tids	= calloc(most, sizeof(*row->tids)),
+		.sorted	= calloc(most, sizeof(*row->sorted)),
+		.tids	= calloc(max(most, nr_threads), sizeof(*row->tids)),
 		.paddrs	= calloc(most, sizeof(*row->paddrs)),
 		.blocks	= calloc(most, sizeof(*row->blocks)),
 		.fields	= calloc(min_t(size_t, most, share->line_size), sizeof(*row->fields)),
 		.roles	= calloc(nr_threads, sizeof(*row->roles)),
 	};
 	if (!row->uses || !row->pids || !row->tids || !row->paddrs || !row->blocks ||
-	    !row->fields || !row->roles)
+	    !row->fields || !row->roles || !row->sorted)
 		return -ENOMEM;
-	if (share_parties__init(&row->parties, share))
-		return -ENOMEM;
-	row->parties.of_threads = true;
 	return 0;
 }
 
@@ -38,70 +37,70 @@ void share_row__exit(struct share_row *row)
 	free(row->blocks);
 	free(row->fields);
 	free(row->roles);
-	share_parties__exit(&row->parties);
+	free(row->sorted);
 }
 
-void share_counts__add(struct share_counts *counts, const struct share_counts *more)
+static uintptr_t block_of(const struct share_sample *sample)
 {
-	counts->samples += more->samples;
-	counts->loads += more->loads;
-	counts->stores += more->stores;
-	counts->hitm += more->hitm;
-	counts->weight += more->weight;
-	counts->weighted += more->weighted;
-	counts->cost += more->cost;
+	return sample->access.heap ? sample->access.heap->id + 1 : 0;
 }
 
-static void add_counts(struct share_counts *counts, const struct share_touch *touch)
+static int by_use(const struct share_sample *a, const struct share_sample *b,
+		  const struct share *share)
 {
-	share_counts__add(counts, &(struct share_counts){
-		.samples	= touch->samples,
-		.loads		= touch->loads,
-		.stores		= touch->stores,
-		.hitm		= touch->hitm,
-		.weight		= touch->weight,
-		.weighted	= touch->weighted,
-		.cost		= touch->cost,
-	});
+	return mem_compare(share_sample__offset(a, share), share_sample__offset(b, share)) ?:
+	       mem_compare(a->access.thread, b->access.thread) ?:
+	       mem_compare(block_of(a), block_of(b)) ?:
+	       mem_compare(b->access.vaddr, a->access.vaddr);
 }
 
-double share_counts__latency(const struct share_counts *counts)
+static int by_code(const struct share_sample *a, const struct share_sample *b)
 {
-	return counts->weighted ? (double)counts->weight / counts->weighted : NAN;
+	return mem_compare(b->access.op == MEM_OP_STORE, a->access.op == MEM_OP_STORE) ?:
+	       mem_compare(a->access.ip, b->access.ip) ?:
+	       mem_compare(a->access.chain, b->access.chain);
 }
 
-static bool is_same_use(const struct share_use *a, const struct share_use *b)
+static int by_use_and_code(const void *left, const void *right, void *share)
 {
-	return a->thread == b->thread && a->offset == b->offset && a->spot.vaddr == b->spot.vaddr &&
-	       a->spot.heap == b->spot.heap;
+	const struct share_sample *a = *(void * const *)left, *b = *(void * const *)right;
+
+	return by_use(a, b, share) ?: by_code(a, b);
 }
 
-/* A thread has a touch for each frame that the line was in, and for each call chain. */
-static void add_touch(struct share_row *row, const struct share_touch *touch)
+/* Takes the samples of one use from @samples. Its spot is the commonest store, or else load. */
+static u32 add_use(struct share_row *row, struct share_sample **samples, u32 nr)
 {
+	const struct share_sample *first = samples[0], *shown = first;
+	struct share_use *use = &row->uses[row->nr_uses++];
 	const struct share *share = row->share;
-	struct share_use *use = row->nr_uses ? &row->uses[row->nr_uses - 1] : NULL;
-	struct share_use new = {
-		.thread		= share_touch__thread(touch, share),
-		.spot		= share_touch__spot(touch, share),
-		.offset		= share_touch__offset(touch, share),
-		.skipped	= touch->skipped,
+	bool has_members = share->findings[row->line->finding].nr_members;
+	u32 taken, run = 0, longest = 0;
+
+	*use = (struct share_use){
+		.thread		= share_sample__thread(first, share),
+		.offset		= share_sample__offset(first, share),
+		.skipped	= first->skipped,
 	};
+	for (taken = 0; taken < nr && !by_use(first, samples[taken], share); taken++) {
+		const struct share_sample *sample = samples[taken];
 
-	if (share__stay(share, touch->key.stay)->key.space == SHARE_SPACE_PHYSICAL)
-		new.spot.vaddr = 0;
-
-	if (!use || !is_same_use(use, &new)) {
-		use = &row->uses[row->nr_uses++];
-		*use = new;
+		run = taken && !by_code(samples[taken - 1], sample) ? run + 1 : 1;
+		if (run > longest && sample->access.op == first->access.op) {
+			longest = run;
+			shown = sample;
+		}
+		use->writes |= sample->writes;
+		use->is_victim |= has_members && share_sample__is_victim(sample, share);
+		mem_counts__add(&use->counts, &sample->access, sample->cost);
 	}
-	if (touch->stores > use->counts.stores ||
-	    (!use->counts.stores && touch->samples > use->counts.samples))
-		use->spot = new.spot;
-	use->is_victim |= touch->is_victim;
-	add_counts(&use->counts, touch);
-	if (!touch->skipped)
-		add_counts(&row->counts, touch);
+
+	use->spot = share_sample__spot(shown, share);
+	if (share__stay(share, shown->stay)->key.space == SHARE_SPACE_PHYSICAL)
+		use->spot.vaddr = 0;
+	if (!use->skipped)
+		mem_counts__merge(&row->counts, &use->counts);
+	return taken;
 }
 
 static int ascending(const void *a, const void *b)
@@ -184,17 +183,23 @@ void share_row__load(struct share_row *row, const struct share_line *line)
 	const struct share *share = row->share;
 
 	row->line = line;
-	row->counts = (struct share_counts){};
+	row->counts = (struct mem_counts){};
 	row->nr_uses = 0;
+	row->nr_paddrs = 0;
 
-	for (u32 i = 0; i < line->nr; i++) {
-		const struct share_touch *touch = share->members[line->first + i];
-		u64 frame = share__stay(share, touch->key.stay)->key.frame;
+	memcpy(row->sorted, share->in_order + line->first, line->nr * sizeof(*row->sorted));
+	qsort_r(row->sorted, line->nr, sizeof(*row->sorted), by_use_and_code, (void *)share);
+	for (u32 i = 0; i < line->nr;)
+		i += add_use(row, row->sorted + i, line->nr - i);
 
-		add_touch(row, touch);
-		row->paddrs[i] = frame << SHARE_PAGE_SHIFT | line->paddr % SHARE_PAGE_SIZE;
+	share_line__for_each_sample(line, share, sample) {
+		u64 frame = share__stay(share, sample->stay)->key.frame;
+		u64 paddr = frame << SHARE_PAGE_SHIFT | line->paddr % SHARE_PAGE_SIZE;
+
+		if (frame && (!row->nr_paddrs || row->paddrs[row->nr_paddrs - 1] != paddr))
+			row->paddrs[row->nr_paddrs++] = paddr;
 	}
-	row->nr_paddrs = share->physical ? sort_unique(row->paddrs, line->nr) : 0;
+	row->nr_paddrs = sort_unique(row->paddrs, row->nr_paddrs);
 	list_tasks(row);
 	list_blocks(row);
 	find_object(row);
@@ -203,27 +208,27 @@ void share_row__load(struct share_row *row, const struct share_line *line)
 void share_row__sum(struct share_row *row, const struct share_finding *finding)
 {
 	const struct share *share = row->share;
-	const struct share_line *line;
 
-	row->sum = (struct share_counts){};
-	share_parties__clear(&row->parties);
-	for (line = share->lines + finding->line; line; line = share__next(share, line)) {
-		struct share_touch **touches = share->members + line->first;
+	row->sum = (struct mem_counts){};
+	row->sum_threads = 0;
+	share_finding__for_each_line(finding, share, line) {
+		share_line__for_each_sample(line, share, sample) {
+			u32 task = share_sample__thread(sample, share)->task;
 
-		share_parties__add(&row->parties, touches, line->nr);
-		for (u32 i = 0; i < line->nr; i++) {
-			if (!touches[i]->skipped)
-				add_counts(&row->sum, touches[i]);
+			if (!row->roles[task])
+				row->tids[row->sum_threads++] = task;
+			row->roles[task] = true;
+			if (!sample->skipped)
+				mem_counts__add(&row->sum, &sample->access, sample->cost);
 		}
 	}
 
-	for (u32 i = 0; i < row->parties.nr; i++) {
-		u32 task = row->parties.all[i].id;
-
+	for (size_t i = 0; i < row->sum_threads; i++) {
 		/* A task's first process may be the one that it left with exec(). */
-		row->pids[i] = mem_reader__thread(share->reader, task)->process->pid;
+		row->pids[i] = mem_reader__thread(share->reader, row->tids[i])->process->pid;
+		row->roles[row->tids[i]] = 0;
 	}
-	row->sum_processes = sort_unique(row->pids, row->parties.nr);
+	row->sum_processes = sort_unique(row->pids, row->sum_threads);
 
 	share_row__load(row, &share->lines[finding->line]);
 	/* A thread that calls exec() is in two. */

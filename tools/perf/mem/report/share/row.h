@@ -3,17 +3,16 @@
 #ifndef __PERF_MEM_SHARE_ROW_H
 #define __PERF_MEM_SHARE_ROW_H
 
-#include "mem/resolve/heap-sites.h"
-#include "mem/report/share/parties.h"
+#include "mem/report/share/share.h"
 
-/* A use is one thread's accesses to one address of a line, with its touches merged. */
+/* A use is one thread's accesses to one address of a line. */
 struct share_use {
 	struct mem_thread *thread;
 	struct mem_spot spot;		/* its vaddr is 0 if unknown */
 	unsigned int offset;
-	u8 skipped;			/* as for a touch; it then counts in the earlier line */
-	bool is_victim;
-	struct share_counts counts;
+	u8 skipped;			/* as for a sample; it then counts in the earlier line */
+	bool is_victim, writes;
+	struct mem_counts counts;
 };
 
 /* A field is a member, a lock, or failing those an offset, with all its uses. */
@@ -24,7 +23,7 @@ struct share_field {
 	u32 nr_writers, nr_readers;	/* threads; a reader never writes it */
 	unsigned int offset, size;	/* in the line; the size is 0 if unknown */
 	bool is_victim;
-	struct share_counts counts;
+	struct mem_counts counts;
 	struct mem_name name;		/* by share_row__name(), at the first use's addresses */
 };
 
@@ -32,7 +31,7 @@ struct share_field {
 struct share_row {
 	const struct share *share;
 	const struct share_line *line;
-	struct share_counts counts;
+	struct mem_counts counts;
 	const struct mem_mapping *mapping;
 	u64 object_offset;		/* in anonymous memory, from the start of the mapping */
 	bool has_offset;
@@ -50,9 +49,10 @@ struct share_row {
 	u8 *roles;			/* by task; 0 between calls */
 
 	/* After share_row__sum(), for all the lines of a finding. */
-	struct share_parties parties;
-	struct share_counts sum;
-	size_t sum_processes;
+	struct mem_counts sum;
+	size_t sum_threads, sum_processes;
+
+	struct share_sample **sorted;	/* private */
 };
 
 /* Makes room for the largest line, so that loading can't fail. */
@@ -67,10 +67,6 @@ static inline u64 share_use__line(const struct share_use *use)
 {
 	return use->spot.vaddr + use->skipped - use->offset;
 }
-
-/* NAN if no sample has a latency. */
-double share_counts__latency(const struct share_counts *counts);
-void share_counts__add(struct share_counts *counts, const struct share_counts *more);
 
 #define SHARE_NAME_SIZE	512
 
@@ -94,8 +90,5 @@ static inline const struct share_use *share_field__main_use(const struct share_f
 {
 	return field->writer ?: field->reader;
 }
-
-/* advice.c: what to move apart, or NULL unless the line has false sharing. Needs the fields. */
-const char *share_row__advice(const struct share_row *row, char advice[SHARE_NAME_SIZE]);
 
 #endif /* __PERF_MEM_SHARE_ROW_H */

@@ -1,149 +1,34 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * perf mem share works in steps. The types below define the words.
+ * perf mem share judges data structures, not addresses. One cache line seldom has
+ * enough samples for a verdict, but all the lines of an array or a type do.
  *
- *   collect.c	while the file is read, sums accesses up into stays and touches;
- *   identify.c	decides which stays are the same memory;
- *   touches.c	leaves out the accesses that can't be in a shared line;
- *   lines.c	gathers the remaining touches into cache lines;
- *   judge.c	gives each line a verdict;
- *   findings.c	joins the lines of an array into one finding, which rank.c orders.
+ *   collect.c	keeps the samples as the file is read;
+ *   identify.c	decides which are in the same memory (see pages.h);
+ *   lines.c	gathers them into the cache lines that two threads use;
+ *   findings.c	joins the lines that hold the same members into a finding;
+ *   bytes.c	asks of a finding: do the threads use the same bytes, or neighbours?
+ *   timing.c	asks: do they do so at the same time, on different CPUs?
+ *   judge.c	makes a verdict and a cost of the two answers;
+ *   advice.c	says what to change.
  *
- * A page is a piece of a file or of an address space, and a frame is the
- * physical memory that holds it. Identity is decided for whole pages, since any
- * sample of a page tells where all its lines were.
+ * A worker is a thread, or a goroutine or fiber that moves between threads.
  */
 #ifndef __PERF_MEM_SHARE_H
 #define __PERF_MEM_SHARE_H
 
-#include <stdbool.h>
+#include <math.h>
 #include <stdio.h>
 #include <linux/log2.h>
-#include "mem/read/reader.h"
-#include "mem/resolve/names/names.h"
-
-/* The smallest page of any machine. A larger one counts as several. */
-#define SHARE_PAGE_SHIFT	12
-#define SHARE_PAGE_SIZE		BIT_ULL(SHARE_PAGE_SHIFT)
-/* A part is 1/32 of a page, so that a u32 can tell which parts were accessed. */
-#define SHARE_PART_SIZE		(SHARE_PAGE_SIZE / 32)
-
-/* What a page's index is relative to. */
-enum share_space {
-	SHARE_SPACE_OBJECT,	/* a file or a segment: the same for all who map it */
-	SHARE_SPACE_PRIVATE,	/* the addresses of one process, in one mmap() */
-	SHARE_SPACE_KERNEL,
-	SHARE_SPACE_PHYSICAL,	/* there is no virtual address */
-};
-
-/* A stay is one page's residence in one frame. Migration or reuse starts another. */
-struct share_stay {
-	struct share_stay_key {
-		u64 frame;		/* 0 without physical addresses */
-		u64 index;
-		u32 space : 2;
-		u32 process : 29;	/* 0 in an object */
-		u32 after_loss : 1;	/* only without a frame to tell such stays apart */
-		u32 holder;		/* the object, or the origin of the mapping */
-	} key;
-	u64 first, last;		/* by mem_access::clock */
-	/* When a write last made it the process's own copy; if it always was, the last write. */
-	u64 dirtied;
-	u32 mapping;			/* of the first access */
-	u32 task : 29;			/* likewise */
-	u32 confirmed : 1;		/* lost records can't have put another page here */
-	u32 met : 1;			/* a second thread accessed it */
-	u32 was_clean : 1;		/* accessed while others may have had the page too */
-	union {
-		u32 written_in;		/* private: mem_process::nr_forks + 1 at a store */
-		u32 processes;		/* in an object: a bit for each, modulo 32 */
-	};
-	u32 parts;			/* a bit for each that was accessed */
-};
-
-struct share_touch_key {
-	u64 vaddr;
-	u32 stay;
-	u32 who : 30;			/* a thread, or an actor */
-	u32 is_actor : 1;
-	u32 own : 1;			/* private, and written since the last fork() */
-} __packed __aligned(4);
+#include "mem/report/share/pages.h"
+#include "mem/report/share/results.h"
+#include "mem/structures/structures.h"
 
 /*
- * A job is what runs on one stack. Most never leave their thread, but a goroutine
- * or a fiber may. A large stack counts as several jobs, unless it is a goroutine's.
+ * A verdict rests on few samples unless so many observations bear it out. Each is
+ * about even odds if the verdict is wrong, so five leave a chance of 3%.
  */
-struct share_job {
-	struct share_job_key {
-		u64 process;
-		u64 goroutine;		/* or 0 */
-		u64 block;		/* of the stack; 0 for all of a goroutine's */
-	} key;
-	u32 thread;			/* of its latest sample */
-	bool moved;			/* from a thread that lives on */
-};
-
-/* An actor is a thread with a heap block, a call chain or a job, where those are recorded. */
-struct share_actor {
-	const struct mem_heap_object *heap __aligned(8);
-	u32 thread, chain;
-	u64 job;			/* 1 + its index, or 0 */
-};
-
-/* One sample, cut down to what a touch needs. */
-struct share_access {
-	struct share_touch_key key;
-	u64 ip;
-	u32 mapping : 30;
-	u32 op : 2;
-	u32 code : 29;
-	u32 is_echo : 1;		/* a breakpoint took it along with the one before */
-	u32 hitm : 1;
-	u32 exact : 1;
-	u32 weight;
-	u32 order;			/* its place among all accesses */
-	float cost;			/* see cost.c */
-} __packed __aligned(4);
-
-/*
- * A touch sums up the accesses of one thread to one address of a stay. The first
- * access to a part gets a touch of its own (is_first), even if more follow.
- */
-struct share_touch {
-	struct share_touch_key key;
-	u64 ip;				/* of a store if there is one; else the commonest */
-	u64 weight;
-	double cost;
-	u32 mapping, code;
-	u32 samples, loads, stores, hitm, weighted;
-	u32 first, last;		/* by share_access::order */
-	u32 votes : 15;			/* for the ip */
-	u32 draws : 6;			/* its samples without the echoes, as far as they fit */
-	u32 skipped : 6;		/* if not 0, it began so many bytes before its line */
-	u32 exact : 1;
-	u32 is_first : 1;
-	u32 in_line : 1;
-	u32 in_lock : 1;
-	u32 is_victim : 1;		/* of false sharing */
-};
-
-#define SHARE_MAX_VOTES		GENMASK(14, 0)
-#define SHARE_MAX_DRAWS		GENMASK(5, 0)
-
-/* How a line or an address went from thread to thread, by pairs of successive samples. */
-struct share_turns {
-	u32 changes;			/* the pairs of two threads */
-	u32 close;			/* the pairs that were close in time */
-	u32 close_changes;		/* those that were both */
-	u32 rallies;			/* and followed another such pair */
-};
-
-struct share_visit {
-	u64 clock;
-	u32 task;
-	u32 job;			/* as an actor's, if it has moved by now; or 0 */
-	bool is_echo;
-};
+#define SHARE_ENOUGH	5
 
 enum share_verdict {
 	SHARE_READ_ONLY	= 0,
@@ -157,61 +42,77 @@ enum share_verdict {
 
 #define SHARE_WANT_UNPROVEN	BIT(SHARE_VERDICT_MAX)
 
-/* A doubt is the reason why a line that looks shared is not proven to be. */
-enum share_doubt {
-	SHARE_PROVEN,
-	SHARE_DOUBT_MERGED,
-	SHARE_DOUBT_NOT_CONCURRENT,
-	SHARE_DOUBT_MOVED,
-	SHARE_DOUBT_ALIASED,
-	SHARE_DOUBT_NO_MAPPING,
-	SHARE_DOUBT_NO_FLAGS,
-	SHARE_DOUBT_KERNEL,
-	SHARE_DOUBT_LOST,
-	SHARE_DOUBT_MAX,
+struct share_sample {
+	struct mem_sample access;
+	u64 time;
+	/* A clock that runs by the periods, so it stands still between bursts of samples. */
+	u64 busy;
+	float cost;
+	u32 stay;
+	u32 worker;			/* until it is in a line: its job, as from jobs.c */
+	u32 cpu : 19;			/* or its thread, if that was not recorded */
+	u32 skipped : 6;		/* if not 0, a copy of one that began so many bytes earlier */
+	u32 own : 1;			/* private, and written since the last fork() */
+	u32 follows_closely : 1;	/* on the previous sample of its thread */
+	u32 by_breakpoint : 1;
+	u32 in_line : 1;
+
+	/* The rest is set once it is in a line. */
+	u32 writes : 1;			/* a store, or the code shows that one comes with it */
+	u32 in_lock : 1;
+	u32 spins : 1;
+	u16 first, past;		/* the bytes of the line that it stands for */
+	u32 member;			/* in share::members; at first, its field */
 };
-
-#define SHARE_NONE	((u32)-1)
-
-/*
- * A fate is what identify.c found out about a stay. The first three members are
- * groups that it is in, each named by the index of one of its stays, or SHARE_NONE.
- */
-struct share_fate {
-	u32 page;		/* the stays of one page, in whatever frame */
-	u32 common;		/* copy-on-write pages that shared a frame until written */
-	u32 suspect;		/* pages that may be the same memory, without proof */
-	u32 busy_parts;		/* the parts that may hold a shared line */
-	u8 doubt;		/* why there is no proof */
-	u8 moved : 1;		/* the page changed frames; set in its first stay only */
-	u8 met : 1;		/* a second thread accessed the page; likewise */
-	u8 reused : 1;		/* the frame also held something else */
-	u8 copied : 1;		/* a write makes a private copy of it */
-};
-
-struct share_counts {
-	u64 samples, loads, stores, hitm, weight, weighted;
-	double cost;
-};
-
-/* A verdict that would fall without fewer samples than this says so. */
-#define SHARE_FEW_SAMPLES	5
 
 struct share_line {
-	u64 paddr;		/* the latest; 0 without physical addresses */
-	u64 samples;		/* that begin in it */
+	u64 paddr;			/* the latest; 0 if unknown */
+	u64 samples;			/* that begin in it */
 	float cost;
-	u32 first, nr;		/* in share::members, by offset and thread */
-	u32 finding, next;	/* the finding's next line, or SHARE_NONE */
+	u32 first, nr;			/* in share::in_order, by time */
+	u32 finding, next;		/* the finding's next line, or SHARE_NONE */
 	u8 verdict, doubt;
-	bool few_samples;
+	bool is_written;
+	bool is_named;			/* false if it is too little used to be worth that */
+	bool has_conflict;		/* see share_samples__conflict() */
 };
 
-/* The lines of a finding have one verdict. */
+/* One member of a finding's structure, in all its lines. bytes.c counts these. */
+struct share_member {
+	struct share_member_key {
+		u64 what;
+		u32 finding, field;
+	} key;
+	const struct share_sample *example;	/* a write, if there is one */
+	double cost;
+	u64 users, writers;		/* a bit for each worker, modulo 64 */
+	u32 spins;
+	u32 samples;
+
+	/* Conflicts on its own bytes: those seen, those of two writes, and those expected. */
+	u32 clashes, write_clashes;
+	float expected;
+	/* Conflicts with a write to other bytes: all, those of a write, those within a period. */
+	u32 harms, write_harms, close_harms;
+	/* The commonest kind of those, by a majority vote. */
+	const struct share_sample *harmed, *harmer;
+	u32 votes;
+
+	bool is_shared;			/* a worker writes bytes of it that another uses */
+	bool is_contested;		/* and several write them */
+	bool is_victim;			/* it would gain from a line of its own */
+};
+
+/* The lines of one structure that hold the same members. They have one verdict. */
 struct share_finding {
 	u64 samples;
-	double cost;
-	u32 line, nr_lines;	/* once ranked, the costliest line is the first */
+	double cost, false_cost;
+	double unseen_cost;		/* the part of those that is in lines with one sample */
+	u32 line, nr_lines;		/* once ranked, the costliest line is the first */
+	u32 first_member, nr_members;
+	float support;			/* observations that bear the verdict out */
+	u8 verdict;
+	bool on_one_cpu;		/* so nothing moved, and it cost nothing */
 };
 
 #define SHARE_IN_PROVEN		BIT(0)
@@ -219,48 +120,50 @@ struct share_finding {
 
 struct share_pair {
 	struct mem_process *a, *b;
-	u64 samples;		/* of the two, in the lines that both touch */
+	u64 samples;			/* of the two, in the lines that both touch */
 	u32 lines, written;
 };
 
 struct share {
-	struct mem_reader *reader;
-	struct mem_totals *totals;
-	struct mem_names *names;
+	/* Options. */
 	bool names_members;
 	unsigned int verdicts;		/* a bit for each that is wanted; 0 for all */
 	unsigned int line_size;		/* 0 until the first access, for that of the recording */
-	bool physical, has_one_cpu;
-	bool has_loads, has_stores, has_hitm, has_weights;
 
-	bool is_timed;			/* costs are nanoseconds */
-	double cost;
-	/* These are without the samples whose frame is unknown. */
-	double placed_cost, busiest_cost, *task_costs;
-	size_t max_tasks;
-	u64 *task_clocks;		/* of the latest sample from ticks */
-	size_t max_clocks;
-	double false_percent;		/* of the time, whichever verdicts are wanted; or NAN */
-
-	struct mem_set stays, touches, actors, jobs, tallies;
+	struct mem_reader *reader;
+	struct mem_totals *totals;
+	struct mem_names *names;
+	struct mem_structures structures;	/* of the samples in lines */
+	struct share_collector *collector;
 	const struct mem_job_regs *job_regs;
-	struct share_seat *seats;
-	/* The first access to each part of a stay. Most are the only one, and need no touch. */
-	struct mem_set firsts;
-	struct share_backlog *backlog;
-	struct share_fate *fates;	/* by stay */
+
+	bool physical, one_cpu_online, has_two_cpus, has_two_threads;
+	bool has_loads, has_hitm, has_weights;
+	bool has_writes;		/* sampled, or seen in the code */
+	bool is_timed;			/* costs are nanoseconds */
+	bool marks_breakpoints;		/* so a sample without the mark is a look by itself */
+	double cpu_per_cost;		/* above 1 where some CPU time gave no sample */
+	double cost;
+	/* Of all findings, whichever verdicts are wanted: those with enough samples, and the rest. */
+	double false_cost, doubtful_cost;
+	double one_cpu_cost;		/* of those that would be false sharing on two CPUs */
+
+	struct mem_set samples, stays, jobs, members;
+	struct share_identity *identities;	/* by stay */
 
 	struct share_line *lines;	/* once ranked, the proven ones first */
 	size_t nr_lines, nr_proven;
-	struct share_touch **members;
-	size_t nr_members, max_members;	/* in all lines, and in one */
-	struct share_finding *findings;	/* likewise */
+	struct share_sample **in_order;	/* the samples of each line, one line after the other */
+	size_t nr_in_lines, max_in_line;
+	struct share_finding *findings;	/* as the lines */
 	size_t nr_findings;
-	u8 *in_lines;			/* by thread: SHARE_IN_* */
+	u8 *thread_in;			/* by thread: SHARE_IN_* */
 
 	struct share_pair *pairs;
 	size_t nr_pairs;
 	size_t nr_unpaired;		/* processes past SHARE_MAX_PAIRED */
+
+	struct share_results results;
 };
 
 #define SHARE_MIN_LINE_SIZE	8
@@ -275,16 +178,32 @@ static inline struct share_stay *share__stay(const struct share *share, u32 inde
 	return (struct share_stay *)share->stays.entries + index;
 }
 
-static inline u32 share_touch_key__part(const struct share_touch_key *key)
+static inline struct share_sample *share__sample(const struct share *share, u32 index)
 {
-	return 1U << key->vaddr % SHARE_PAGE_SIZE / SHARE_PART_SIZE;
+	return (struct share_sample *)share->samples.entries + index;
 }
 
-static inline struct share_line *share__next(const struct share *share,
-					     const struct share_line *line)
+static inline struct share_member *share__member(const struct share *share, u32 index)
 {
-	return line->next == SHARE_NONE ? NULL : &share->lines[line->next];
+	return (struct share_member *)share->members.entries + index;
 }
+
+static inline struct share_line *share__line(const struct share *share, u32 index)
+{
+	return index == SHARE_NONE ? NULL : &share->lines[index];
+}
+
+#define share_finding__for_each_line(finding, share, l) \
+	for (struct share_line *l = share__line(share, (finding)->line); l; \
+	     l = share__line(share, l->next))
+
+#define share_finding__for_each_member(finding, share, m) \
+	for (struct share_member *m = share__member(share, (finding)->first_member); \
+	     m < share__member(share, (finding)->first_member + (finding)->nr_members); m++)
+
+#define share_line__for_each_sample(line, share, s) \
+	for (struct share_sample **__at = (share)->in_order + (line)->first, *s; \
+	     __at < (share)->in_order + (line)->first + (line)->nr && (s = *__at); __at++)
 
 /* An unproven line is a finding by itself. */
 static inline size_t share__nr_proven_findings(const struct share *share)
@@ -292,46 +211,32 @@ static inline size_t share__nr_proven_findings(const struct share *share)
 	return share->nr_findings - (share->nr_lines - share->nr_proven);
 }
 
-static inline struct share_actor share__actor(const struct share *share,
-					      const struct share_touch_key *key)
+static inline struct mem_thread *share_sample__thread(const struct share_sample *sample,
+						      const struct share *share)
 {
-	if (key->is_actor)
-		return ((struct share_actor *)share->actors.entries)[key->who];
-	return (struct share_actor){ .thread = key->who };
+	return mem_reader__thread(share->reader, sample->access.thread);
 }
 
-/* @job is as an actor's. Returns it if it has moved between threads, or else 0. */
-static inline u32 share__moved_job(const struct share *share, u32 job)
+static inline struct mem_spot share_sample__spot(const struct share_sample *sample,
+						 const struct share *share)
 {
-	return job && ((struct share_job *)share->jobs.entries)[job - 1].moved ? job : 0;
+	return mem_sample__spot(&sample->access, share->reader);
 }
 
-static inline struct mem_thread *share_touch__thread(const struct share_touch *touch,
-						     const struct share *share)
-{
-	return mem_reader__thread(share->reader, share__actor(share, &touch->key).thread);
-}
-
-static inline struct mem_spot share_touch__spot(const struct share_touch *touch,
+/* In its line. */
+static inline unsigned int share_sample__offset(const struct share_sample *sample,
 						const struct share *share)
 {
-	struct share_actor actor = share__actor(share, &touch->key);
-
-	return (struct mem_spot){
-		.code		= mem_reader__mapping(share->reader, touch->code),
-		.ip		= touch->ip,
-		.exact		= touch->exact,
-		.chain		= actor.chain,
-		.mapping	= mem_reader__mapping(share->reader, touch->mapping),
-		.vaddr		= touch->key.vaddr - touch->skipped,
-		.heap		= actor.heap,
-	};
+	return (sample->access.vaddr + sample->skipped) & (share->line_size - 1);
 }
 
-static inline unsigned int share_touch__offset(const struct share_touch *touch,
-					       const struct share *share)
+/* The readers of a member that is shared anyway gain nothing, but its writer may. */
+static inline bool share_sample__is_victim(const struct share_sample *sample,
+					   const struct share *share)
 {
-	return touch->key.vaddr & (share->line_size - 1);
+	const struct share_member *member = share__member(share, sample->member);
+
+	return member->is_victim && (sample->writes || !member->is_shared);
 }
 
 static inline bool share_verdict__is_contended(enum share_verdict verdict)
@@ -344,58 +249,60 @@ static inline bool share_verdict__has_false(enum share_verdict verdict)
 	return verdict == SHARE_FALSE || verdict == SHARE_MIXED;
 }
 
-/* share.c: all that follows the reading of the file. */
+static inline bool share_finding__has_few_samples(const struct share_finding *finding)
+{
+	return finding->support < SHARE_ENOUGH;
+}
+
+static inline double share__cost_percent(const struct share *share, double cost)
+{
+	return share->cost ? fmin(100 * cost / share->cost, 100) : 0;
+}
+
+/* NAN unless the source's period is time. */
+static inline double share__time_percent(const struct share *share, double cost)
+{
+	return share->is_timed ? share__cost_percent(share, cost) : NAN;
+}
+
+/* share.c: before the file is read, and all that follows it. */
+int share__start(struct share *share, struct mem_reader *reader);
 int share__analyse(struct share *share);
 void share__exit(struct share *share);
+/* Why the recording could miss false sharing that takes @percent of the time; or NULL. */
+const char *share__too_little(const struct share *share, double percent);
 
-/* collect.c; share__add() is a mem_access_fn. */
-int share__start(struct share *share, struct mem_reader *reader);
-int share__add(const struct mem_access *access, void *priv);
+/* collect.c */
+int share__start_collecting(struct share *share);
 int share__finish(struct share *share);
+void share__stop_collecting(struct share *share);
 
-/* parties.c: returns the job of @access as an actor has it, or an error. */
+/* jobs.c. A job is 0 if there is none. The second returns the job, or an error. */
+void share__init_jobs(struct share *share);
 int share__find_job(struct share *share, const struct mem_access *access,
 		    const struct mem_mapping *code);
-
-/* turns.c */
-int share__start_turns(struct share *share);
-int share__count_turn(struct share *share, const struct share_touch_key *key,
-		      const struct share_visit *by);
-int share__finish_turns(struct share *share);
-/* Those of the address @vaddr of a stay, or of its line. */
-struct share_turns share__turns(const struct share *share, u32 stay, u64 vaddr, bool of_line);
-
-/* cost.c. What is a share of time is NAN unless the source's period is time. */
-struct share_parties;
-int share__charge(struct share *share, const struct mem_access *access, float *cost);
-double share__cost_percent(const struct share *share, double cost);
-double share__time_percent(const struct share *share, double cost);
-double share__false_percent(const struct share *share);
-double share_finding__false_cost(const struct share_finding *finding, const struct share *share);
-/* The most that the run could get shorter, in percent. @parties are those of all its lines. */
-double share_finding__gain(const struct share_finding *finding, const struct share *share,
-			   const struct share_parties *parties);
+u32 share__worker(const struct share *share, const struct mem_thread *thread, u32 job);
+u32 share__nr_workers(const struct share *share);
 
 /* identify.c */
 int share__identify(struct share *share);
 
-/* touches.c */
-int share_touch__add(struct share_touch *touch, const struct share_access *access);
-int share__sift_firsts(struct share *share);
-void share__count_left_out(struct share *share);
-
 /* lines.c */
 int share__find_lines(struct share *share);
 
-/* judge.c */
-int share__judge_lines(struct share *share);
-void share_line__hand_off(struct share_line *line, const struct share *share);
+/* reuse.c: moves the samples of the first object to the front, and returns how many they are. */
+int share__part_objects(struct share *share, struct share_sample **samples, u32 nr);
 
 /* findings.c */
 int share__find_findings(struct share *share);
-/* Fills share::findings in from the lines, and chains those in the order that they have. */
-void share__sum_findings(struct share *share);
-bool share_finding__has_few_samples(const struct share_finding *finding, const struct share *share);
+/* Gives each finding its lines, in the order that they have. */
+void share__chain_lines(struct share *share);
+
+/* judge.c */
+int share__judge(struct share *share);
+
+/* unseen.c */
+int share__add_unseen(struct share *share);
 
 /* words.c */
 const char *share_verdict__name(enum share_verdict verdict);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include "mem/output/columns.h"
 #include "mem/report/share/print.h"
 
 #define TOP_FINDINGS	20
@@ -18,148 +19,120 @@ static const enum share_verdict verdict_order[] = {
 	SHARE_FALSE, SHARE_MIXED, SHARE_TRUE, SHARE_READ_ONLY, SHARE_UNKNOWN, SHARE_HANDOFF
 };
 
-static void make_headers(struct share_table *table, bool unproven)
-{
-	const struct share *share = table->row->share;
-
-	share_table__fit_evidence(table, unproven ? SHARE_IN_UNPROVEN : SHARE_IN_PROVEN);
-	snprintf(table->header, sizeof(table->header), "%-*s%-9s%s %7s %7s %7s%s%s%s %4s %4s  %s",
-		 share->physical ? 15 : 0, share->physical ? "Physical" : "", "Verdict",
-		 unproven ? " Doubt   " : "", "Samples", "Loads", "Stores",
-		 share->is_timed && !unproven ? "   Time" : "",
-		 share->has_hitm && !unproven ? "   HITM" : "",
-		 share->has_weights && !unproven ? "   Lat" : "", "Thr", "Proc", "Object");
-}
-
-static void print_blocks(const struct share_row *row, int room, FILE *out)
+static int name_blocks(const struct share_row *row, char *text, int size)
 {
 	const struct heap_site *site = share_row__origin(row, row->blocks[0])->site;
+	const char *name = site->srcline ?: site->name;
 	bool one_site = true;
 
 	for (size_t i = 1; i < row->nr_blocks; i++)
 		one_site &= share_row__origin(row, row->blocks[i])->site == site;
 
 	if (row->nr_blocks == 1)
-		room -= fprintf(out, "block from ");
-	else
-		room -= fprintf(out, one_site ? "%zu blocks from " : "%zu blocks, one from ",
-				row->nr_blocks);
-	mem_view__text_end(out, site->srcline ?: site->name, -max(room, 1));
+		return scnprintf(text, size, "block from %s", name);
+	return scnprintf(text, size, "%zu blocks%s from %s", row->nr_blocks,
+			 one_site ? "" : ", one", name);
 }
 
-static void print_object(const struct share_row *row, int room, FILE *out)
+/* The best that is known: the allocation, the variable, the type, or the place in a mapping. */
+static const char *name_object(struct share_table *table, const struct share_finding *finding)
 {
-	const char *name = mem_mapping__label(row->mapping), *slash = strrchr(name, '/'), *symbol;
-	char buffer[SHARE_NAME_SIZE];
-	int len = 0;
+	const struct share_row *row = table->row;
+	const struct share *share = row->share;
+	int len = 0, size = sizeof(table->object);
+	char symbol[SHARE_NAME_SIZE], *text = table->object;
+	const struct mem_structure *typed = NULL;
 
-	symbol = share_row__symbol(row, buffer);
-	if (symbol) {
-		room -= mem_view__text(out, symbol, -room) + strlen(" in ");
-		name = slash ? slash + 1 : name;
+	share_finding__for_each_member(finding, share, member) {
+		const struct mem_field *field = share->structures.fields.items[member->key.field];
+
+		if (!typed && field->structure->kind == MEM_STRUCTURE_TYPE && *field->structure->name)
+			typed = field->structure;
 	}
 
-	if (row->has_offset)
-		len = snprintf(buffer, sizeof(buffer), "+0x%" PRIx64, row->object_offset);
-	/* Where .bss begins tells nothing. */
-	if (symbol && (row->mapping->object->kind == MEM_OBJECT_ANON ||
-		       room < len + mem_view__width(name)))
-		return;
-
-	fputs(symbol ? " in " : "", out);
-	mem_view__text(out, name, -max(room - len, 1));
-	fprintf(out, "%.*s", len, buffer);
+	if (finding->nr_lines > 1)
+		len = scnprintf(text, size, "%u %ss: ", finding->nr_lines, share__unit(share));
+	if (row->nr_blocks)
+		name_blocks(row, text + len, size - len);
+	else if (share_row__symbol(row, symbol) || typed)
+		scnprintf(text + len, size - len, "%s",
+			  share_row__symbol(row, symbol) ?: typed->name);
+	else
+		scnprintf(text + len, size - len, row->has_offset ? "%s+0x%" PRIx64 : "%s",
+			  mem_mapping__label(row->mapping), row->object_offset);
+	return text;
 }
 
-static void print_finding(void *priv, size_t index, FILE *out)
+static void finding_columns(struct mem_row *out, void *priv, const void *entry)
 {
-	const struct share_table *table = priv;
-	const struct share_finding *finding = &table->findings[index];
+	const struct share_finding *finding = entry;
+	struct share_table *table = priv;
 	struct share_row *row = table->row;
 	const struct share *share = row->share;
-	const struct share_line *line = &share->lines[finding->line];
-	int column = 0;
 
-	share_row__sum(row, finding);
+	if (!out->is_header)
+		share_row__sum(row, finding);
+
 	if (share->physical)
-		column += fprintf(out, "0x%-12" PRIx64 " ", line->paddr);
-	column += fprintf(out, "%-9s", share_verdict__name(line->verdict));
-	if (line->doubt)
-		column += fprintf(out, " %-8s", share_doubt__name(line->doubt));
-	column += fprintf(out, " %7" PRIu64 " %7" PRIu64 " %7" PRIu64, row->sum.samples,
-			  row->sum.loads, row->sum.stores);
-	if (share->is_timed && !line->doubt)
-		column += fprintf(out, " %5.1f%%", share__time_percent(share, finding->cost));
-	if (share->has_hitm && !line->doubt)
-		column += fprintf(out, " %6" PRIu64, row->sum.hitm);
-	if (share->has_weights && !line->doubt && row->sum.weighted)
-		column += fprintf(out, " %5.0f", share_counts__latency(&row->sum));
-	else if (share->has_weights && !line->doubt)
-		column += fprintf(out, " %5s", "-");
-	column += fprintf(out, " %4u %4zu  ", row->parties.nr, row->sum_processes);
-
-	if (finding->nr_lines > 1)
-		column += fprintf(out, "%u %ss: ", finding->nr_lines, share__unit(share));
-	if (row->nr_blocks)
-		print_blocks(row, mem_view__columns() - column, out);
-	else
-		print_object(row, max(mem_view__columns() - column, 1), out);
-	fputc('\n', out);
+		MEM_COLUMN(out, NULL, mem_if(row->line->paddr,
+					     mem_row__printf(out, "%#" PRIx64, row->line->paddr)),
+			   "Physical", -14);
+	MEM_COLUMN(out, NULL, mem_text(share_verdict__name(finding->verdict)), "Verdict", -9);
+	if (table->is_unproven)
+		MEM_COLUMN(out, NULL, mem_text(share_doubt__name(row->line->doubt)), "Doubt", -8);
+	MEM_COLUMN(out, NULL, mem_real(finding->cost), .order = "Time, or latency");
+	MEM_COLUMN(out, NULL, mem_uint(row->sum.samples), "Samples", 7, .order = "Samples");
+	MEM_COLUMN(out, NULL, mem_uint(row->sum.loads), "Loads", 7);
+	MEM_COLUMN(out, NULL, mem_uint(row->sum.stores), "Stores", 7, .order = "Stores");
+	if (share->is_timed && !table->is_unproven)
+		MEM_COLUMN(out, NULL, mem_real(share__time_percent(share, finding->cost)), "Time", 6,
+			   .decimals = 1, .unit = "%");
+	if (share->has_hitm && !table->is_unproven)
+		MEM_COLUMN(out, NULL, mem_uint(row->sum.hitm), "HITM", 6);
+	if (share->has_weights && !table->is_unproven)
+		MEM_COLUMN(out, NULL, mem_real(mem_counts__latency(&row->sum)), "Lat", 5);
+	MEM_COLUMN(out, NULL, mem_uint(row->sum_threads), "Thr", 4, .order = "Threads");
+	MEM_COLUMN(out, NULL, mem_row__printf(out, "%zu ", row->sum_processes), "Proc ", 5);
+	MEM_COLUMN(out, NULL, mem_uint(finding->nr_lines), .order = "Lines");
+	MEM_COLUMN(out, NULL, mem_text(name_object(table, finding)), "Object");
 }
 
-static double finding_cost(void *priv, size_t index)
+static void json_pair(struct mem_json *json, const struct share_pair *pair)
 {
-	return ((const struct share_table *)priv)->findings[index].cost;
+	mem_json__array(json, "pids");
+	mem_json__int(json, NULL, pair->a->pid);
+	mem_json__int(json, NULL, pair->b->pid);
+	mem_json__end(json);
+	mem_json__array(json, "comms");
+	mem_json__text(json, NULL, pair->a->comm);
+	mem_json__text(json, NULL, pair->b->comm);
+	mem_json__end(json);
 }
 
-static double finding_samples(void *priv, size_t index)
+static void pair_columns(struct mem_row *row, void *priv __maybe_unused, const void *entry)
 {
-	return ((const struct share_table *)priv)->findings[index].samples;
+	const struct share_pair *pair = entry;
+
+	if (row->json)
+		json_pair(row->json, pair);
+	MEM_COLUMN(row, NULL, mem_text(pair->a->comm), "Process", -COMM_WIDTH);
+	MEM_COLUMN(row, NULL, mem_row__printf(row, "%d ", pair->a->pid), "Pid ", 8);
+	MEM_COLUMN(row, NULL, mem_text(pair->b->comm), "Process", -COMM_WIDTH);
+	MEM_COLUMN(row, NULL, mem_int(pair->b->pid), "Pid", 7);
+	MEM_COLUMN(row, "samples", mem_uint(pair->samples), "Samples", 10);
+	MEM_COLUMN(row, "lines", mem_uint(pair->lines), "Shared", 10);
+	MEM_COLUMN(row, "written", mem_uint(pair->written), "Written", 10);
 }
 
-static double finding_lines(void *priv, size_t index)
+struct mem_table share__pairs_table(const struct share *share)
 {
-	return ((const struct share_table *)priv)->findings[index].nr_lines;
-}
-
-static double finding_stores(void *priv, size_t index)
-{
-	const struct share_table *table = priv;
-
-	share_row__sum(table->row, &table->findings[index]);
-	return table->row->sum.stores;
-}
-
-static double finding_threads(void *priv, size_t index)
-{
-	const struct share_table *table = priv;
-
-	share_row__sum(table->row, &table->findings[index]);
-	return table->row->parties.nr;
-}
-
-static const struct mem_order finding_orders[] = {
-	{ "Time, or latency", finding_cost },
-	{ "Samples", finding_samples },
-	{ "Stores", finding_stores },
-	{ "Threads", finding_threads },
-	{ "Lines", finding_lines },
-	{}
-};
-
-#define PAIR_HEADER \
-	"Process             Pid  Process             Pid    Samples     Shared    Written"
-
-static void print_pair(void *priv, size_t index, FILE *out)
-{
-	const struct share *share = priv;
-	const struct share_pair *pair = &share->pairs[index];
-
-	mem_view__text(out, pair->a->comm, COMM_WIDTH);
-	fprintf(out, " %7d  ", pair->a->pid);
-	mem_view__text(out, pair->b->comm, COMM_WIDTH);
-	fprintf(out, " %7d %10" PRIu64 " %10u %10u\n", pair->b->pid, pair->samples, pair->lines,
-		pair->written);
+	return (struct mem_table){
+		.title		= share->line_size == SHARE_PAGE_SIZE ?
+				  "Pages by pair of processes" : "Lines by pair of processes",
+		.columns	= pair_columns,
+		MEM_ENTRIES(share->pairs, share->nr_pairs),
+		.top		= TOP_OTHERS,
+	};
 }
 
 void share__print_notes(const struct share *share, FILE *out)
@@ -168,7 +141,7 @@ void share__print_notes(const struct share *share, FILE *out)
 		fprintf(out,
 			"# No physical addresses: matched by object and offset instead, which can't show private pages\n"
 			"# that processes have in common. To see those, record with --phys-data as root.\n");
-	if (share->has_loads && !share->has_stores)
+	if (share->has_loads && !share->has_writes)
 		fprintf(out, "# No store was sampled, so a written %s would look read-only.\n",
 			share__unit(share));
 	if (share->nr_unpaired)
@@ -211,9 +184,9 @@ static void print_head(void *priv, FILE *out)
 
 	if (report->comparison)
 		share_comparison__print_head(report->comparison, out);
-	else if (share->false_percent > 0)
+	else if (share->is_timed && share->false_cost)
 		fprintf(out, "# False sharing takes %.1f%% of the recorded CPU time.\n",
-			share->false_percent);
+			share__time_percent(share, share->false_cost));
 	share__print_notes(share, out);
 	mem_totals__print_notes(share->totals, out);
 }
@@ -262,6 +235,7 @@ int share__show(struct share_row *row, const struct share_comparison *comparison
 	};
 	struct share_table unproven = {
 		.row		= row,
+		.is_unproven	= true,
 		.findings	= share->findings + proven.nr_findings,
 		.nr_findings	= share->nr_findings - proven.nr_findings,
 	};
@@ -269,30 +243,20 @@ int share__show(struct share_row *row, const struct share_comparison *comparison
 		comparison ? share_comparison__table(comparison) : (struct mem_table){},
 		{
 			.title		= pages ? "Shared pages" : "Shared cache lines",
-			.header		= proven.header,
-			.details_header	= proven.use_header,
-			.nr_rows	= proven.nr_findings,
+			.columns	= finding_columns,
+			MEM_ENTRIES(proven.findings, proven.nr_findings),
 			.top		= TOP_FINDINGS,
-			.row		= print_finding,
+			.details_header	= proven.use_header,
 			.details	= share_table__print_evidence,
-			.orders		= finding_orders,
 			.priv		= &proven,
-		}, {
-			.title		= pages ? "Pages by pair of processes" :
-						  "Lines by pair of processes",
-			.header		= PAIR_HEADER,
-			.nr_rows	= share->nr_pairs,
-			.top		= TOP_OTHERS,
-			.row		= print_pair,
-			.priv		= (void *)share,
-		}, {
+		},
+		share__pairs_table(share),
+		{
 			.title		= "Unproven: this may not be the same memory",
-			.header		= unproven.header,
-			.nr_rows	= unproven.nr_findings,
+			.columns	= finding_columns,
+			MEM_ENTRIES(unproven.findings, unproven.nr_findings),
 			.top		= TOP_OTHERS,
-			.row		= print_finding,
 			.details	= share_table__print_evidence,
-			.orders		= finding_orders,
 			.priv		= &unproven,
 		},
 	};
@@ -307,7 +271,7 @@ int share__show(struct share_row *row, const struct share_comparison *comparison
 		.priv		= &(struct report){ share, comparison },
 	};
 
-	make_headers(&proven, false);
-	make_headers(&unproven, true);
+	share_table__fit_evidence(&proven, SHARE_IN_PROVEN);
+	share_table__fit_evidence(&unproven, SHARE_IN_UNPROVEN);
 	return mem_view__show(&view, opts);
 }

@@ -14,7 +14,7 @@ static const struct word verdicts[SHARE_VERDICT_MAX] = {
 	[SHARE_TRUE] = {
 		"true", "a thread writes bytes that another uses: padding won't help" },
 	[SHARE_READ_ONLY] = {
-		"read-only", "no store was sampled" },
+		"read-only", "no store was sampled, and the code that reads it has none" },
 	[SHARE_UNKNOWN] = {
 		"unknown", "the samples don't tell loads from stores, as with page faults" },
 	[SHARE_HANDOFF] = {

@@ -5,9 +5,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#define NR_LISTENERS	1
 #ifndef REQUESTS
-#define REQUESTS	200000000
+#define REQUESTS	40000000
 #endif
 
 struct stats {
@@ -35,10 +34,14 @@ static void *answer(void *listener)
 
 int main(void)
 {
-	struct stats *stats = calloc(NR_LISTENERS, sizeof(*stats));
+	struct stats *stats = aligned_alloc(_Alignof(struct stats), sizeof(*stats));
 	pthread_t receiver, sender;
 
-	if (!stats || pthread_create(&receiver, NULL, receive, stats) ||
+	if (!stats)
+		errx(EXIT_FAILURE, "out of memory");
+	*stats = (struct stats){};
+
+	if (pthread_create(&receiver, NULL, receive, stats) ||
 	    pthread_create(&sender, NULL, answer, stats))
 		errx(EXIT_FAILURE, "cannot start");
 

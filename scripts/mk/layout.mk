@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-# The workloads of perf mem pages and perf mem nodes.
+# The workloads of perf mem pages, nodes and advise.
 
 .PHONY: bench-huge-pages
 
-PAGE_WORKLOADS := $(addprefix $(BUILD)/tests/,numa-workload pages-workload huge-workload)
+PAGE_WORKLOADS := $(addprefix $(BUILD)/tests/,numa-workload pages-workload huge-workload advise-workload)
 
 $(PAGE_WORKLOADS): $(BUILD)/tests/%: tests/workloads/%.c
 	@mkdir -p $(@D)

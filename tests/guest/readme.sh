@@ -24,13 +24,15 @@ run()
 	"make try")
 		output=$(make -s -C "$ROOT" -o perf try 2>&1)
 		equal "$1: $2" 0 $?
-		matches "it finds both members falsely shared" 'false.*requests.*replies.*Move the two' "$(xargs -0 <<<"$output" | tr '\n' ' ')"
-		equal "and no sharing once they are padded" "[]" "$(perf mem share -i build/try/padded.data --json |
-			jq -c 'if .samples > 100 then [.lines[] | select(.samples > 5 and .stores > 0)] else .samples end')"
-		matches "and prints the speed-up" 'Speed-up: [0-9]+\.[0-9] times' "$output"
+		output=$(tr '\n' ' ' <<<"$output")
+		matches "it advises parting the two members" 'False sharing.*replies.*Follow the advice' "$output"
+		matches "and nothing once they are apart" 'Follow the advice.*Nothing here would pay' "$output"
+		matches "the predicted gain is beside the measured one" \
+			'Predicted: [0-9]+% of the CPU time .* Measured: +-?[0-9]+% of the CPU time' "$output"
 		;;
 	# The other targets have suites of their own, or are what runs this one.
 	make*) matches "$1: $2" "^$target " "$(make -s -C "$ROOT" help)" ;;
+	*"mem advise"*) matches "$1: $2" 'False sharing' "$(bash -c "$2" 2>&1)" ;;
 	*"mem share"*) matches "$1: $2" ' false .*' "$(bash -c "$2" 2>&1)" ;;
 	*"mem nodes"*) [ "$(id -u)" != 0 ] || check "$1: $2" bash -c "$2" ;;
 	*" record "*)

@@ -27,8 +27,8 @@
 
 static const char *place, *action = "";
 /* Something in each page of the table. */
-static volatile char *pages[NR_PAGES];
-static volatile char *hot;
+static _Atomic char *pages[NR_PAGES];
+static _Atomic char *hot;
 static char variable[SIZE + 2 * MIB];
 
 static int is(const char *word, const char *other)
@@ -44,12 +44,13 @@ static void fill(char *memory, size_t size)
 		err(1, "%s", place);
 	memset(memory, 1, size);
 	for (size_t at = 0; at < size; at += PAGE)
-		pages[filled++ % NR_PAGES] = memory + at;
+		pages[filled++ % NR_PAGES] = (void *)(memory + at);
 }
 
 static char *map(size_t size, int flags, int fd)
 {
-	return mmap(NULL, size, PROT_READ | PROT_WRITE, flags | (fd < 0 ? MAP_ANONYMOUS : 0), fd, 0);
+	flags |= fd < 0 ? MAP_ANONYMOUS : 0;
+	return mmap(NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0);
 }
 
 static char *advised(char *memory, int if_so)
@@ -92,9 +93,9 @@ static int allocate(void)
 
 		fill(advised(block + -(uintptr_t)block % PAGE, is(action, "madvise")), SIZE);
 	} else if (is(place, "second-block")) {
-		char *volatile first = malloc(SIZE / 2);
-
-		free(first);
+		pages[0] = malloc(SIZE / 2);
+		*pages[0] = 1;
+		free(pages[0]);
 		fill(malloc(SIZE), SIZE);
 	} else if (is(place, "heap")) {
 		fill_in_blocks((void *)PAGE);
@@ -111,6 +112,7 @@ static int allocate(void)
 
 static void map_table(void)
 {
+	int reserved = is(action, "hugetlb") || is(action, "postgres");
 	char *memory;
 
 	if (is(place, "pieces") && !is(action, "pieces")) {
@@ -127,12 +129,12 @@ static void map_table(void)
 		memory = map(SIZE, MAP_SHARED, open_tmpfs());
 	else
 		memory = map(SIZE, (is(place, "shared") ? MAP_SHARED : MAP_PRIVATE) |
-			     (is(action, "hugetlb") ? MAP_HUGETLB : 0), -1);
+			     (reserved ? MAP_HUGETLB : 0), -1);
 
 	if (is(place, "declined") && !is(action, "allow"))
 		madvise(memory, SIZE, MADV_NOHUGEPAGE);
 	fill(advised(memory, is(place, "prctl") ||
-		     (*action && !is(action, "collapse") && !is(action, "hugetlb"))), SIZE);
+		     (*action && !is(action, "collapse") && !reserved)), SIZE);
 
 	advised(memory, is(place, "late"));
 	if (is(action, "collapse"))
@@ -148,7 +150,7 @@ static __attribute__((noipa)) void update(long ms)
 		for (int i = 0; i < 20000; i++)
 			x = x * 6364136223846793005UL + *pages[x >> 32 & (NR_PAGES - 1)];
 		for (int i = 0; hot && i < 20000; i++)
-			__atomic_fetch_add(hot, 1, __ATOMIC_SEQ_CST);
+			++*hot;
 	}
 }
 

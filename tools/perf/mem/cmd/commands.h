@@ -11,5 +11,6 @@ int cmd_mem_pages(int argc, const char **argv, struct mem_options *mem);
 int cmd_mem_nodes(int argc, const char **argv, struct mem_options *mem);
 int cmd_mem_heatmap(int argc, const char **argv, struct mem_options *mem);
 int cmd_mem_export(int argc, const char **argv, struct mem_options *mem);
+int cmd_mem_advise(int argc, const char **argv, struct mem_options *mem);
 
 #endif /* __PERF_MEM_COMMANDS_H */

@@ -35,8 +35,8 @@ static int parse_symfs(const struct option *opt, const char *path, int unset)
 	return -1;
 }
 
-void mem_cmd__parse(struct mem_cmd *cmd, int argc, const char **argv,
-		    const struct option *options, const char * const *usage)
+int mem_cmd__parse(struct mem_cmd *cmd, int argc, const char **argv,
+		   const struct option *options, const char * const *usage)
 {
 	struct mem_options *mem = &cmd->input.mem;
 	/* A parent is searched later, so these make no abbreviation ambiguous. */
@@ -83,10 +83,13 @@ void mem_cmd__parse(struct mem_cmd *cmd, int argc, const char **argv,
 	};
 	const struct option *all = cmd->has_tables ? tables : input;
 
-	if (parse_options(argc, argv, all, usage, 0))
+	argc = parse_options(argc, argv, all, usage,
+			     cmd->has_command ? PARSE_OPT_STOP_AT_NON_OPTION : 0);
+	if (argc && !cmd->has_command)
 		usage_with_options_msg(usage, all, "unexpected argument '%s'", argv[0]);
 	if (cmd->view.csv && cmd->view.json)
 		usage_with_options_msg(usage, all, "--csv and --json exclude each other");
+	return argc;
 }
 
 int mem_cmd__open(struct mem_cmd *cmd)

@@ -20,14 +20,18 @@ struct mem_cmd {
 	struct mem_view_opts view;
 	bool has_tables;	/* it takes --stdio, --all, --csv and --json */
 	bool has_baseline;	/* and --baseline */
+	bool has_command;	/* words may follow the options */
 	const char *baseline;	/* its file, or NULL */
 	bool is_baseline;
 	struct mem_reader *reader;
 };
 
-/* Parses a subcommand's own @options and the common ones. Exits if they are wrong. */
-void mem_cmd__parse(struct mem_cmd *cmd, int argc, const char **argv,
-		    const struct option *options, const char * const *usage);
+/*
+ * Parses a subcommand's own @options and the common ones, and exits if they are
+ * wrong. Returns how many words are left in @argv.
+ */
+int mem_cmd__parse(struct mem_cmd *cmd, int argc, const char **argv,
+		   const struct option *options, const char * const *usage);
 /* Sets cmd->reader, or fails after saying why. */
 int mem_cmd__open(struct mem_cmd *cmd);
 /* Makes @baseline a copy of @cmd that has opened cmd->baseline, or fails likewise. */

@@ -20,13 +20,12 @@
 /* So a thread's arena must grow in one step, and blocks of middling size come from an arena. */
 #define ALL_BLOCKS	LARGE_BLOCKS ":glibc.malloc.top_pad=67108864"	\
 			":glibc.malloc.mmap_threshold=33554432"
-#define RUN_WITH(word, environment, rest)	\
-	{ word, "Run with " environment " " rest, environment }
-#define IF_FROM_MALLOC(environment)		\
-	{ "madvise", "Call " MADVISE ". If it is from malloc(), run with " environment " instead.", \
-	  environment }
-#define JEMALLOC(prefix)			\
-	RUN_WITH("jemalloc", prefix "MALLOC_CONF=thp:always", "(jemalloc 5.1 on).")
+#define PYTHON		"PYTHONMALLOC=malloc " ALL_BLOCKS
+#define JEMALLOC	"MALLOC_CONF=thp:always"
+#define MIMALLOC	"MIMALLOC_LARGE_OS_PAGES=1"
+#define NEW_GLIBC	" (glibc 2.35 on)."
+#define NEW_JEMALLOC	" (jemalloc 5.1 on)."
+#define OR_RUN_WITH	"Call " MADVISE ". If it is from malloc(), run with "
 
 enum action {
 	ACTION_HUGETLB,
@@ -100,16 +99,17 @@ static const struct mem_advice actions[] = {
 		"go",
 		"Go has no switch for it. Call syscall.Madvise() with MADV_HUGEPAGE on the bytes of each large slice, right after make().",
 	},
-	[ACTION_PYTHON]		= RUN_WITH("python", "PYTHONMALLOC=malloc " ALL_BLOCKS,
-					   "(glibc 2.35 on)."),
-	[ACTION_JEMALLOC]	= JEMALLOC(""),
-	[ACTION_JEMALLOC_JE]	= JEMALLOC("JE_"),
-	[ACTION_JEMALLOC_RJEM]	= JEMALLOC("_RJEM_"),
-	[ACTION_MIMALLOC]	= RUN_WITH("mimalloc", "MIMALLOC_LARGE_OS_PAGES=1", "(mimalloc)."),
-	[ACTION_MALLOC]		= RUN_WITH("malloc", LARGE_BLOCKS, "(glibc 2.35 on)."),
-	[ACTION_MALLOC_ALL]	= RUN_WITH("malloc", ALL_BLOCKS, "(glibc 2.35 on)."),
-	[ACTION_MAYBE_MALLOC]	= IF_FROM_MALLOC(LARGE_BLOCKS),
-	[ACTION_MAYBE_MALLOC_ALL] = IF_FROM_MALLOC(ALL_BLOCKS),
+	[ACTION_PYTHON] = { "python", "Run with " PYTHON NEW_GLIBC, PYTHON },
+	[ACTION_JEMALLOC] = { "jemalloc", "Run with " JEMALLOC NEW_JEMALLOC, JEMALLOC },
+	[ACTION_JEMALLOC_JE] = { "jemalloc", "Run with JE_" JEMALLOC NEW_JEMALLOC, "JE_" JEMALLOC },
+	[ACTION_JEMALLOC_RJEM] = {
+		"jemalloc", "Run with _RJEM_" JEMALLOC NEW_JEMALLOC, "_RJEM_" JEMALLOC
+	},
+	[ACTION_MIMALLOC] = { "mimalloc", "Run with " MIMALLOC " (for mimalloc).", MIMALLOC },
+	[ACTION_MALLOC] = { "malloc", "Run with " LARGE_BLOCKS NEW_GLIBC, LARGE_BLOCKS },
+	[ACTION_MALLOC_ALL] = { "malloc", "Run with " ALL_BLOCKS NEW_GLIBC, ALL_BLOCKS },
+	[ACTION_MAYBE_MALLOC] = { "madvise", OR_RUN_WITH LARGE_BLOCKS " instead.", LARGE_BLOCKS },
+	[ACTION_MAYBE_MALLOC_ALL] = { "madvise", OR_RUN_WITH ALL_BLOCKS " instead.", ALL_BLOCKS },
 	[ACTION_PIECES] = {
 		"pieces",
 		"It is mapped in pieces that are too small for a huge page. Take them from one large mapping, and call "
@@ -122,7 +122,7 @@ static const struct mem_advice actions[] = {
 };
 
 /* For private memory that is no stack and no variable. */
-static enum action by_allocator(const struct mem_pages_row *row, bool has_heap)
+static enum action by_allocator(const struct mem_reader *reader, const struct mem_pages_row *row)
 {
 	const struct mem_mapping *mapping = row->area->mapping;
 	bool is_arena = mapping->use == MEM_USE_MALLOC_ARENA;
@@ -135,6 +135,9 @@ static enum action by_allocator(const struct mem_pages_row *row, bool has_heap)
 		return ACTION_JAVA;
 	if (!from_malloc && (runtime & MEM_RUNTIME_GO))
 		return ACTION_GO;
+	/* Allocators go by the general mode and size, and know nothing of the knob for 2M. */
+	if (reader->residency.modes.anon_2m)
+		return in_pieces ? ACTION_PIECES : ACTION_MADVISE;
 	if (runtime & MEM_RUNTIME_JEMALLOC) {
 		if (runtime & MEM_RUNTIME_PREFIX_RJEM)
 			return ACTION_JEMALLOC_RJEM;
@@ -147,7 +150,7 @@ static enum action by_allocator(const struct mem_pages_row *row, bool has_heap)
 
 	/* --heap sees every block of a program that loads glibc. */
 	if ((runtime & MEM_RUNTIME_NO_SWITCH) ||
-	    (!from_malloc && has_heap && (runtime & MEM_RUNTIME_GLIBC)))
+	    (!from_malloc && reader->totals.heap.recorded && (runtime & MEM_RUNTIME_GLIBC)))
 		return in_pieces ? ACTION_PIECES : ACTION_MADVISE;
 	if (is_arena || in_pieces)
 		return ACTION_MALLOC_ALL;
@@ -189,7 +192,7 @@ static enum action choose(const struct mem_reader *reader, const struct mem_page
 	else if (mapping->use == MEM_USE_BSS && !row->huge.site)
 		action = ACTION_VARIABLE;
 	else
-		action = by_allocator(row, reader->totals.heap.recorded);
+		action = by_allocator(reader, row);
 
 	/* These runtimes do the advising themselves, and their users can't reach the call. */
 	if (action == ACTION_JAVA || action == ACTION_GO)

@@ -17,7 +17,7 @@
 /* From this size on, a mapping holds an aligned 2M wherever it lies. */
 #define LARGE		(2 * MEM_REGION_SIZE)
 
-const char mem_neighbours__label[] = "[small mappings]";
+const char * const mem_neighbours__label = "[small mappings]";
 
 struct mem_run {
 	u64 start, end;
@@ -82,7 +82,8 @@ static int add_piece(struct mem_neighbours *neighbours, const struct mem_mapping
 	struct mem_run *run;
 
 	if (realloc_array_as_needed(neighbours->runs, neighbours->max_runs, (size_t)number, NULL) ||
-	    realloc_array_as_needed(neighbours->run_of, neighbours->max_ids, (size_t)piece->id, NULL))
+	    realloc_array_as_needed(neighbours->run_of, neighbours->max_ids, (size_t)piece->id,
+				    NULL))
 		return -ENOMEM;
 
 	neighbours->run_of[piece->id] = number;

@@ -194,7 +194,7 @@ const char *mem_pages_verdict__name(enum mem_pages_verdict verdict);
 const char *mem_pages_verdict__text(enum mem_pages_verdict verdict);
 
 /* neighbours.c */
-extern const char mem_neighbours__label[];
+extern const char * const mem_neighbours__label;
 
 void mem_neighbours__init(struct mem_neighbours *neighbours, struct mem_reader *reader);
 void mem_neighbours__exit(struct mem_neighbours *neighbours);

@@ -309,7 +309,8 @@ static void print_advice(void *priv, size_t index, bool all __maybe_unused, FILE
 	const struct mem_advice *advice = &row->huge.advice;
 	const char *link, *name = mem_pages__where(pages, row, &link);
 
-	mem_view__name(out, fprintf(out, INDENT "%.1f MiB%s", mib(row->huge.size), link), name, NULL);
+	mem_view__name(out, fprintf(out, INDENT "%.1f MiB%s", mib(row->huge.size), link), name,
+		       NULL);
 	if (advice->setting)
 		fprintf(out, INDENT "As root: %s\n", advice->setting);
 	mem_view__wrap(out, INDENT, advice->text);
@@ -414,7 +415,8 @@ static void print_legend(void *priv __maybe_unused, FILE *out)
 	      "           that huge pages would relieve. It is no forecast of run time.\n"
 	      "Used       How much of the huge pages the program would use.\n"
 	      "Extra MiB  The rest: the memory that they would cost. ~ marks an estimate.\n"
-	      "Candidate  The rank of the best candidate whose pages are largely the site's.\n", out);
+	      "Candidate  The rank of the best candidate whose pages are largely the site's.\n",
+	      out);
 }
 
 enum { MAPPINGS, SITES, CANDIDATES, CHANGES };

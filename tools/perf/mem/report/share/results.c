@@ -65,7 +65,7 @@ static int add_result(struct share *share, const struct share_finding *finding,
 		.few_samples	= share_finding__has_few_samples(finding),
 		.advice		= *text ? strdup(text) : NULL,
 		.where		= strdup(advice->name),
-		.time_percent	= share__time_percent(share, cost),
+		.time_percent	= share__cost_percent(share, cost),
 	};
 	if (!result->where || (*text && !result->advice))
 		return -ENOMEM;
@@ -85,7 +85,7 @@ static int add_result(struct share *share, const struct share_finding *finding,
 				mem_set__exit(&codes);
 				return PTR_ERR(code);
 			}
-			code->time_percent += share__time_percent(share, sample->cost);
+			code->time_percent += share__cost_percent(share, sample->cost);
 		}
 	}
 	mem_set__seal(&codes);
@@ -109,7 +109,10 @@ int share__results(struct share *share, const struct share_results **results)
 	if (err)
 		return err;
 	*results = &share->results;
-	share->results.too_little = share__too_little(share, NOTABLE);
+	if (share->is_timed)
+		share->results.too_little = share__too_little(share, NOTABLE);
+	else if (!share->has_writes)
+		share->results.too_little = "No store was sampled.";
 	share->results.all = calloc(2 * share->nr_findings + 1, sizeof(*share->results.all));
 	if (!share->results.all)
 		return -ENOMEM;
@@ -125,7 +128,6 @@ int share__results(struct share *share, const struct share_results **results)
 		if (finding->verdict & SHARE_TRUE)
 			err = err ?: add_result(share, finding, &advice, false);
 	}
-	if (share->is_timed)
-		qsort(share->results.all, share->results.nr, sizeof(*share->results.all), by_time);
+	qsort(share->results.all, share->results.nr, sizeof(*share->results.all), by_time);
 	return err;
 }

@@ -23,7 +23,7 @@ struct share_result {
 	const char *why_no_fix;		/* for false sharing without advice; may be NULL */
 	const char *kind;		/* of true sharing: "lock", "spin", "data", ...; or NULL */
 	char *where;			/* "stats (server.c:41)"; never NULL */
-	double time_percent;		/* NAN unless the samples stand for time */
+	double time_percent;		/* of a PMU's samples, by their latency */
 	struct share_code *instructions;
 	size_t nr_instructions;
 };

@@ -1,7 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What the kernel said of the sampled processes' memory, and its entries in
- * util/mem/format/carrier.h. Documentation/admin-guide/perf-phys/residency.rst has the rules.
+ * util/mem/format/carrier.h. Each field is a word, and each end is exclusive.
+ *
+ *   1 modes	struct thp_modes, as they were when the recording ended
+ *   2 mapping	struct vma_facts: of the mapping that was at those addresses at that time
+ *   3 name	that of the mapping before it: up to 16 words of text, padded with zeros
+ *   4 runs	struct resident_run for the mapping before it; they may take several entries
+ *
+ * A reader skips kinds that it doesn't know, and further words in kinds 1 and 2.
+ * After a later version or a damaged entry, it leaves all out, says so, and fails.
  */
 #ifndef __PERF_RESIDENCY_FORMAT_H
 #define __PERF_RESIDENCY_FORMAT_H

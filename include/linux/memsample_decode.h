@@ -19,6 +19,7 @@ struct pt_regs;
 #define MEMSAMPLE_LOAD		0x1
 #define MEMSAMPLE_STORE		0x2
 #define MEMSAMPLE_LOCK		0x4
+#define MEMSAMPLE_PREFETCH	0x8
 #define MEMSAMPLE_MODIFY	(MEMSAMPLE_LOAD | MEMSAMPLE_STORE)
 
 /* Why an instruction gives no address. */
@@ -62,7 +63,7 @@ enum memsample_width {
  * @shift: log2 of the scale
  * @index_width: enum memsample_width
  * @width: enum memsample_width
- * @op: MEMSAMPLE_LOAD, MEMSAMPLE_STORE and MEMSAMPLE_LOCK
+ * @op: MEMSAMPLE_LOAD, MEMSAMPLE_STORE, MEMSAMPLE_LOCK and MEMSAMPLE_PREFETCH
  */
 struct memsample_operand {
 	s64 disp;
@@ -94,6 +95,7 @@ enum memsample_flow {
  * @flow: enum memsample_flow
  * @repeat: the register that counts repetitions, or MEMSAMPLE_REG_NONE
  * @link: the register that holds a return's target, or MEMSAMPLE_REG_NONE
+ * @slow: it takes long whatever the caches hold, as a division does
  */
 struct memsample_insn {
 	struct memsample_operand operand[2];
@@ -103,6 +105,7 @@ struct memsample_insn {
 	u8 flow;
 	u8 repeat;
 	u8 link;
+	bool slow;
 };
 
 struct memsample_access {
@@ -151,6 +154,25 @@ memsample_insn_add(struct memsample_insn *insn, u8 op, u8 base, s64 disp)
 		.op = op,
 	};
 	return operand;
+}
+
+/*
+ * A prefetch is decoded as MEMSAMPLE_SKIP_HINT, and counts no operand. But it can
+ * stall on a TLB miss, so the first operand has its address, for memsample_resolve().
+ */
+static inline bool memsample_insn_prefetches(const struct memsample_insn *insn)
+{
+	return insn->operand[0].op & MEMSAMPLE_PREFETCH;
+}
+
+/* A decoder's result, once it has added the operands. */
+static inline enum memsample_skip memsample_insn_finish(struct memsample_insn *insn,
+							enum memsample_skip skip)
+{
+	if (!memsample_insn_prefetches(insn))
+		return skip;
+	insn->nr_operands = 0;
+	return MEMSAMPLE_SKIP_HINT;
 }
 
 /* Each architecture has these. */

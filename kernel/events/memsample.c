@@ -10,7 +10,6 @@
 #define pr_fmt(fmt) "memsample: " fmt
 
 #include <linux/hrtimer.h>
-#include <linux/prandom.h>
 #include <linux/random.h>
 #include <linux/sched/clock.h>
 #include <linux/slab.h>
@@ -22,13 +21,6 @@
 #define VALID_CONFIG	(BIT(MEMSAMPLE_CONFIG_LOADS) | BIT(MEMSAMPLE_CONFIG_STORES))
 
 static DEFINE_PER_CPU(struct list_head, running_events);
-static DEFINE_PER_CPU(struct rnd_state, random_state);
-
-/* Cheap, and safe in any interrupt. Interrupts must be off. */
-u32 memsample_random(void)
-{
-	return prandom_u32_state(this_cpu_ptr(&random_state));
-}
 
 static u64 tick_period(struct perf_event *event)
 {
@@ -46,7 +38,8 @@ static u64 tick_period(struct perf_event *event)
  */
 static ktime_t next_interval(struct perf_event *event)
 {
-	u32 random = memsample_random();
+	struct memsample_event *ms = event->pmu_private;
+	u32 random = prandom_u32_state(&ms->random);
 	u64 period = tick_period(event);
 
 	return min_t(u64, period - period / 8 + mul_u64_u32_shr(period / 4, random, 32), KTIME_MAX);
@@ -232,6 +225,7 @@ static int memsample_event_init(struct perf_event *event)
 	event->pmu_private = ms;
 	ms->event = event;
 	ms->want = wanted_accesses(event->attr.config);
+	prandom_seed_state(&ms->random, get_random_u64());
 	memsample_access_init(ms);
 
 	/*
@@ -275,7 +269,6 @@ static int __init memsample_init(void)
 
 	for_each_possible_cpu(cpu)
 		INIT_LIST_HEAD(per_cpu_ptr(&running_events, cpu));
-	prandom_seed_full_state(&random_state);
 
 	err = memsample_breakpoint_init();
 	return err ?: perf_pmu_register(&memsample_pmu, "memsample", -1);

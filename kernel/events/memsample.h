@@ -6,6 +6,7 @@
 #include <linux/memsample_decode.h>
 #include <linux/percpu.h>
 #include <linux/perf_event.h>
+#include <linux/prandom.h>
 
 #include "memsample_breakpoint.h"
 
@@ -50,6 +51,7 @@ static inline void memsample_count(enum memsample_stat stat)
  * @want: MEMSAMPLE_LOAD, MEMSAMPLE_STORE or both
  * @by_frequency: hw.sample_period holds a frequency
  * @turn: alternates between the accesses of an instruction that has two
+ * @random: cheap, and safe in any interrupt
  * @picker: chooses the instruction for a tick
  * @breakpoint: catches that instruction
  * @pick: the instruction that the last tick chose, until the task executes it
@@ -67,6 +69,7 @@ struct memsample_event {
 	unsigned int want;
 	bool by_frequency;
 	unsigned int turn;
+	struct rnd_state random;
 	struct memsample_picker picker;
 	struct memsample_breakpoint breakpoint;
 	struct {
@@ -84,18 +87,15 @@ static inline bool memsample_is_throttled(const struct perf_event *event)
 	return READ_ONCE(event->hw.interrupts) == U64_MAX;
 }
 
-/* memsample.c */
-u32 memsample_random(void);
-
 /* memsample_access.c */
-enum memsample_skip memsample_decode_user(struct memsample_insn *insn, u64 ip);
 void memsample_access_init(struct memsample_event *ms);
 void memsample_tick(struct memsample_event *ms, struct pt_regs *regs, u64 period);
 void memsample_resume_pick(struct memsample_event *ms);
 void memsample_abandon_pick(struct memsample_event *ms);
 
 /* memsample_block.c */
-u64 memsample_pick_in_block(const struct memsample_regs *regs, unsigned int want);
+u64 memsample_pick_in_block(const struct memsample_regs *regs, unsigned int want,
+			    struct rnd_state *random);
 
 /* memsample_sysfs.c */
 extern const struct attribute_group *memsample_attr_groups[];

@@ -11,13 +11,13 @@
 #define pr_fmt(fmt) "memsample: " fmt
 
 #include <linux/perf_page_walk.h>
-#include <linux/sizes.h>
 #include <linux/uaccess.h>
 
 #include <asm/memsample.h>
 #include <asm/perf_page_walk.h>
 
 #include "memsample.h"
+#include "memsample_user.h"
 
 /* The breakpoint is armed anew in each time slice, which is slow in a virtual machine. */
 #define MAX_SLICES_PER_PICK	4
@@ -31,29 +31,6 @@ static const enum memsample_stat skip_stats[] = {
 	[MEMSAMPLE_SKIP_UNKNOWN]	= MEMSAMPLE_STAT_SKIP_UNKNOWN,
 };
 
-static bool read_code(struct memsample_picker *picker, void *to, u64 from, size_t size)
-{
-	return from < TASK_SIZE_MAX && !copy_from_user_nofault(to, u64_to_user_ptr(from), size);
-}
-
-/* Decodes the instruction at @ip in current's memory. */
-enum memsample_skip memsample_decode_user(struct memsample_insn *insn, u64 ip)
-{
-	u8 code[MEMSAMPLE_INSN_MAX];
-	size_t size = min_t(size_t, sizeof(code), SZ_4K - ip % SZ_4K);
-
-	if (!read_code(NULL, code, ip, size)) {
-		memsample_insn_init(insn);
-		return MEMSAMPLE_SKIP_UNKNOWN;
-	}
-
-	/* The instruction may well end before a page that can't be read. */
-	if (size < sizeof(code) && read_code(NULL, code + size, ip + size, sizeof(code) - size))
-		size = sizeof(code);
-
-	return memsample_decode(insn, code, size);
-}
-
 static u64 data_source(unsigned int op)
 {
 	u64 source = PERF_MEM_NA & ~(PERF_MEM_S(OP, NA) | PERF_MEM_S(LOCK, NA));
@@ -62,6 +39,8 @@ static u64 data_source(unsigned int op)
 		source |= PERF_MEM_S(OP, LOAD);
 	if (op & MEMSAMPLE_STORE)
 		source |= PERF_MEM_S(OP, STORE);
+	if (op & MEMSAMPLE_PREFETCH)
+		source |= PERF_MEM_S(OP, PFETCH);
 	if (op & MEMSAMPLE_LOCK)
 		source |= PERF_MEM_S(LOCK, LOCKED);
 	return source;
@@ -78,7 +57,7 @@ static void output_sample(struct memsample_event *ms, const struct memsample_acc
 	perf_sample_data_init(&data, 0, period);
 	data.addr = access->addr;
 	/* As with hardware, a read-modify-write is just a store to an event for stores. */
-	data.data_src.val = data_source(access->op & (ms->want | MEMSAMPLE_LOCK));
+	data.data_src.val = data_source(access->op & (ms->want | ~MEMSAMPLE_MODIFY));
 	data.sample_flags |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
 	if (event->attr.sample_type & (PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE))
 		perf_sample_save_pages_ahead(&data, access->op & MEMSAMPLE_STORE);
@@ -100,7 +79,7 @@ static enum memsample_stat find_access(struct memsample_event *ms,
 	enum memsample_skip skip;
 
 	skip = memsample_decode_user(&insn, values->reg[MEMSAMPLE_REG_IP]);
-	if (!skip)
+	if (!skip || memsample_insn_prefetches(&insn))
 		skip = memsample_resolve(&insn, values, ms->want, ms->turn++, access);
 	if (skip)
 		return skip_stats[skip];
@@ -226,7 +205,7 @@ void memsample_tick(struct memsample_event *ms, struct pt_regs *regs, u64 period
 	}
 
 	memsample_abandon_pick(ms);
-	addr = memsample_pick_in_block(&values, ms->want);
+	addr = memsample_pick_in_block(&values, ms->want, &ms->random);
 	skip = addr ? MEMSAMPLE_EXACT : memsample_pick(&ms->picker, &values, ms->want, &addr);
 	if (skip) {
 		memsample_count(skip_stats[skip]);
@@ -249,6 +228,6 @@ void memsample_tick(struct memsample_event *ms, struct pt_regs *regs, u64 period
 
 void memsample_access_init(struct memsample_event *ms)
 {
-	ms->picker.read = read_code;
+	ms->picker.read = memsample_read_user;
 	ms->breakpoint.hit = pick_reached;
 }

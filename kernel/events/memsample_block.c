@@ -10,6 +10,7 @@
 #include <linux/moduleparam.h>
 
 #include "memsample.h"
+#include "memsample_user.h"
 
 #undef MODULE_PARAM_PREFIX
 #define MODULE_PARAM_PREFIX "memsample."
@@ -26,7 +27,8 @@ MODULE_PARM_DESC(block_ticks, "Interrupts arrive only between basic blocks, as i
  * Returns 0, which leaves the tick to the usual picker, if there is none or if
  * ticks can land on any instruction.
  */
-u64 memsample_pick_in_block(const struct memsample_regs *regs, unsigned int want)
+u64 memsample_pick_in_block(const struct memsample_regs *regs, unsigned int want,
+			    struct rnd_state *random)
 {
 	u64 addr = regs->reg[MEMSAMPLE_REG_IP], pick = 0;
 	unsigned int seen = 0;
@@ -41,7 +43,7 @@ u64 memsample_pick_in_block(const struct memsample_regs *regs, unsigned int want
 		/* The nth access replaces the pick one time in n, so all are equally likely. */
 		if (!memsample_decode_user(&insn, addr) &&
 		    !memsample_resolve(&insn, regs, want, 0, &access) &&
-		    !reciprocal_scale(memsample_random(), ++seen))
+		    !reciprocal_scale(prandom_u32_state(random), ++seen))
 			pick = addr;
 
 		/* A repeated string instruction is a loop of its own. */

@@ -4,7 +4,8 @@
  *
  * A CPU takes an interrupt once the oldest instruction has retired, so a tick
  * lands just after the access that stalled. The picker prefers that access,
- * and otherwise follows the code to the next one.
+ * and otherwise follows the code to the next one. A prefetch counts only if it
+ * is what stalled. After a slow instruction, the time is no access's.
  *
  * Picking is guesswork. That is safe, because the address comes from decoding
  * again where the breakpoint fires. A breakpoint inside an instruction, or on
@@ -71,6 +72,11 @@ static const struct memsample_operand *wanted_operand(const struct memsample_ins
 	return NULL;
 }
 
+static bool is_wanted_prefetch(const struct memsample_insn *insn, unsigned int want)
+{
+	return (want & MEMSAMPLE_LOAD) && memsample_insn_prefetches(insn);
+}
+
 enum memsample_skip memsample_resolve(const struct memsample_insn *insn,
 				      const struct memsample_regs *regs, unsigned int want,
 				      unsigned int turn, struct memsample_access *access)
@@ -78,6 +84,8 @@ enum memsample_skip memsample_resolve(const struct memsample_insn *insn,
 	const struct memsample_operand *operand = wanted_operand(insn, want, turn);
 	u64 index, offset;
 
+	if (is_wanted_prefetch(insn, want))
+		operand = &insn->operand[0];
 	if (!operand)
 		return MEMSAMPLE_SKIP_NO_ACCESS;
 	if (insn->repeat != MEMSAMPLE_REG_NONE && !narrow(regs->reg[insn->repeat], operand->width))
@@ -180,7 +188,7 @@ static u64 target_addr(const struct step *step)
 
 static bool is_wanted(const struct search *s, const struct step *step)
 {
-	return wanted_operand(&step->insn, s->want, 0);
+	return !step->insn.slow && wanted_operand(&step->insn, s->want, 0);
 }
 
 /* The instruction accesses memory, or may, but its address can't be computed. */
@@ -203,7 +211,15 @@ static bool is_resting(struct search *s, u64 addr)
 struct behind {
 	struct step last;	/* it ends at the IP, or at a conditional branch that does */
 	u64 access;		/* the nearest wanted access, however far back */
+	bool slow;		/* such an instruction leads to the IP, with no access between */
 };
+
+/* A few quick instructions may retire together with the slow one. */
+static bool leaves_slow(const struct step *step, bool was_slow)
+{
+	return step->insn.slow || (was_slow && step->skip == MEMSAMPLE_SKIP_NO_ACCESS &&
+				   step->insn.flow <= MEMSAMPLE_FLOW_BRANCH);
+}
 
 /*
  * Variable-length code can't be decoded backwards. But decoding forwards from
@@ -230,6 +246,7 @@ static bool sweep(struct search *s, u64 addr, struct behind *behind)
 			behind->last = step;
 		if (is_wanted(s, &step))
 			behind->access = step.addr;
+		behind->slow = leaves_slow(&step, behind->slow);
 	}
 	return addr == s->ip;
 }
@@ -252,19 +269,23 @@ static void look_around_loop(struct search *s, struct behind *behind)
 {
 	struct step step, last = {};
 	u64 addr = s->ip;
+	bool slow = false;
 
 	for (int i = 0; i < LOOP_INSNS && step_to(s, addr, &step); i++) {
 		bool jump = step.insn.flow == MEMSAMPLE_FLOW_JUMP;
 
 		if ((jump || step.insn.flow == MEMSAMPLE_FLOW_BRANCH) &&
 		    target_addr(&step) <= s->ip) {
-			if (target_addr(&step) == s->ip)
+			if (target_addr(&step) == s->ip) {
 				behind->last = last;
+				behind->slow = slow;
+			}
 			return;
 		}
 		if (jump || step.insn.flow == MEMSAMPLE_FLOW_END)
 			return;
 		last = step;
+		slow = leaves_slow(&step, slow);
 		addr = next_addr(&step);
 	}
 }
@@ -364,9 +385,12 @@ static u64 choose(struct search *s)
 	if (is_repeating(s))
 		return s->ip;
 	look_around_loop(s, &behind);
+	if (behind.slow)
+		return 0;
 
 	if (behind.last.insn.flow == MEMSAMPLE_FLOW_NEXT) {
-		if (is_wanted(s, &behind.last) && !is_resting(s, behind.last.addr))
+		if ((is_wanted(s, &behind.last) || is_wanted_prefetch(&behind.last.insn, s->want)) &&
+		    !is_resting(s, behind.last.addr))
 			return behind.last.addr;
 		/* Don't charge a gather's time to some other access. */
 		if (is_inexact(behind.last.skip) && behind.last.skip != MEMSAMPLE_SKIP_UNKNOWN) {

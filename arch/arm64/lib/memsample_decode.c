@@ -62,8 +62,10 @@ static enum memsample_skip single(struct memsample_insn *insn, u32 word, s64 dis
 		return based(insn, word, direction(word), disp);
 	if (is_simd(word))
 		return size ? MEMSAMPLE_SKIP_UNKNOWN : based(insn, word, direction(word), disp);
-	if (size == 3 && opc == 2)
+	if (size == 3 && opc == 2 && field(word, 4, 3) == 3)	/* rprfm takes a range */
 		return MEMSAMPLE_SKIP_HINT;
+	if (size == 3 && opc == 2)
+		return based(insn, word, MEMSAMPLE_LOAD | MEMSAMPLE_PREFETCH, disp);
 	if (size >= 2 && opc == 3)
 		return MEMSAMPLE_SKIP_UNKNOWN;
 	return based(insn, word, MEMSAMPLE_LOAD, disp);		/* sign-extending */
@@ -214,6 +216,17 @@ static void decode_flow(struct memsample_insn *insn, u32 word)
 	}
 }
 
+static bool is_slow(u32 word)
+{
+	return (word & 0x7fe0f800) == 0x1ac00800 ||		/* udiv, sdiv */
+	       (word & 0xff20fc00) == 0x1e201800 ||		/* fdiv */
+	       (word & 0xbfa0fc00) == 0x2e20fc00 ||		/* on vectors */
+	       (word & 0xff3ffc00) == 0x1e21c000 ||		/* fsqrt */
+	       (word & 0xbfbffc00) == 0x2ea1f800 ||		/* on vectors */
+	       (word & 0xffffff00) == 0xd53be000 ||		/* mrs of the counter */
+	       (word & 0xffe0001f) == 0xd4000001;		/* svc */
+}
+
 enum memsample_skip memsample_decode(struct memsample_insn *insn, const u8 *code, size_t size)
 {
 	u32 word;
@@ -227,9 +240,12 @@ enum memsample_skip memsample_decode(struct memsample_insn *insn, const u8 *code
 	for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {
 		const struct insn_class *class = &classes[i];
 
-		if ((word & class->mask) == class->value)
-			return class->decode ? class->decode(insn, word) : class->skip;
+		if ((word & class->mask) != class->value)
+			continue;
+		return class->decode ? memsample_insn_finish(insn, class->decode(insn, word)) :
+				       class->skip;
 	}
 	decode_flow(insn, word);
+	insn->slow = is_slow(word);
 	return MEMSAMPLE_SKIP_NO_ACCESS;
 }

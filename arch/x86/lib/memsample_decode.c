@@ -338,6 +338,28 @@ static enum memsample_flow flow(const struct x86_opcode *opcode)
 	}
 }
 
+/* Not pause or a fence: their time does belong to the accesses around them. */
+static bool is_slow(const struct fields *f)
+{
+	const struct x86_opcode *opcode = &f->opcode;
+
+	if (opcode->map == X86_MAP_BASE)			/* div, idiv */
+		return (opcode->byte | 1) == 0xf7 && opcode->group >= 6;
+	if (opcode->map == X86_MAP_0F && (opcode->byte == 0x51 || opcode->byte == 0x5e))
+		return true;					/* SIMD sqrt and div */
+
+	switch (operation(opcode)) {
+	case OP_0F(0x05): case OP_0F(0x31): case OP_0F(0xa2):	/* syscall, rdtsc, cpuid */
+		return true;
+	case OP_0F(0x01):					/* rdtscp */
+		return f->raw.modrm.bytes[0] == 0xf9;
+	case OP_0F(0xc7):					/* rdrand, rdseed */
+		return f->raw.modrm.bytes[0] >= 0xf0;
+	default:
+		return false;
+	}
+}
+
 enum memsample_skip memsample_decode(struct memsample_insn *insn, const u8 *code, size_t size)
 {
 	struct fields f = { .segment = MEMSAMPLE_REG_NONE };
@@ -351,6 +373,7 @@ enum memsample_skip memsample_decode(struct memsample_insn *insn, const u8 *code
 	if (insn->flow != MEMSAMPLE_FLOW_NEXT && f.operand16)
 		return MEMSAMPLE_SKIP_UNKNOWN;
 	insn->length = f.raw.length;
+	insn->slow = is_slow(&f);
 	insn->target = (s64)f.raw.immediate.value + insn->length;
 
 	if (f.raw.modrm.nbytes && X86_MODRM_MOD(f.raw.modrm.bytes[0]) != 3) {
@@ -361,5 +384,5 @@ enum memsample_skip memsample_decode(struct memsample_insn *insn, const u8 *code
 	} else if (f.lock) {
 		return MEMSAMPLE_SKIP_UNKNOWN;
 	}
-	return decode_implicit(insn, &f);
+	return memsample_insn_finish(insn, decode_implicit(insn, &f));
 }

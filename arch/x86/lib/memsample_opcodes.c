@@ -20,6 +20,7 @@
 #define STORE		MEMSAMPLE_STORE
 #define MODIFY		MEMSAMPLE_MODIFY
 #define LOCKED		(MEMSAMPLE_MODIFY | MEMSAMPLE_LOCK)
+#define PREFETCH	(MEMSAMPLE_LOAD | MEMSAMPLE_PREFETCH)
 #define UNUSED		(MEMSAMPLE_SKIP_NO_ACCESS << SKIP_SHIFT)
 #define HINT		(MEMSAMPLE_SKIP_HINT << SKIP_SHIFT)
 #define VSIB		(MEMSAMPLE_SKIP_VECTOR << SKIP_SHIFT)
@@ -95,11 +96,11 @@ static const struct rule base_map[] = {
 static const struct rule integer_0f[] = {
 	{ 0xb6, 0xb7, ANY, LOAD },			/* movzx */
 	{ 0xbc, 0xbf, ANY, LOAD },			/* bsf, bsr, movsx */
-	{ 0x18, 0x18, ANY, HINT, GROUP(0, 3) },		/* prefetch */
+	{ 0x18, 0x18, ANY, PREFETCH, GROUP(0, 3) },
 	{ 0x1c, 0x1c, NP, HINT, GROUP(0, 0) },		/* cldemote */
 	{ 0x18, 0x1f, ANY, UNUSED },			/* nop */
 	{ 0x00, 0x03, ANY, INEXACT },			/* descriptor tables */
-	{ 0x0d, 0x0d, ANY, HINT },			/* prefetchw */
+	{ 0x0d, 0x0d, ANY, PREFETCH },			/* prefetchw */
 	{ 0x40, 0x4f, ANY, LOAD },			/* cmov loads even if false */
 	{ 0x90, 0x9f, ANY, STORE },			/* setcc */
 	{ 0xa3, 0xa3, ANY, INEXACT },			/* bt: a register moves the address */

@@ -182,8 +182,8 @@ static void fuzz_picker(struct memsample_picker *picker, struct memsample_regs *
 		return;
 
 	picks++;
-	require(decode_text(&insn, pick) == MEMSAMPLE_EXACT);
-	require((insn.operand[0].op | insn.operand[insn.nr_operands - 1].op) & want);
+	require(decode_text(&insn, pick) == MEMSAMPLE_EXACT || memsample_insn_prefetches(&insn));
+	require((insn.operand[0].op | insn.operand[1].op) & want);
 	if (one_in(2))
 		arch->pick_ran(picker, pick);
 	else

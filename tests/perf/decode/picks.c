@@ -15,6 +15,10 @@
 #define LOAD		"mov (%rsi), %rax;"
 #define STORE		"mov %rax, (%rdi);"
 #define INEXACT		"bt %rax, (%rdi);"
+#define PREFETCH	"prefetcht0 (%rdx);"
+#define DIVIDE		"divq (%rsi);"
+#define CLOCK		"rdtsc;"
+#define SPIN		"pause;"
 #define COMPUTE		"add $1, %rax;"
 #define BRANCH(to)	"jne " to ";"
 #define JUMP(to)	"jmp " to ";"
@@ -23,6 +27,10 @@
 #define LOAD		"ldr x0, [x1];"
 #define STORE		"str x0, [x2];"
 #define INEXACT		".inst 0xf8200420;"	/* ldraa x0, [x1] */
+#define PREFETCH	"prfm pldl1keep, [x3];"
+#define DIVIDE		"udiv x0, x0, x1;"
+#define CLOCK		"mrs x0, cntvct_el0;"
+#define SPIN		"yield;"
 #define COMPUTE		"add x0, x0, 1;"
 #define BRANCH(to)	"b.ne " to ";"
 #define JUMP(to)	"b " to ";"
@@ -58,6 +66,14 @@ PICKS("out of a loop that has no access", 3, 0, "1:" COMPUTE TICK COMPUTE BRANCH
 PICKS("through a jump", 3, 0, TICK JUMP("1f") LOAD "1:" PICK STORE);
 PICKS("the same after one miss", 3, 1, TICK BRANCH("1f") PICK LOAD "1:" STORE);
 PICKS("the other way after two", 3, 2, TICK BRANCH("1f") LOAD LOAD "1:" PICK STORE);
+PICKS("a prefetch before the tick", 3, 0, LOAD PICK PREFETCH TICK LOAD);
+PICKS("but none after it", 3, 0, COMPUTE TICK PREFETCH PICK LOAD);
+PICKS("nor for stores", 2, 0, PREFETCH TICK PICK STORE);
+PICKS("an access since a division", 3, 0, DIVIDE PICK LOAD TICK STORE);
+PICKS("the load that a thread spins on", 3, 0, "1:" SPIN TICK PICK LOAD BRANCH("1b"));
+PICKS_NOTHING("nothing after a division", 3, LOAD DIVIDE TICK STORE);
+PICKS_NOTHING("nor soon after reading the clock", 3, CLOCK COMPUTE TICK LOAD);
+PICKS_NOTHING("nor where a loop ends with one", 3, STORE TICK LOAD DIVIDE COMPUTE BRANCH("8b"));
 PICKS_NOTHING("nothing after an inexact access", 3, INEXACT TICK LOAD);
 PICKS_NOTHING("nothing in a loop of them", 3, LOAD "1:" COMPUTE TICK INEXACT BRANCH("1b") LOAD);
 PICKS_NOTHING("nothing in an endless loop", 3, TICK COMPUTE JUMP("8b") LOAD);

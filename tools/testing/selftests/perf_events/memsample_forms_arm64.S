@@ -134,13 +134,6 @@ repeat
 	ldr	q0, data_area + 0x6130
 end
 
-form "load after a prefetch"
-repeat
-	prfm	pldl1keep, [x8, 24]
-	expect	OP_LOAD, 8
-	ldr	x0, [x8, 8]
-end
-
 form "TLS load"
 repeat
 	mrs	x0, tpidr_el0

@@ -111,11 +111,10 @@ repeat
 	addq	$1, 0x9010(%r8)
 end
 
-form "load after lea, nop and prefetch"
+form "load after lea and nop"
 repeat
 	lea	8(%r8), %rax
 	nopl	16(%r8)
-	prefetcht0 24(%r8)
 	expect	OP_LOAD, 8
 	mov	(%rax), %rax
 end

@@ -36,7 +36,7 @@ static u64 registers_of(const struct memsample_insn *insn)
 {
 	u64 used = BIT_ULL(insn->repeat);
 
-	for (int i = 0; i < insn->nr_operands; i++) {
+	for (int i = 0; i < insn->nr_operands + memsample_insn_prefetches(insn); i++) {
 		const struct memsample_operand *operand = &insn->operand[i];
 
 		used |= BIT_ULL(operand->segment) | BIT_ULL(operand->base) |
@@ -181,7 +181,7 @@ int tick_thread__place_tick(struct tick_thread *thread, const struct memsample_a
 
 	size = min_t(u64, sizeof(pick->code), thread->picking->mapping.end - pick->ip);
 	if (!read_for_picker(&thread->picker, pick->code, pick->ip, size) ||
-	    arch->decode(&insn, pick->code, size))
+	    (arch->decode(&insn, pick->code, size) && !memsample_insn_prefetches(&insn)))
 		return TICK_SKIP_CODE_CHANGED;
 	pick->length = insn.length;
 

@@ -169,13 +169,19 @@ static const struct {
 	const char *name;
 	void (*run)(long ms, long number);
 } programs[] = {
+	{ "arena", run_arena },
 	{ "forms", run_forms },
 	{ "gaps", run_gaps },
 	{ "generated", run_generated },
 	{ "loops", outer },
+	{ "phases", run_phases },
+	{ "prefetch", run_prefetch },
 	{ "replaced", run_replaced },
+	{ "secret", run_secret },
+	{ "short", run_short },
 	{ "sizes", run_sizes },
 	{ "split", run_split },
+	{ "switches", run_switches },
 	{ "wary", run_wary },
 };
 

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Programs whose time a plain timer misses or misplaces. Some print what each part took. */
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include "workload.h"
+
+#define SHORT_LIFE_US	1000
+#define CHAIN_WORDS	0x4000
+#define PAGE		4096
+#define SECRET		0x5ec2e75ec2e7cafeUL
+
+static long short_word, long_word, short_took;
+
+#define DEFINE_STORES(name)							\
+static __attribute__((noipa)) void name(long *word, long us)			\
+{										\
+	for (long end = cpu_time() + us; cpu_time() < end;) {			\
+		for (int i = 0; i < 10000; i++)					\
+			__atomic_fetch_add(word, 1, __ATOMIC_RELAXED);		\
+	}									\
+}
+DEFINE_STORES(in_short_threads)
+DEFINE_STORES(in_a_long_thread)
+
+static void *live_briefly(void *unused)
+{
+	long start = cpu_time();
+
+	in_short_threads(&short_word, SHORT_LIFE_US);
+	short_took += cpu_time() - start;
+	return NULL;
+}
+
+static void *live_long(void *ms)
+{
+	in_a_long_thread(&long_word, (long)ms * 1000);
+	printf("in_a_long_thread %ld\n", cpu_time() * 1000);
+	return NULL;
+}
+
+/* One thread for @ms, beside as much work in threads that live a quarter of a period. */
+void run_short(long ms, long unused)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, live_long, (void *)ms))
+		die("pthread_create");
+	while (short_took < ms * 1000)
+		run_threads(live_briefly, 1);
+	pthread_join(thread, NULL);
+	printf("in_short_threads %ld\n", short_took * 1000);
+}
+
+static void *chain[CHAIN_WORDS];
+
+static void **make_chain(void)
+{
+	for (int i = 0; i < CHAIN_WORDS; i++)
+		chain[i] = &chain[(i * 4097 + 1) % CHAIN_WORDS];
+	return chain;
+}
+
+/* Each load overwrites its own address, so every sample takes a breakpoint. */
+#define DEFINE_CHASE(name)							\
+static __attribute__((noipa)) void **name(void **next, long steps)		\
+{										\
+	while (steps--)								\
+		next = *next;							\
+	return next;								\
+}
+DEFINE_CHASE(chase_0)
+DEFINE_CHASE(chase_1)
+DEFINE_CHASE(chase_2)
+DEFINE_CHASE(chase_3)
+DEFINE_CHASE(chase_4)
+
+/* Five phases that all need a breakpoint, and most are over before the recorder hears of them. */
+void run_phases(long ms, long cycle_ms)
+{
+	static void **(*const chases[])(void **, long) = {
+		chase_0, chase_1, chase_2, chase_3, chase_4
+	};
+	static const int percents[] = { 40, 15, 15, 15, 15 };
+	long took[ARRAY_SIZE(chases)] = {};
+	void **next = make_chain();
+
+	for (size_t turn = 0; cpu_time() < ms * 1000; turn++) {
+		size_t i = turn % ARRAY_SIZE(chases);
+		long start = cpu_time();
+
+		while (cpu_time() - start < cycle_ms * 10 * percents[i])
+			next = chases[i](next, 50000);
+		took[i] += cpu_time() - start;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(chases); i++)
+		printf("chase_%zu %ld\n", i, took[i] * 1000);
+}
+
+static long wall_time(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+/* Two processes on one CPU hand a byte to and fro, with @steps of a chase between. */
+void run_switches(long ms, long steps)
+{
+	long start = wall_time(), trips = 0;
+	void **next = make_chain();
+	int to[2], from[2];
+	cpu_set_t cpus;
+	char byte = 0;
+
+	CPU_ZERO(&cpus);
+	CPU_SET(sched_getcpu(), &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus) || pipe(to) || pipe(from))
+		die("pipe");
+
+	if (!fork()) {
+		close(to[1]);
+		while (read(to[0], &byte, 1) == 1 && write(from[1], &byte, 1) == 1)
+			next = chase_1(next, steps);
+		exit(0);
+	}
+	for (; wall_time() - start < ms * 1000; trips++) {
+		next = chase_0(next, steps);
+		if (write(to[1], &byte, 1) != 1 || read(from[0], &byte, 1) != 1)
+			die("read");
+	}
+	printf("rate %ld\n", trips * 1000 / ms);
+	close(to[1]);
+	wait(NULL);
+}
+
+/* Stores to the first page of an arena that keeps growing, as malloc's does. */
+void run_arena(long ms, long unused)
+{
+	char *arena = map(NULL, (ms + 1) * PAGE, PROT_NONE, 0);
+
+	for (long i = 0; i <= ms; i++) {
+		if (mprotect(arena + i * PAGE, PAGE, PROT_READ | PROT_WRITE))
+			die("mprotect");
+		store_for((long *)arena, 1);
+	}
+	printf("%lx\n", phys_of(arena));
+}
+
+static __attribute__((noipa)) void fetch_ahead(const void *addr)
+{
+	__builtin_prefetch(addr);
+}
+
+/* Only prefetches touch the table, and each misses the TLB. Prints the table's bounds. */
+void run_prefetch(long ms, long megabytes)
+{
+	unsigned long size = megabytes << 20, x = 1;
+	char *table = map(NULL, size, PROT_READ, 0);
+
+	madvise(table, size, MADV_NOHUGEPAGE);
+	for (unsigned long i = 0; i < size; i += PAGE)
+		asm volatile("" :: "r"(table[i]));
+	printf("%lx %lx\n", (unsigned long)table, (unsigned long)table + size);
+
+	for (long end = cpu_time() + ms * 1000; cpu_time() < end;) {
+		for (int i = 0; i < 10000; i++) {
+			x = x * 6364136223846793005 + 1442695040888963407;
+			fetch_ahead(table + ((x >> 32) & (size - 1)));
+		}
+	}
+}
+
+/* Keeps a secret where Go keeps its goroutine, for half of @ms, and then another. */
+void run_secret(long ms, long unused)
+{
+	for (unsigned long turn = 0; turn < 2; turn++) {
+		for (long end = cpu_time() + ms * 500; cpu_time() < end;) {
+#ifdef __aarch64__
+			register unsigned long secret asm("x28") = SECRET + turn;
+#else
+			register unsigned long secret asm("r14") = SECRET + turn;
+#endif
+			for (int i = 0; i < 100000; i++) {
+				asm volatile("" : "+r"(secret));
+				__atomic_fetch_add(&long_word, 1, __ATOMIC_RELAXED);
+			}
+		}
+	}
+}

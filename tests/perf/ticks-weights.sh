@@ -5,17 +5,11 @@
 # shellcheck source=tests/lib/ticks.sh
 . "$(dirname "$0")/../lib/ticks.sh"
 
-# The nanoseconds for which the host has kept this machine's CPUs from running
-stolen()
-{
-	awk -v hz="$(getconf CLK_TCK)" '{ printf "%.0f\n", $9 * 1e9 / hz; exit }' /proc/stat
-}
-
-# Prints the periods as a percentage of the loops' CPU time; the same without the stolen
-# time, which the timer counts too; and by how many points the worst loop's share is off.
+# Prints the periods as a percentage of the time that the loops took, and by how many
+# points the worst loop's share is off.
 compare()
 {
-	perf script -f -F period,ip,sym | awk -v stolen=$(($(stolen) - stolen_before)) '
+	perf script -f -F period,ip,sym | awk '
 		NR == FNR { took[$1] = $2; all_took += $2; next }
 		$3 in took { seen[$3] += $1; all_seen += $1 }
 		END {
@@ -25,22 +19,19 @@ compare()
 				printf "# %s: %.1f%% of the time, off by %.1f\n", loop,
 					100 * took[loop] / all_took, off >"/dev/stderr"
 			}
-			printf "%d %d %d\n", 100 * all_seen / all_took,
-				100 * (all_seen - stolen) / all_took, worst + 0.999
+			printf "%d %d\n", 100 * all_seen / all_took, worst + 0.999
 		}' out -
 }
 
 # weighs NAME
 weighs()
 {
-	read -r covered own off < <(compare)
+	read -r covered off < <(compare)
 	at_least "$1: the periods cover 85% of the time" 85 "$covered"
-	check "$1: and no more than all of it" test "$own" -le 103
+	check "$1: and no more than all of it" test "$covered" -le 103
 	check "$1: 55/20/15/10 within 5 points" test "$off" -le 5
-	stolen_before=$(stolen)
 }
 
-stolen_before=$(stolen)
 ticks ./workload split 2000 1
 weighs "one thread"
 at_least "200 samples for each CPU-second" 400 "$(column ip | wc -l)"

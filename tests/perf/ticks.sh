@@ -15,7 +15,7 @@ fi
 ticks "${loops[@]}"
 has_loops "a command"
 matches "the event has its own name, and every field" \
-	'^ticks/accesses/: .* 251, sample_type: IP\|TID\|TIME\|ADDR\|CPU\|PERIOD\|REGS_USER\|DATA_SRC\|(PHYS_ADDR\|)?DATA_PAGE_SIZE,' \
+	'^ticks/accesses/: .* 251, sample_type: IP\|TID\|TIME\|ADDR\|CPU\|PERIOD\|RAW\|REGS_USER\|DATA_SRC\|(PHYS_ADDR\|)?DATA_PAGE_SIZE,' \
 	"$(perf evlist -v)"
 equal "the period is in nanoseconds" $((1000000000 / 251)) "$(column period | sort -n | head -n 1)"
 for report in share pages; do

@@ -6,7 +6,10 @@ struct evsel;
 struct perf_env;
 struct record_opts;
 
-/* The user registers, in perf's numbers, that tell a goroutine or a fiber from its thread. */
+/*
+ * The user registers, in perf's numbers, that tell a goroutine or a fiber from its
+ * thread. Of the second a recording has only a hash, so compare it and no more.
+ */
 struct mem_job_regs {
 	unsigned int sp, goroutine;
 };

@@ -29,8 +29,9 @@ struct mem_recording {
 };
 
 /*
- * The callbacks, in the order of their calls. Only the first and the last are
- * required. Those that fail return a negative errno value, and have said why.
+ * The callbacks, in the order of their calls. Only the first is required, and
+ * the last if it sets @part. Those that fail return a negative errno value, and
+ * have said why.
  */
 struct mem_part_ops {
 	/*
@@ -44,7 +45,10 @@ struct mem_part_ops {
 
 	/* Empties all the rings into mem_recording::push, in perf record's stead. */
 	int (*drain)(void *part, bool last);
-	/* Whole records, or a hardware trace, about to be written. Any thread may call. */
+	/*
+	 * Whole records, which it may change, or a hardware trace, about to be written.
+	 * Any thread may call.
+	 */
 	int (*see_records)(void *part, void *records, size_t size);
 	int (*see_trace)(void *part, const void *data, size_t size);
 	/* After each pass of the first thread over its rings. */
@@ -57,7 +61,8 @@ struct mem_part_ops {
 	void (*destroy)(void *part);
 };
 
-extern const struct mem_part_ops mem_part_ticks, mem_part_heap, mem_part_residency;
+extern const struct mem_part_ops mem_part_children, mem_part_ticks, mem_part_jobs,
+				 mem_part_coverage, mem_part_heap, mem_part_residency;
 
 #define mem_records__for_each(event, records, size)				\
 	for (event = (records); (void *)event < (records) + (size);		\

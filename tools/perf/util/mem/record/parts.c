@@ -9,12 +9,18 @@
 #include "util/strbuf.h"
 
 /* A part that is not built is NULL, so each can come with a patch of its own. */
+#pragma weak mem_part_children
 #pragma weak mem_part_ticks
+#pragma weak mem_part_jobs
+#pragma weak mem_part_coverage
 #pragma weak mem_part_heap
 #pragma weak mem_part_residency
 
 static const struct mem_part_ops * const all_parts[MEM_MAX_PARTS] = {
+	&mem_part_children,
 	&mem_part_ticks,
+	&mem_part_jobs,
+	&mem_part_coverage,
 	&mem_part_heap,
 	&mem_part_residency,
 };

@@ -5,7 +5,7 @@
 
 #include "util/mem/record/part.h"
 
-#define MEM_MAX_PARTS	4
+#define MEM_MAX_PARTS	6
 
 struct mem_parts {
 	struct mem_recording recording;

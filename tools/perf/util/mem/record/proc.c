@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 #include <linux/string.h>
@@ -85,6 +86,43 @@ int mem_proc__mappings(pid_t tid, const char *file,
 	free(line);
 	fclose(text);
 	return result;
+}
+
+bool mem_proc__read(pid_t tid, const char *file, char *text, size_t size)
+{
+	int fd = mem_proc__open(tid, file);
+	ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
+
+	if (fd >= 0)
+		close(fd);
+	text[max_t(ssize_t, length, 0)] = '\0';
+	return length > 0;
+}
+
+struct proc_runs mem_proc__runs(pid_t tid)
+{
+	struct proc_runs runs;
+	char text[80];
+
+	if (!mem_proc__read(tid, "schedstat", text, sizeof(text)) ||
+	    sscanf(text, "%" SCNu64 " %*u %" SCNu64, &runs.time, &runs.switches) != 2)
+		return (struct proc_runs){};
+	return runs;
+}
+
+u64 mem_proc__user_time(pid_t tid)
+{
+	char file[32], text[512];
+	const char *fields;
+	u64 ticks = 0;
+
+	/* The name may hold any character. */
+	scnprintf(file, sizeof(file), "task/%d/stat", tid);
+	fields = mem_proc__read(tid, file, text, sizeof(text)) ? strrchr(text, ')') : NULL;
+	if (!fields ||
+	    sscanf(fields, ") %*c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %" SCNu64, &ticks) != 1)
+		return 0;
+	return ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
 }
 
 u64 mem_proc__cpu_time(void)

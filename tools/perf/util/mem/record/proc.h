@@ -18,6 +18,8 @@ struct proc_mapping {
 
 /* Returns the descriptor of /proc/@tid/@file, or a negative errno value. */
 int mem_proc__open(pid_t tid, const char *file);
+/* Reads the start of that file as a string. */
+bool mem_proc__read(pid_t tid, const char *file, char *text, size_t size);
 
 /*
  * Calls @fn for each mapping in @file, "maps" or "smaps", until it returns other
@@ -26,6 +28,18 @@ int mem_proc__open(pid_t tid, const char *file);
 int mem_proc__mappings(pid_t tid, const char *file,
 		       int fn(const struct proc_mapping *mapping, const char *name, void *priv),
 		       void *priv);
+
+/* What the scheduler has counted for a thread. */
+struct proc_runs {
+	u64 time;			/* on a CPU, in nanoseconds */
+	u64 switches;			/* to it */
+};
+
+/* Gives zeros for a thread that has ended. */
+struct proc_runs mem_proc__runs(pid_t tid);
+
+/* A thread's time in user mode, in nanoseconds but to a hundredth of a second; or 0. */
+u64 mem_proc__user_time(pid_t tid);
 
 /* The calling thread's, in nanoseconds. smaps is so slow that its readers ration it. */
 u64 mem_proc__cpu_time(void);

@@ -15,6 +15,8 @@
 #include "util/evsel.h"
 #include "util/mem/compat.h"
 #include "util/mem/options.h"
+#include "util/mem/record/family.h"
+#include "util/mem/record/part.h"
 #include "util/mem/record/probe.h"
 #include "util/mem/record/record.h"
 #include "util/mem/record/refusal.h"
@@ -26,6 +28,9 @@
 #include "util/record.h"
 
 #define MAX_OWN_ARGS	12
+
+/* Other uses of perf record --pid keep their meaning. */
+static bool follow_children;
 
 int mem_record__parse(struct mem_record *mem, int argc, const char **argv,
 		      const struct option *options, const char * const *usage)
@@ -291,6 +296,8 @@ int mem_record__setup(struct mem_record *mem, struct evlist *evlist, struct reco
 	if (choice->events ? choice->source == MEM_SOURCE_OTHER : wants_addresses)
 		warn_of_addressless_events(evlist);
 	err = err ?: start_sources(mem, evlist, opts);
+	follow_children = choice->events || mem->started[MEM_SOURCE_TICKS] ||
+			  mem->started[MEM_SOURCE_MEMSAMPLE];
 
 	if (!err && mem->phys_if_permitted && opts->sample_phys_addr && phys_addr__is_refused()) {
 		opts->sample_phys_addr = false;
@@ -298,6 +305,18 @@ int mem_record__setup(struct mem_record *mem, struct evlist *evlist, struct reco
 	}
 	return err;
 }
+
+/* Events are inherited by the children that are to come, but a server has its workers by now. */
+static int add_children(void **part __maybe_unused, struct mem_recording *recording)
+{
+	const struct record_opts *opts = recording->opts;
+
+	if (!follow_children || !opts->target.pid || opts->no_inherit)
+		return 0;
+	return evlist__add_family(recording->evlist);
+}
+
+const struct mem_part_ops mem_part_children = { .create = add_children };
 
 void mem_record__finish(struct mem_record *mem)
 {

@@ -9,6 +9,7 @@
 #include "util/mem/record/source.h"
 #include "util/pmu.h"
 #include "util/pmus.h"
+#include "util/record.h"
 
 #define PMU_NAME	"memsample"
 
@@ -91,13 +92,14 @@ static u64 read_loss(int loss)
 }
 
 static int memsample_start(struct evlist *evlist __maybe_unused,
-			   struct record_opts *opts __maybe_unused)
+			   struct record_opts *opts)
 {
 	if (!has_breakpoints())
 		pr_warning("This machine ignores hardware breakpoints (SEV-ES without DebugSwap, or nodebugmon), so memsample misses most accesses. -e ticks needs fewer.\n");
 
 	for (size_t i = 0; i < ARRAY_SIZE(losses); i++)
 		losses[i].before = read_loss(i);
+	opts->sample_cpu = true;
 	return 0;
 }
 
@@ -117,6 +119,7 @@ const struct mem_source_ops mem_source_memsample = {
 	.has		= memsample_has,
 	.sees		= "user-mode accesses, in software",
 	.no_cache_info	= true,
+	.period_is_time	= true,
 	.lacks		= memsample_lacks,
 	.default_rate	= memsample_default_rate,
 	.open_strerror	= memsample_strerror,

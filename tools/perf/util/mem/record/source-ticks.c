@@ -7,10 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include <linux/sizes.h>
 #include <linux/string.h>
 #include <linux/time64.h>
-#include <internal/lib.h>
 #include "util/callchain.h"
 #include "util/debug.h"
 #include "util/evlist.h"
@@ -24,8 +22,6 @@
 #include "util/strbuf.h"
 
 #define NAME		"ticks"
-/* A prime, so that it is out of step with the scheduler and with the program's own timers. */
-#define DEFAULT_FREQ	251
 
 static bool ticks_has(struct evsel *evsel, const char *pmu __maybe_unused)
 {
@@ -103,7 +99,7 @@ static const char *ticks_lacks(const struct mem_choice *choice)
 static void ticks_default_rate(struct evsel *evsel, bool chosen __maybe_unused)
 {
 	evsel->core.attr.freq = 1;
-	evsel->core.attr.sample_freq = DEFAULT_FREQ;
+	evsel->core.attr.sample_freq = MEM_TICKS_DEFAULT_FREQ;
 }
 
 static bool has_only_ticks(struct evlist *evlist)
@@ -139,10 +135,6 @@ static int ticks_start(struct evlist *evlist, struct record_opts *opts)
 	opts->sample_phys_addr |= has_frames;
 	record_opts__sample_addresses(opts);
 	opts->sample_cpu = true;
-	/* Leave some of the memory that any user may lock for the recorder's own rings. */
-	if (opts->mmap_pages == UINT_MAX && callchain_param.record_mode != CALLCHAIN_DWARF &&
-	    !has_frames)
-		opts->mmap_pages = SZ_256K / page_size;
 	return 0;
 }
 
@@ -161,6 +153,7 @@ static void ticks_add(struct evsel *evsel, const struct record_opts *opts)
 	evsel->core.attr.exclude_callchain_kernel = 1;
 	evsel__set_sample_bit(evsel, TIME);
 	evsel__set_sample_bit(evsel, PERIOD);
+	evsel__set_sample_bit(evsel, RAW);
 	evsel__set_sample_bit(evsel, DATA_PAGE_SIZE);
 	evsel__sample_job_regs(evsel, opts);
 }
@@ -170,6 +163,7 @@ const struct mem_source_ops mem_source_ticks = {
 	.has		= ticks_has,
 	.sees		= "user-mode accesses, from timer ticks",
 	.no_cache_info	= true,
+	.period_is_time	= true,
 	.lacks		= ticks_lacks,
 	.default_rate	= ticks_default_rate,
 	.start		= ticks_start,

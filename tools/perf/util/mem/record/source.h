@@ -52,6 +52,7 @@ struct mem_source_ops {
 	/* The rest is for the sources that a recorder may choose. */
 	const char *sees;
 	bool no_cache_info;
+	bool period_is_time;
 	/* Its events are NAME/loads/, NAME/stores/ and NAME/accesses/, or else as these say. */
 	const char *events;
 	int (*add_events)(struct mem_choice *choice);

@@ -15,7 +15,7 @@ struct tick_access {
 	struct tick_event *event;
 	u32 pid, tid;
 	u64 id, time;
-	unsigned int ticks;		/* that it stands for */
+	struct tick_load load;		/* that it stands for */
 	bool is_hit;
 	int skip;
 	struct tick_place place;

@@ -42,16 +42,10 @@ static size_t largest_sample(const struct perf_event_attr *attr)
 	return words * sizeof(u64) + attr->sample_stack_user;
 }
 
-int tick_breakpoint__set(struct tick_breakpoint *breakpoint, const struct perf_event_attr *like,
-			 pid_t tid, int cpu, u64 ip, unsigned int hits)
+struct perf_event_attr tick_attr__sampling_like(const struct perf_event_attr *like)
 {
-	struct perf_event_attr attr = {
-		.type			= PERF_TYPE_BREAKPOINT,
-		.size			= sizeof(attr),
-		.bp_type		= HW_BREAKPOINT_X,
-		.bp_addr		= ip,
-		.bp_len			= INSN_LENGTH,
-		.sample_period		= 1,
+	return (struct perf_event_attr){
+		.size			= sizeof(*like),
 		.disabled		= 1,
 		.exclude_kernel		= 1,
 		.exclude_hv		= 1,
@@ -65,6 +59,12 @@ int tick_breakpoint__set(struct tick_breakpoint *breakpoint, const struct perf_e
 		.use_clockid		= like->use_clockid,
 		.clockid		= like->clockid,
 	};
+}
+
+int tick_breakpoint__set(struct tick_breakpoint *breakpoint, const struct perf_event_attr *like,
+			 pid_t tid, int cpu, u64 ip, unsigned int hits)
+{
+	struct perf_event_attr attr = tick_attr__sampling_like(like);
 	size_t sample = largest_sample(like), size;
 	void *ring;
 	int fd, err;
@@ -74,6 +74,11 @@ int tick_breakpoint__set(struct tick_breakpoint *breakpoint, const struct perf_e
 	hits = min_t(size_t, hits, MAX_RING_BYTES / sample);
 	size = page_size + max_t(size_t, page_size, roundup_pow_of_two(hits * sample));
 
+	attr.type = PERF_TYPE_BREAKPOINT;
+	attr.bp_type = HW_BREAKPOINT_X;
+	attr.bp_addr = ip;
+	attr.bp_len = INSN_LENGTH;
+	attr.sample_period = 1;
 	attr.wakeup_events = hits;
 	fd = sys_perf_event_open(&attr, tid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
 	if (fd < 0)

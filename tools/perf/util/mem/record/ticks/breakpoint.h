@@ -18,6 +18,9 @@ struct tick_breakpoint {
 	unsigned int hits_left;
 };
 
+/* A disabled event, yet without a type, whose samples have the fields of @like. */
+struct perf_event_attr tick_attr__sampling_like(const struct perf_event_attr *like);
+
 /*
  * Its samples have the fields of @like. It may take fewer hits than @hits.
  * Returns 0 or a negative errno value.

@@ -9,8 +9,8 @@ struct reason {
 };
 
 static const struct reason skips[TICK_NR_SKIPS] = {
-	[MEMSAMPLE_SKIP_NO_ACCESS] = { "no_access", "no access of the wanted kind nearby" },
-	[MEMSAMPLE_SKIP_HINT] = { "skip_hint", "only a prefetch nearby" },
+	[MEMSAMPLE_SKIP_NO_ACCESS] = { "no_access", "no access of the wanted kind took that time" },
+	[MEMSAMPLE_SKIP_HINT] = { "skip_hint", "only a cache hint nearby" },
 	[MEMSAMPLE_SKIP_VECTOR] = { "skip_vector", "a gather or a scatter" },
 	[MEMSAMPLE_SKIP_MASKED] = { "skip_masked", "a mask decides what is touched" },
 	[MEMSAMPLE_SKIP_FORM] = { "skip_form", "an access that can't be placed" },
@@ -25,6 +25,7 @@ static const struct reason skips[TICK_NR_SKIPS] = {
 	[TICK_SKIP_NO_REGISTER] = {
 		"no_register", "debug registers are in use, or ulimit -l or -n is too low" },
 	[TICK_SKIP_NOT_REACHED] = { "not_reached", "the instruction did not run again" },
+	[TICK_SKIP_RING_FULL] = { "ring_full", "the recorder fell behind: raise -m" },
 };
 
 static const struct reason pages[TICK_NR_PAGES] = {
@@ -54,6 +55,18 @@ static void print_reasons(const u64 *counts, const struct reason *reasons, int n
 	}
 }
 
+struct tick_totals tick_counts__totals(const struct tick_counts *counts)
+{
+	struct tick_totals totals = {
+		.sampled	= counts->ticks[MEMSAMPLE_EXACT],
+		.no_access	= counts->ticks[MEMSAMPLE_SKIP_NO_ACCESS] +
+				  counts->ticks[MEMSAMPLE_SKIP_HINT],
+	};
+
+	totals.lost = sum(counts->ticks, TICK_NR_SKIPS) - totals.sampled - totals.no_access;
+	return totals;
+}
+
 void tick_counts__print(const struct tick_counts *counts)
 {
 	u64 ticks = sum(counts->ticks, TICK_NR_SKIPS), used = counts->ticks[MEMSAMPLE_EXACT];
@@ -65,7 +78,7 @@ void tick_counts__print(const struct tick_counts *counts)
 	}
 
 	pr_info("Sampled %" PRIu64 " of %" PRIu64 " ticks (%.1f%% lost), ", used, ticks,
-		100.0 * (ticks - used) / ticks);
+		100.0 * tick_counts__totals(counts).lost / ticks);
 	pr_info("%" PRIu64 " with a breakpoint.\n", counts->by_breakpoint);
 	print_reasons(counts->ticks, skips, TICK_NR_SKIPS);
 

@@ -3,6 +3,7 @@
 #define __PERF_TICKS_COUNTS_H
 
 #include <memsample/memsample.h>
+#include "util/mem/format/ticks.h"
 
 /* Why a tick gave no sample. These go on from enum memsample_skip, where 0 is no reason. */
 enum {
@@ -14,6 +15,7 @@ enum {
 	TICK_SKIP_NO_BREAKPOINTS,
 	TICK_SKIP_NO_REGISTER,
 	TICK_SKIP_NOT_REACHED,
+	TICK_SKIP_RING_FULL,
 	TICK_NR_SKIPS,
 };
 
@@ -33,6 +35,7 @@ struct tick_counts {
 	u64 by_breakpoint;		/* of the ticks that gave a sample */
 };
 
+struct tick_totals tick_counts__totals(const struct tick_counts *counts);
 void tick_counts__print(const struct tick_counts *counts);
 
 #endif /* __PERF_TICKS_COUNTS_H */

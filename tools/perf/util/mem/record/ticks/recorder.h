@@ -6,6 +6,7 @@
 #include <linux/time64.h>
 #include "util/mem/record/part.h"
 #include "util/mem/record/ticks/access.h"
+#include "util/mem/record/ticks/pace.h"
 #include "util/mem/record/ticks/tasks.h"
 #include "util/mem/record/ticks/watch.h"
 #include "util/strbuf.h"
@@ -27,9 +28,13 @@ struct mem_ticks {
 	struct tick_tasks tasks;
 	struct tick_watch code, data;
 	struct tick_counts counts;
+	struct tick_pace pace;
+	u64 next_check;			/* how soon costly breakpoints are looked at again */
 
 	/* The round in hand: the kernel's samples, what they become, and the records to write. */
 	u64 last_round;
+	struct tick_signs signs;
+	struct tick_thread *last_ticked;
 	struct strbuf raw, out;
 	struct tick_access *accesses;
 	size_t nr_accesses, max_accesses;

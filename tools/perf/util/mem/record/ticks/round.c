@@ -8,7 +8,6 @@
  * 4. Read the watches again, and take back what changed before the look ended.
  */
 #include <errno.h>
-#include <linux/bits.h>
 #include <linux/time64.h>
 #include <perf/mmap.h>
 #include "util/event.h"
@@ -16,6 +15,7 @@
 #include "util/evsel.h"
 #include "util/mem/compat.h"
 #include "util/mem/record/ticks/recorder.h"
+#include "util/mem/sample.h"
 #include "util/mmap.h"
 #include "util/sample.h"
 #include "util/time-utils.h"
@@ -24,6 +24,8 @@
 /* The recorder has fallen behind, and so far that the kernel may well have moved pages. */
 #define BEHIND_NS	(3 * TICK_MAX_ROUND_NS)
 #define LATE_NS		NSEC_PER_SEC
+/* A few switches in less time than this say little about their rate. */
+#define MIN_RUN_NS	(10 * NSEC_PER_MSEC)
 
 static struct tick_access *add_access(struct mem_ticks *ticks, struct tick_event *event,
 				      const struct perf_event_header *record)
@@ -35,23 +37,35 @@ static struct tick_access *add_access(struct mem_ticks *ticks, struct tick_event
 		return NULL;
 
 	ticks->accesses[ticks->nr_accesses] = (struct tick_access){
-		.record = offset, .event = event, .ticks = 1,
+		.record = offset, .event = event,
 	};
 	return &ticks->accesses[ticks->nr_accesses++];
 }
 
-static int take_record(struct mem_ticks *ticks, union perf_event *record)
+static int take_record(struct mem_ticks *ticks, const union perf_event *original)
 {
+	size_t offset = ticks->out.len;
+	int err = strbuf_add(&ticks->out, original, original->header.size);
+	union perf_event *record = (void *)ticks->out.buf + offset;
 	struct evsel *evsel = NULL;
 
+	if (err)
+		return err;
+
+	tick_clocks__own_record(&ticks->pace.clocks, evlist__first(ticks->evlist), record);
 	if (record->header.type == PERF_RECORD_SAMPLE)
 		evsel = evlist__event2evsel(ticks->evlist, record);
+	/* Mostly ticks, as the ring fills with what there is most of. */
+	if (record->header.type == PERF_RECORD_LOST)
+		ticks->counts.ticks[TICK_SKIP_RING_FULL] += record->lost.lost;
 
 	for (size_t i = 0; i < ticks->nr_events; i++) {
-		if (ticks->events[i].evsel == evsel)
-			return add_access(ticks, &ticks->events[i], &record->header) ? 0 : -ENOMEM;
+		if (ticks->events[i].evsel != evsel)
+			continue;
+		ticks->out.len = offset;
+		return add_access(ticks, &ticks->events[i], &record->header) ? 0 : -ENOMEM;
 	}
-	return strbuf_add(&ticks->out, record, record->header.size);
+	return 0;
 }
 
 static int take_ticks(struct mem_ticks *ticks)
@@ -77,7 +91,7 @@ static int take_ticks(struct mem_ticks *ticks)
 }
 
 static int take_hit(struct tick_thread *thread __maybe_unused, const struct tick_wait *wait,
-		    const struct perf_event_header *hit, unsigned int nr_ticks, void *priv)
+		    const struct perf_event_header *hit, struct tick_load load, void *priv)
 {
 	struct tick_access *access = add_access(priv, wait->event, hit);
 
@@ -86,7 +100,7 @@ static int take_hit(struct tick_thread *thread __maybe_unused, const struct tick
 
 	access->is_hit = true;
 	access->id = wait->id;
-	access->ticks = nr_ticks;
+	access->load = load;
 	access->place.pick = wait->pick;
 	return 0;
 }
@@ -125,9 +139,16 @@ static int place_tick(struct mem_ticks *ticks, struct tick_access *access,
 	struct tick_waits *waits = &ticks->tasks.waits;
 	struct tick_place *place = &access->place;
 	struct tick_event *event = access->event;
+	struct tick_load earlier;
 	int err;
 
-	thread->ticks++;
+	thread->weight += access->load.weight;
+	thread->ticked = true;
+	access->load.weight *= tick_pace__slowdown(&ticks->pace, &thread->slowdown);
+	/* On average, a thread's end takes half a period of a burst from it. Make up for that. */
+	if (!thread->ticks++ && sample->period == ticks->pace.burst_period)
+		access->load.weight += access->load.weight / 2;
+	ticks->last_ticked = thread;
 	access->id = sample->id;
 	access->skip = tick_thread__place_tick(thread, ticks->arch, regs, event->want, place);
 	if (access->skip || place->exact)
@@ -138,16 +159,18 @@ static int place_tick(struct mem_ticks *ticks, struct tick_access *access,
 		return 0;
 	}
 
-	access->ticks += tick_waits__take_back(waits, thread, event, &place->pick);
-	if (access->ticks > 1) {
+	earlier = tick_waits__take_back(waits, thread, event, &place->pick);
+	if (earlier.ticks) {
+		access->load.ticks += earlier.ticks;
+		access->load.weight += earlier.weight;
 		access->skip = tick_thread__place_tick(thread, ticks->arch, regs, event->want,
 						       place);
 		if (access->skip || place->exact)
 			return 0;
 	}
 
-	err = tick_waits__add(waits, thread, event, &place->pick, sample, access->ticks);
-	access->ticks = 0;
+	err = tick_waits__add(waits, thread, event, &place->pick, sample, access->load);
+	access->load.ticks = 0;
 	return err;
 }
 
@@ -159,7 +182,7 @@ static union perf_event *record_of(struct mem_ticks *ticks, const struct tick_ac
 static int look(struct mem_ticks *ticks, struct tick_access *access,
 		const struct perf_sample *sample, u64 delay)
 {
-	const struct regs_dump *dump = sample->user_regs;
+	const struct regs_dump *dump = perf_sample__regs(sample);
 	struct memsample_regs regs;
 	struct tick_thread *thread;
 	int err = 0;
@@ -168,10 +191,15 @@ static int look(struct mem_ticks *ticks, struct tick_access *access,
 	access->tid = sample->tid;
 	access->time = sample->time;
 
-	/* Breakpoints on the recorder itself would wake it, and so give it more ticks. */
-	if ((pid_t)sample->pid == ticks->own_pid) {
-		access->ticks = 0;
-		return 0;
+	if (!access->is_hit) {
+		access->load.weight = ticks->pace.burst_period ?
+				      tick_pace__weight(&ticks->pace, sample->period) :
+				      access->event->period;
+		/* Breakpoints on the recorder itself would wake it, and so give it more ticks. */
+		if (!access->load.weight || (pid_t)sample->pid == ticks->own_pid)
+			return 0;
+		access->load.ticks = 1;
+		ticks->signs.weight += access->load.weight;
 	}
 
 	/* A thread outside our PID namespace has no id here. */
@@ -196,11 +224,10 @@ static int look(struct mem_ticks *ticks, struct tick_access *access,
 	else
 		err = place_tick(ticks, access, thread, sample, &regs);
 
-	if (access->skip || !access->ticks)
+	if (access->skip || !access->load.ticks)
 		return err;
 
-	/* The top byte may be a tag: arm64's, or that of x86's address masking. */
-	access->addr = access->place.access.addr & GENMASK_ULL(55, 0);
+	access->addr = mem_untag(access->place.access.addr, true);
 	if (delay > LATE_NS)
 		access->page = TICK_PAGE_LATE;
 	else
@@ -224,8 +251,8 @@ static int look_at_all(struct mem_ticks *ticks, u64 delay)
 		perf_sample__exit(&sample);
 
 		if (access->skip)
-			ticks->counts.ticks[access->skip] += access->ticks;
-		else if (access->ticks)
+			ticks->counts.ticks[access->skip] += access->load.ticks;
+		else if (access->load.ticks)
 			ticks->accesses[kept++] = *access;
 	}
 	ticks->nr_accesses = kept;
@@ -242,15 +269,54 @@ static int write_samples(struct mem_ticks *ticks)
 	for (size_t i = 0; !err && i < ticks->nr_accesses; i++) {
 		const struct tick_access *access = &ticks->accesses[i];
 
-		counts->ticks[access->skip] += access->ticks;
+		counts->ticks[access->skip] += access->load.ticks;
 		if (access->skip)
 			continue;
 
-		counts->by_breakpoint += access->is_hit ? access->ticks : 0;
+		counts->by_breakpoint += access->is_hit ? access->load.ticks : 0;
 		counts->samples[access->page]++;
 		err = tick_access__write(access, record_of(ticks, access), &ticks->out);
 	}
 	return err;
+}
+
+static void calibrate(struct mem_ticks *ticks)
+{
+	struct hashmap_entry *entry;
+	size_t bucket;
+
+	tick_tasks__for_each_thread(&ticks->tasks, entry, bucket) {
+		struct tick_thread *thread = entry->pvalue;
+		u64 user_time = thread->ticked ? mem_proc__user_time(thread->tid) : 0;
+
+		thread->ticked = false;
+		if (user_time < thread->user_time || !user_time)
+			continue;
+		if (thread->user_time)
+			tick_pace__calibrate(&ticks->pace, &thread->slowdown,
+					     user_time - thread->user_time, thread->weight);
+		thread->user_time = user_time;
+		thread->weight = 0;
+	}
+}
+
+/* The last tick's thread is a fair draw from all, by their time. */
+static void read_signs(struct mem_ticks *ticks)
+{
+	struct tick_thread *thread = ticks->last_ticked;
+	struct proc_runs runs;
+
+	ticks->signs.short_lives = ticks->tasks.short_lives;
+	ticks->tasks.short_lives = 0;
+	if (!thread || !ticks->pace.burst_period)
+		return;
+
+	runs = mem_proc__runs(thread->tid);
+	if (runs.time < thread->runs.time + MIN_RUN_NS)
+		return;
+	ticks->signs.run_time = runs.time - thread->runs.time;
+	ticks->signs.switches = runs.switches - thread->runs.switches;
+	thread->runs = runs;
 }
 
 int tick_round__run(struct mem_ticks *ticks)
@@ -261,10 +327,15 @@ int tick_round__run(struct mem_ticks *ticks)
 	ticks->last_round = now;
 	ticks->raw.len = 0;
 	ticks->nr_accesses = 0;
+	ticks->signs = (struct tick_signs){};
+	ticks->last_ticked = NULL;
 
 	err = take_ticks(ticks) ?: take_hits(ticks) ?: read_watches(ticks) ?:
 	      look_at_all(ticks, delay) ?: read_watches(ticks) ?: write_samples(ticks);
 
+	read_signs(ticks);
+	if (ticks->pace.burst_weight)
+		calibrate(ticks);
 	tick_watch__end_round(&ticks->code);
 	tick_watch__end_round(&ticks->data);
 	tick_tasks__sweep(&ticks->tasks);

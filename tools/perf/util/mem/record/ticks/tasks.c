@@ -12,6 +12,8 @@
 #define IDLE_SWEEPS	300
 /* A thread's last ticks may be read a round after its exit. */
 #define EXITED_SWEEPS	2
+/* A steady timer misses over a twentieth of a thread that ends with fewer. */
+#define FEW_TICKS	10
 
 static size_t hash_id(long id, void *ctx __maybe_unused)
 {
@@ -28,6 +30,7 @@ void tick_tasks__init(struct tick_tasks *tasks)
 	hashmap__init(&tasks->threads, hash_id, is_same_id, NULL);
 	hashmap__init(&tasks->processes, hash_id, is_same_id, NULL);
 	INIT_LIST_HEAD(&tasks->binaries);
+	INIT_LIST_HEAD(&tasks->waits.orphans);
 }
 
 static struct tick_process *get_process(struct tick_tasks *tasks, pid_t pid)
@@ -105,7 +108,7 @@ struct tick_thread *tick_tasks__thread(struct tick_tasks *tasks, pid_t pid, pid_
 void tick_tasks__apply(struct tick_tasks *tasks, const struct tick_change *change)
 {
 	struct tick_process *process;
-	struct tick_thread *thread;
+	struct tick_thread *thread = NULL;
 	struct hashmap_entry *entry;
 	size_t bucket;
 
@@ -115,6 +118,7 @@ void tick_tasks__apply(struct tick_tasks *tasks, const struct tick_change *chang
 	} else if (change->kind == TICK_CHANGE_EXIT) {
 		if (hashmap__find(&tasks->threads, thread_key(change->pid, change->tid), &thread))
 			thread->exited = true;
+		tasks->short_lives += !thread || thread->ticks < FEW_TICKS;
 	} else if (hashmap__find(&tasks->processes, change->pid, &process)) {
 		if (change->kind == TICK_CHANGE_PROCESS)
 			tick_process__close(process);
@@ -125,8 +129,10 @@ void tick_tasks__apply(struct tick_tasks *tasks, const struct tick_change *chang
 
 static void remove_thread(struct tick_tasks *tasks, struct tick_thread *thread)
 {
-	tick_waits__drop(&tasks->waits, thread,
-			 thread->exited ? TICK_SKIP_EXITED : TICK_SKIP_NOT_REACHED);
+	if (thread->exited)
+		tick_waits__orphan(&tasks->waits, thread);
+	else
+		tick_waits__drop(&tasks->waits, thread, TICK_SKIP_NOT_REACHED);
 	hashmap__delete(&tasks->threads, thread_key(thread->process->pid, thread->tid), NULL, NULL);
 	put_process(tasks, thread->process);
 	free(thread);
@@ -137,6 +143,8 @@ void tick_tasks__sweep(struct tick_tasks *tasks)
 	struct hashmap_entry *entry, *next;
 	size_t bucket;
 
+	tasks->waits.any_new = false;
+	tasks->waits.any_set = false;
 	hashmap__for_each_entry_safe((&tasks->threads), entry, next, bucket) {
 		struct tick_thread *thread = entry->pvalue;
 
@@ -156,6 +164,7 @@ void tick_tasks__exit(struct tick_tasks *tasks)
 
 	hashmap__for_each_entry_safe((&tasks->threads), entry, next, bucket)
 		remove_thread(tasks, entry->pvalue);
+	tick_waits__exit(&tasks->waits);
 	tick_binaries__sweep(&tasks->binaries, 0);
 	hashmap__clear(&tasks->threads);
 	hashmap__clear(&tasks->processes);

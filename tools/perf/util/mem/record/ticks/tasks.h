@@ -13,6 +13,7 @@ struct tick_tasks {
 	struct list_head binaries;
 	struct tick_waits waits;
 	u64 newest_process;		/* when it was first seen, or made an exec */
+	unsigned int short_lives;	/* threads that have ended with few ticks, or none */
 };
 
 #define tick_tasks__for_each_thread(tasks, entry, bucket) \

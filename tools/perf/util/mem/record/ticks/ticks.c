@@ -15,8 +15,10 @@
 #include "util/evlist.h"
 #include "util/evsel.h"
 #include "util/mem/compat.h"
+#include "util/mem/format/carrier.h"
 #include "util/mem/format/ticks.h"
 #include "util/mem/record/ticks/recorder.h"
+#include "util/mem/record/ticks/rings.h"
 #include "util/mem/record/ticks/ticks.h"
 #include "util/mmap.h"
 #include "util/record.h"
@@ -25,8 +27,10 @@
 #include "util/util.h"
 
 /* The recorder fills these in, so the kernel is not asked: it may refuse or not know them. */
-#define OWN_FIELDS	(PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PHYS_ADDR | PERF_SAMPLE_DATA_PAGE_SIZE)
+#define OWN_FIELDS	(PERF_SAMPLE_DATA_SRC | PERF_SAMPLE_PHYS_ADDR | \
+			 PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_RAW)
 #define ROUNDS_PER_LIFE	50
+#define FIRST_CHECK_NS	NSEC_PER_MSEC
 #define MAX_WAKE_UPS	64
 #define RECORDER_NICE	-15
 
@@ -89,6 +93,8 @@ static int ticks_create(void **part, struct mem_recording *recording)
 	ticks->raw = (struct strbuf)STRBUF_INIT;
 	ticks->out = (struct strbuf)STRBUF_INIT;
 	tick_tasks__init(&ticks->tasks);
+	tick_clocks__init(&ticks->pace.clocks);
+	srand48(rdclock());
 	*part = ticks;
 	return 0;
 }
@@ -97,12 +103,16 @@ static int ticks_create(void **part, struct mem_recording *recording)
 static void swap_fields(struct tick_event *event)
 {
 	struct perf_event_attr *a = &event->evsel->core.attr, *b = &event->raw->core.attr;
-	u64 type = a->sample_type, regs = a->sample_regs_user;
+	struct perf_event_attr old = *a;
 
 	a->sample_type = b->sample_type;
 	a->sample_regs_user = b->sample_regs_user;
-	b->sample_type = type;
-	b->sample_regs_user = regs;
+	a->sample_period = b->sample_period;
+	a->freq = b->freq;
+	b->sample_type = old.sample_type;
+	b->sample_regs_user = old.sample_regs_user;
+	b->sample_period = old.sample_period;
+	b->freq = old.freq;
 }
 
 static int prepare_event(struct mem_ticks *ticks, struct tick_event *event)
@@ -133,27 +143,89 @@ static int prepare_event(struct mem_ticks *ticks, struct tick_event *event)
  * But the pages of a process's last round are gone before it. So a round may last
  * a fiftieth of the youngest process's life.
  */
-static int set_timer(struct mem_ticks *ticks)
+static u64 round_length(struct mem_ticks *ticks, u64 now)
 {
-	u64 age = ticks->tasks.newest_process ? rdclock() - ticks->tasks.newest_process : 0;
-	struct itimerspec next = { .it_value.tv_nsec = TICK_MAX_ROUND_NS };
+	u64 age = ticks->tasks.newest_process ? now - ticks->tasks.newest_process : 0;
+	u64 length = max_t(u64, age / ROUNDS_PER_LIFE, TICK_MIN_ROUND_NS);
+	const struct tick_waits *waits = &ticks->tasks.waits;
 
-	if (age / ROUNDS_PER_LIFE < TICK_MAX_ROUND_NS)
-		next.it_value.tv_nsec = max_t(u64, age / ROUNDS_PER_LIFE, TICK_MIN_ROUND_NS);
-	return timerfd_settime(ticks->timer, 0, &next, NULL);
+	length = min_t(u64, length, TICK_MAX_ROUND_NS);
+	if (!waits->switching || !(waits->any_new || waits->any_set))
+		return length;
+
+	/* A breakpoint that is still there is on a thread that sleeps. */
+	ticks->next_check = waits->any_new ? FIRST_CHECK_NS : min(4 * ticks->next_check, length);
+	return ticks->next_check;
+}
+
+static int set_timer(struct mem_ticks *ticks, u64 latest)
+{
+	u64 now = rdclock(), due = min(now + round_length(ticks, now), latest);
+	struct itimerspec next;
+
+	if (ticks->pace.state == TICK_PACE_BURSTING)
+		due = latest;
+	next = (struct itimerspec){ .it_value = { due / NSEC_PER_SEC, due % NSEC_PER_SEC } };
+	return timerfd_settime(ticks->timer, TFD_TIMER_ABSTIME, &next, NULL);
 }
 
 static int start_timer(struct mem_ticks *ticks)
 {
 	struct epoll_event expired = { .events = EPOLLIN };
 
-	if (set_timer(ticks) ||
+	if (set_timer(ticks, ULLONG_MAX) ||
 	    epoll_ctl(ticks->epoll, EPOLL_CTL_ADD, ticks->timer, &expired) ||
 	    evlist__add_wakeup_eventfd(ticks->evlist, ticks->epoll) < 0) {
 		pr_err("Can't start the recorder's timer: %m\n");
 		return -EINVAL;
 	}
 	return 0;
+}
+
+/* A CPU's timer needs no pacing: it runs on through context switches, and outlives threads. */
+static void prepare_pace(struct mem_ticks *ticks, const struct record_opts *opts)
+{
+	const struct tick_event *first = ticks->events;
+	const struct perf_event_attr *attr = &first->evsel->core.attr;
+	bool is_default = attr->freq && attr->sample_freq == MEM_TICKS_DEFAULT_FREQ &&
+			  opts->user_freq == UINT_MAX;
+
+	for (size_t i = 0; i < ticks->nr_events; i++) {
+		struct evsel *evsel = ticks->events[i].evsel;
+
+		if (perf_thread_map__pid(evsel->core.threads, 0) < 0 ||
+		    ticks->events[i].period != first->period || !list_empty(&evsel->bpf_filters) ||
+		    !(evsel->core.attr.sample_type & PERF_SAMPLE_PERIOD))
+			return;
+	}
+	if (!tick_pace__init(&ticks->pace, first->period, !is_default))
+		return;
+
+	for (size_t i = 0; i < ticks->nr_events; i++) {
+		ticks->events[i].raw->core.attr.freq = 0;
+		ticks->events[i].raw->core.attr.sample_period = 0;
+	}
+}
+
+static int start_pace(struct mem_ticks *ticks)
+{
+	struct evsel *leader = evsel__leader(ticks->events[0].evsel);
+	struct tick_pace *pace = &ticks->pace;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < ticks->nr_events; i++) {
+		struct evsel *evsel = ticks->events[i].evsel;
+
+		err = tick_clocks__open(&pace->clocks, evsel, TICK_CLOCK_STEADY, pace->period) ?:
+		      tick_clocks__open(&pace->clocks, evsel, TICK_CLOCK_BURST, pace->burst_period);
+	}
+	if (err)
+		pr_err("Can't open the timers of ticks: %s\n", strerror(-err));
+
+	/* The timers follow this, which perf record changes as it enables and disables. */
+	leader->disabled = !leader->core.attr.enable_on_exec;
+	pace->state = leader->disabled ? TICK_PACE_OFF : TICK_PACE_STEADY;
+	return err;
 }
 
 static int ticks_prepare(void *part)
@@ -163,6 +235,7 @@ static int ticks_prepare(void *part)
 	struct evlist *evlist = ticks->evlist;
 	enum rlimit_action files = NO_CHANGE;
 	const struct perf_event_attr *like;
+	struct tick_rings rings;
 	int err = 0;
 
 	/*
@@ -175,14 +248,18 @@ static int ticks_prepare(void *part)
 	/* The records come from a buffer of ours, which is used again at once. */
 	opts->nr_cblocks = 0;
 
-	ticks->tasks.waits = (struct tick_waits){
-		.arch	= ticks->arch,
-		.counts	= &ticks->counts,
-		.epoll	= ticks->epoll,
-		.by_cpu	= opts->target.cpu_list,
-	};
+	ticks->tasks.waits.arch = ticks->arch;
+	ticks->tasks.waits.counts = &ticks->counts;
+	ticks->tasks.waits.epoll = ticks->epoll;
+	ticks->tasks.waits.by_cpu = opts->target.cpu_list;
 	for (size_t i = 0; !err && i < ticks->nr_events; i++)
 		err = prepare_event(ticks, &ticks->events[i]);
+	if (!err)
+		prepare_pace(ticks, opts);
+
+	rings = tick_rings__fit(opts, ticks->frames);
+	ticks->code.pages = rings.code_pages;
+	ticks->data.pages = rings.data_pages;
 
 	/* The watches come first, so that every thread with ticks inherits them. */
 	like = &ticks->events[0].evsel->core.attr;
@@ -199,9 +276,12 @@ static int ticks_prepare(void *part)
 static int ticks_start(void *part, const struct perf_event_mmap_page *page __maybe_unused)
 {
 	struct mem_ticks *ticks = part;
+	int err = ticks->pace.burst_period ? start_pace(ticks) : 0;
 
 	for (size_t i = 0; i < ticks->nr_events; i++)
 		swap_fields(&ticks->events[i]);
+	if (err)
+		return err;
 
 	/* All output goes through the first ring's compressor, which must outlive its tasks. */
 	perf_mmap__get(&evlist__mmap(ticks->evlist)[0].core);
@@ -220,20 +300,24 @@ static int ticks_drain(void *part, bool last)
 	struct mmap *map = &evlist__mmap(ticks->evlist)[0];
 	struct epoll_event wake_ups[MAX_WAKE_UPS];
 	struct strbuf *out = &ticks->out;
+	bool enabled = !last && !evsel__leader(ticks->events[0].evsel)->disabled;
 	size_t start = 0, end = 0;
 	int err;
 
 	/* perf record asks again right after a write, when a round would find next to nothing. */
-	if (out->len && !last) {
+	if (out->len && !last &&
+	    (!ticks->pace.burst_period || enabled == (ticks->pace.state != TICK_PACE_OFF))) {
 		out->len = 0;
 		return 0;
 	}
 
 	/* What woke the recorder does not matter, but it must not do so again. */
 	epoll_wait(ticks->epoll, wake_ups, MAX_WAKE_UPS, 0);
-	set_timer(ticks);
-
 	out->len = 0;
+	if (!tick_pace__begin_round(&ticks->pace, enabled))
+		return 0;
+
+	ticks->tasks.waits.switching = ticks->pace.switching;
 	err = tick_round__run(ticks);
 	if (err)
 		pr_err("Can't turn ticks into samples: %s\n", strerror(-err));
@@ -246,6 +330,26 @@ static int ticks_drain(void *part, bool last)
 			start = end;
 		}
 	}
+	set_timer(ticks, tick_pace__end_round(&ticks->pace, &ticks->signs, enabled));
+	return err;
+}
+
+static int ticks_end_file(void *part, bool last)
+{
+	struct mem_ticks *ticks = part;
+	struct mem_carrier carrier = { .unit = evlist__first(ticks->evlist)->unit ?: "" };
+	struct tick_totals totals;
+	int err;
+
+	/* This counts the ticks that still wait. */
+	if (last)
+		tick_tasks__exit(&ticks->tasks);
+
+	totals = tick_counts__totals(&ticks->counts);
+	tick_totals__write(&totals, &carrier);
+	err = carrier.err ?: ticks->recording->write(ticks->recording->to, carrier.records.buf,
+						     carrier.records.len);
+	strbuf_release(&carrier.records);
 	return err;
 }
 
@@ -254,9 +358,12 @@ static void ticks_destroy(void *part)
 	struct mem_ticks *ticks = part;
 
 	tick_tasks__exit(&ticks->tasks);
-	if (ticks->started)
+	if (ticks->started) {
 		tick_counts__print(&ticks->counts);
+		tick_pace__print(&ticks->pace);
+	}
 
+	tick_clocks__close(&ticks->pace.clocks);
 	tick_watch__close(&ticks->code);
 	tick_watch__close(&ticks->data);
 	for (size_t i = 0; i < ticks->nr_events; i++)
@@ -276,5 +383,6 @@ const struct mem_part_ops mem_part_ticks = {
 	.prepare	= ticks_prepare,
 	.start		= ticks_start,
 	.drain		= ticks_drain,
+	.end_file	= ticks_end_file,
 	.destroy	= ticks_destroy,
 };

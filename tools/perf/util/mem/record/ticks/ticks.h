@@ -9,6 +9,8 @@
 
 /* Ticks any closer would leave the program little time. */
 #define MEM_TICKS_MIN_PERIOD_NS	100000
+/* A prime, so that it is out of step with the scheduler and with the program's own timers. */
+#define MEM_TICKS_DEFAULT_FREQ	251
 
 /* Returns why this machine can't, or NULL. */
 const char *mem_ticks__unsupported(void);

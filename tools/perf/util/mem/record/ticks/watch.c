@@ -3,8 +3,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <string.h>
-#include <internal/lib.h>
-#include <linux/sizes.h>
+#include <linux/hash.h>
 #include <linux/zalloc.h>
 #include <perf/cpumap.h>
 #include <perf/mmap.h>
@@ -21,10 +20,18 @@
 #include "util/thread_map.h"
 #include "util/util.h"
 
-/* For each CPU. Only root watches data, and root may lock any amount. */
-#define CODE_RING_BYTES	SZ_128K
-#define DATA_RING_BYTES	SZ_1M
 #define LARGEST_RECORD	(sizeof(struct perf_record_mmap2) + 64)
+
+/* A thread that has ended is taken out of the map, so each list of events needs its own. */
+static struct perf_thread_map *copy_threads(struct perf_thread_map *threads)
+{
+	int nr = perf_thread_map__nr(threads);
+	struct perf_thread_map *copy = perf_thread_map__new_array(nr, NULL);
+
+	for (int i = 0; copy && i < nr; i++)
+		perf_thread_map__set_pid(copy, i, perf_thread_map__pid(threads, i));
+	return copy;
+}
 
 static struct perf_thread_map *watched_threads(struct evlist *recorded, struct target *target)
 {
@@ -32,6 +39,8 @@ static struct perf_thread_map *watched_threads(struct evlist *recorded, struct t
 		return perf_thread_map__new_dummy();
 	if (!target__has_task(target))
 		return thread_map__new_by_tid(evlist__workload_pid(recorded));
+	if (target->pid)
+		return copy_threads(evlist__core(recorded)->threads);
 	/* Taken as a pid, a thread's id stands for all that share its memory. */
 	return thread_map__new_processes(target);
 }
@@ -75,7 +84,6 @@ int tick_watch__open(struct tick_watch *watch, bool data, struct evlist *recorde
 		     struct record_opts *opts, const struct perf_event_attr *like, int epoll)
 {
 	struct epoll_event half_full = { .events = EPOLLIN | EPOLLET };
-	size_t ring_bytes = data ? DATA_RING_BYTES : CODE_RING_BYTES;
 	char message[BUFSIZ];
 
 	watch->evlist = evlist__new();
@@ -88,7 +96,7 @@ int tick_watch__open(struct tick_watch *watch, bool data, struct evlist *recorde
 		ui__error("%s\n", message);
 		return -EINVAL;
 	}
-	if (evlist__do_mmap(watch->evlist, ring_bytes / page_size)) {
+	if (evlist__do_mmap(watch->evlist, watch->pages)) {
 		pr_err("Can't lock memory for the ring buffers: raise ulimit -l or kernel.perf_event_mlock_kb.\n");
 		return -ENOMEM;
 	}
@@ -133,6 +141,25 @@ static bool describe(struct tick_change *change, const union perf_event *event,
 	}
 }
 
+/*
+ * The kernel reports a new mapping together with the neighbours that it merges with. So
+ * an arena that grows is reported whole each time, though only the added part is new.
+ */
+static void cut_to_growth(struct tick_watch *watch, struct tick_change *change)
+{
+	struct tick_change *up, *down, whole = *change;
+
+	up = &watch->by_start[hash_64(whole.start + whole.pid, TICK_KNOWN_BITS)];
+	down = &watch->by_end[hash_64(whole.end + whole.pid, TICK_KNOWN_BITS)];
+
+	if (up->pid == whole.pid && up->start == whole.start && up->end < whole.end)
+		change->start = up->end;
+	else if (down->pid == whole.pid && down->end == whole.end && down->start > whole.start)
+		change->end = down->start;
+	*up = whole;
+	*down = whole;
+}
+
 static int read_ring(struct tick_watch *watch, struct perf_mmap *ring)
 {
 	struct evsel *evsel = evlist__first(watch->evlist);
@@ -143,13 +170,18 @@ static int read_ring(struct tick_watch *watch, struct perf_mmap *ring)
 		return 0;
 
 	while ((event = perf_mmap__read_event(ring))) {
+		struct tick_change *change;
 		struct perf_sample sample;
 
 		if (realloc_array_as_needed(watch->changes, watch->max, watch->nr, NULL))
 			return -ENOMEM;
 		perf_sample__init(&sample, false);
-		if (!evsel__parse_sample(evsel, event, &sample))
-			watch->nr += describe(&watch->changes[watch->nr], event, &sample);
+		change = &watch->changes[watch->nr];
+		if (!evsel__parse_sample(evsel, event, &sample) && describe(change, event, &sample)) {
+			if (change->kind == TICK_CHANGE_MAPPING && evsel->core.attr.mmap_data)
+				cut_to_growth(watch, change);
+			watch->nr++;
+		}
 		perf_sample__exit(&sample);
 	}
 	perf_mmap__consume(ring);

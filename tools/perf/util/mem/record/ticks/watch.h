@@ -10,6 +10,9 @@ struct evlist;
 struct perf_event_attr;
 struct record_opts;
 
+#define TICK_KNOWN_BITS		8
+#define TICK_KNOWN_MAPPINGS	(1 << TICK_KNOWN_BITS)
+
 /* Something happened that may make an earlier look at a process wrong. */
 struct tick_change {
 	enum {
@@ -28,10 +31,13 @@ struct tick_change {
  * those of the recording may cover fewer threads, CPUs or periods of time.
  */
 struct tick_watch {
+	unsigned int pages;		/* of each ring: set it first */
 	struct evlist *evlist;
 	struct tick_change *changes;	/* of the last round, then of this one */
 	size_t nr, max, nr_of_last_round;
 	bool lost, lost_last_round;	/* the log has a gap */
+	/* Mappings that were last reported, by a hash of their start and of their end. */
+	struct tick_change by_start[TICK_KNOWN_MAPPINGS], by_end[TICK_KNOWN_MAPPINGS];
 };
 
 /*

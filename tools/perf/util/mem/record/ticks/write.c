@@ -7,6 +7,7 @@
 #include "util/event.h"
 #include "util/evsel.h"
 #include "util/mem/compat.h"
+#include "util/mem/format/ticks.h"
 #include "util/mem/record/ticks/access.h"
 #include "util/sample.h"
 #include "util/strbuf.h"
@@ -17,7 +18,8 @@ static u64 data_source(unsigned int op)
 	union perf_mem_data_src source = { .val = PERF_MEM_DATA_SRC_NONE };
 
 	source.mem_op = (op & MEMSAMPLE_LOAD ? PERF_MEM_OP_LOAD : 0) |
-			(op & MEMSAMPLE_STORE ? PERF_MEM_OP_STORE : 0);
+			(op & MEMSAMPLE_STORE ? PERF_MEM_OP_STORE : 0) |
+			(op & MEMSAMPLE_PREFETCH ? PERF_MEM_OP_PFETCH : 0);
 	source.mem_lock = op & MEMSAMPLE_LOCK ? PERF_MEM_LOCK_LOCKED : 0;
 	return source.val;
 }
@@ -48,18 +50,21 @@ static void move_leaf(struct ip_callchain *chain, u64 from, u64 to)
 
 static void fill(struct perf_sample *sample, const struct tick_access *access)
 {
+	static u8 flags[2][sizeof(u32)] = { [true] = { TICK_SAMPLE_BREAKPOINT } };
 	const struct tick_event *event = access->event;
 
 	move_leaf(sample->callchain, sample->ip, access->place.pick.ip);
-	keep_registers(sample->user_regs, event->evsel->core.attr.sample_regs_user);
+	keep_registers(perf_sample__regs(sample), event->evsel->core.attr.sample_regs_user);
 	sample->user_stack.size -= sample->user_stack.size % sizeof(u64);
 
+	sample->raw_data = flags[access->is_hit];
+	sample->raw_size = sizeof(*flags);
 	sample->id = access->id;
 	sample->ip = access->place.pick.ip;
 	sample->addr = access->addr;
-	sample->period = access->ticks * event->period;
+	sample->period = access->load.weight;
 	/* As with hardware, a read-modify-write is just a store to an event for stores. */
-	sample->data_src = data_source(access->place.access.op & (event->want | MEMSAMPLE_LOCK));
+	sample->data_src = data_source(access->place.access.op & (event->want | ~MEMSAMPLE_MODIFY));
 	sample->phys_addr = access->page ? 0 : access->phys_addr;
 	sample->data_page_size = access->page ? 0 : access->page_size;
 }

@@ -265,7 +265,7 @@ static int gather(struct advise *advise, struct reports *all)
 	       gather_pages(advise, &all->pages) ?:
 	       (all->has_nodes ? gather_nodes(advise, &all->nodes) :
 		note_gap(advise, ADVISE_NODES, totals->with_paddr ? "the recording has no layout" :
-			 "only root gets physical addresses"));
+			 "it has no physical addresses, which need root"));
 }
 
 int advise__gather(struct advise *advise, struct mem_cmd *cmd)

@@ -6,6 +6,8 @@
 STATIC := $(BUILD)/static/$(ARCH)
 STATIC_ROOT := $(if $(call cross,$(ARCH)),$(BUILD)/$(ARCH)/userland)
 STATIC_COMPILER := ccache $(call cross,$(ARCH))%$(if $(STATIC_ROOT), --sysroot=$(STATIC_ROOT))
+CROSS_OPTIONS := ARCH=$(ARCH) CROSS_COMPILE=$(call cross,$(ARCH)) PKG_CONFIG_SYSROOT_DIR=$(STATIC_ROOT) \
+	PKG_CONFIG_LIBDIR=$(STATIC_ROOT)/usr/lib/$(TRIPLET_$(ARCH))/pkgconfig
 WRAPPED := exec_cmd_init execlp dlopen
 
 $(STATIC)/standalone.o: scripts/dist/standalone.c | tree userland
@@ -16,7 +18,7 @@ $(STATIC)/standalone.o: scripts/dist/standalone.c | tree userland
 static-perf: TIPS = lib/perf-phys
 static-perf: tree-for-perf deps-static $(STATIC)/standalone.o
 	$(call compile_perf,$(TREE),$(STATIC),LDFLAGS=-static PKG_CONFIG=pkgconf \
-		$(if $(STATIC_ROOT),ARCH=$(ARCH) CROSS_COMPILE=$(call cross,$(ARCH))) \
+		$(if $(STATIC_ROOT),$(CROSS_OPTIONS)) \
 		CC="$(subst %,gcc,$(STATIC_COMPILER))" CXX="$(subst %,g++,$(STATIC_COMPILER))" \
 		EXTRA_PERFLIBS="$(STATIC)/standalone.o $(addprefix -Xlinker --wrap=,$(WRAPPED))")
 	@scripts/check-libraries $(STATIC)/perf/perf

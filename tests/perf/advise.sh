@@ -62,7 +62,7 @@ test_recordings()
 		"$(sh -c "$(json '.actions[0].evidence' advise -i "it's here")")"
 
 	record <<<"mmap //anon start=1G len=16M
-		sample addr=1G repeat=600 store"
+		sample addr=1G repeat=600 data_src=store"
 	matches "a clean one gets an answer, and what was looked at" \
 		"^Nothing here would pay.*ooked at .*page sizes" "$(perf mem advise | tr '\n' ' ')"
 	record <<<"mmap //anon start=1G len=16M

@@ -11,7 +11,6 @@
 
 #define noinline	__attribute__((noinline))
 #define __aligned(n)	__attribute__((aligned(n)))
-#define ARRAY_SIZE(a)	(sizeof(a) / sizeof(*(a)))
 #define COUNT		(1 << 19)
 #define FEW		64
 
@@ -42,16 +41,18 @@ static unsigned long pick(unsigned long state, unsigned long count)
 struct account {
 #ifdef ADVISED
 	long id, limit, balance, fee;
-	char owner[112], address[56], notes[48];
+	char owner[48];
 	long audit;
+	char address[56], notes[56], tags[56];
 #else
 	long id, limit;
-	char owner[112];
-	long balance;
-	char address[56];
-	long fee;
-	char notes[48];
+	char owner[48];
 	long audit;
+	char address[56];
+	long balance;
+	char notes[56];
+	long fee;
+	char tags[56];
 #endif
 };
 
@@ -77,7 +78,7 @@ static long scattered(void)
 /* The same, but all of it stays in the cache. */
 static long cached(void)
 {
-	rounds *= 20;
+	rounds *= 50;
 	return settle(allocate(FEW * sizeof(struct account)), FEW);
 }
 
@@ -90,7 +91,7 @@ struct particle {
 
 static noinline long move(struct particle *particles)
 {
-	for (unsigned long pass = 0; pass < rounds / 50000; pass++) {
+	for (unsigned long pass = 0; pass < rounds / 16000; pass++) {
 		for (struct particle *particle = particles; particle < particles + COUNT; particle++)
 			particle->x += particle->speed;
 	}
@@ -134,7 +135,7 @@ static noinline long sum(struct slot *slots)
 {
 	long total = 0;
 
-	for (unsigned long pass = 0; pass < rounds / 5000; pass++) {
+	for (unsigned long pass = 0; pass < rounds / 1000; pass++) {
 		for (struct slot *slot = slots; slot < slots + COUNT / 4; slot++)
 			total = total * 3 + weigh(slot);
 	}
@@ -209,9 +210,9 @@ struct buffer {
 	struct latch header, content;
 	long pins[8];
 	short tag;
-} buffers[4];
+} buffers[4] = { { 1 } };
 
-long clock_hand;
+long clock_hand = 1;
 
 int main(int argc, char **argv)
 {
@@ -221,11 +222,12 @@ int main(int argc, char **argv)
 	} programs[] = {
 		{ "scattered", scattered }, { "cached", cached }, { "sparse", sparse },
 		{ "straddling", straddling }, { "scanned", scanned }, { "threaded", threaded },
+		{}
 	};
 
 	if (argc > 2)
 		rounds = atol(argv[2]);
-	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(programs); i++) {
+	for (size_t i = 0; argc > 1 && programs[i].name; i++) {
 		if (!strcmp(argv[1], programs[i].name))
 			return printf("%ld\n", programs[i].run()) < 0;
 	}

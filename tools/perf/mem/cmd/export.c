@@ -100,6 +100,7 @@ int cmd_mem_export(int argc, const char **argv, struct mem_options *mem)
 	if (!pprof && !cmd.view.csv && !cmd.view.json) {
 		cmd.view.json = has_extension(path, "json");
 		pprof = has_extension(path, "pprof") || !fnmatch("*.pb.gz", path, 0);
+		cmd.view.csv = !cmd.view.json && !pprof;
 	}
 	if (pprof && !strcmp(path, "-") && isatty(STDOUT_FILENO)) {
 		pr_err("A profile is not text. Name a file for it, as in -o data.pb.gz.\n");

@@ -1,0 +1,12 @@
+# SPDX-License-Identifier: GPL-2.0
+# The workload of perf mem data, as it is and as the advice would have it.
+
+.PHONY: data-programs
+
+DATA_PROGRAMS := $(BUILD)/tests/layouts $(BUILD)/tests/layouts-advised
+
+$(DATA_PROGRAMS): tests/workloads/layouts.c
+	@mkdir -p $(@D)
+	@gcc -O2 -g $(WARNINGS) -pthread $(if $(filter %-advised,$@),-DADVISED) -o $@ $<
+
+data-programs test-programs: $(DATA_PROGRAMS)

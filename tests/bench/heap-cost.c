@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#define PAIRS	2000000
+#define PAIRS	10000000
 #define LIVE	10000
 
 static void *live[LIVE];

@@ -18,6 +18,7 @@
 #define FREED_BLOCKS		(512U * 1024)
 #define BUCKET_BITS		12
 #define PREFETCH		32
+#define SOON			64
 
 static unsigned int cell_bits(unsigned int level)
 {
@@ -80,6 +81,12 @@ bool freed_blocks__forgot(const struct freed_blocks *blocks, u64 time)
 	       time < blocks->ring[(blocks->nr + 1) % FREED_BLOCKS].died;
 }
 
+static bool held(const struct freed_block *freed, u32 image, u64 address, u64 time)
+{
+	return freed->image == image && time < freed->died &&
+	       heap_block__holds(&freed->block, address, time);
+}
+
 static struct freed_block *find_in_bucket(const struct freed_blocks *blocks, u32 latest, u32 image,
 					  u64 address, u64 time)
 {
@@ -87,9 +94,30 @@ static struct freed_block *find_in_bucket(const struct freed_blocks *blocks, u32
 	struct freed_block *freed;
 
 	while ((freed = freed_blocks__get(blocks, number)) && freed->died > time) {
-		if (freed->image == image && heap_block__holds(&freed->block, address, time))
+		if (held(freed, image, address, time))
 			return freed;
 		number -= (u32)(number - freed->older - 1) + 1ULL;
+	}
+	return NULL;
+}
+
+/* An address that is used again and again has a long bucket, but each block a short life. */
+static struct freed_block *find_soon_after(const struct freed_blocks *blocks, u32 image,
+					   u64 address, u64 time)
+{
+	u64 first = blocks->nr + 1;
+
+	for (u64 step = FREED_BLOCKS / 2; step; step /= 2) {
+		struct freed_block *freed = freed_blocks__get(blocks, first - step);
+
+		if (freed && freed->died > time)
+			first -= step;
+	}
+	for (u64 number = first; number <= blocks->nr && number < first + SOON; number++) {
+		struct freed_block *freed = freed_blocks__get(blocks, number);
+
+		if (held(freed, image, address, time))
+			return freed;
 	}
 	return NULL;
 }
@@ -97,7 +125,7 @@ static struct freed_block *find_in_bucket(const struct freed_blocks *blocks, u32
 struct freed_block *freed_blocks__find(const struct freed_blocks *blocks, u32 image, u64 address,
 				       u64 time)
 {
-	struct freed_block *freed = NULL;
+	struct freed_block *freed = find_soon_after(blocks, image, address, time);
 
 	for (u32 levels = blocks->levels; levels && !freed; levels &= levels - 1) {
 		unsigned int level = __ffs(levels);

@@ -7,6 +7,7 @@
  * first copies it. No node is empty, so the nearest block is never far to seek.
  */
 #include <stdlib.h>
+#include <linux/bits.h>
 #include <linux/compiler.h>
 #include <linux/sizes.h>
 #include "util/base/array.h"
@@ -15,7 +16,7 @@
 
 #define LIST_BITS	7
 #define NODE_BITS	8
-#define NR_SLOTS	(1 << NODE_BITS)
+#define NR_SLOTS	((int)BIT(NODE_BITS))
 #define TOP_LEVEL	5
 #define REGION_BITS	(LIST_BITS + NODE_BITS)
 #define LAST_ADDRESS	((1ULL << (REGION_BITS + TOP_LEVEL * NODE_BITS)) - 1)
@@ -46,6 +47,8 @@ struct live_node {
 		struct live_node *nodes[NR_SLOTS];
 		struct live_block *lists[NR_SLOTS];	/* at level 0 */
 	};
+	/* The start_bit() of all in each list, which saves walking it to add one */
+	u16 starts[NR_SLOTS];
 };
 
 static void give_back(struct live_spare **spares, void *item)
@@ -87,6 +90,12 @@ static unsigned int slot_of(u64 address, int level)
 	return (address >> (LIST_BITS + level * NODE_BITS)) % NR_SLOTS;
 }
 
+/* No allocator has two blocks in 8 bytes. */
+static u16 start_bit(u64 start)
+{
+	return 1 << (start / 8 % 16);
+}
+
 static void copy_list(struct live_pool *pool, struct live_node *node, unsigned int slot,
 		      const struct live_block *from)
 {
@@ -97,6 +106,7 @@ static void copy_list(struct live_pool *pool, struct live_node *node, unsigned i
 			return;
 		*copy = (struct live_block){ node->lists[slot], from->block };
 		node->lists[slot] = copy;
+		node->starts[slot] |= start_bit(copy->block.start);
 		node->nr++;
 	}
 }
@@ -116,7 +126,7 @@ static noinline struct live_node *make_own(struct live_pool *pool, struct live_n
 		return node;
 
 	shared->users--;
-	for (unsigned int slot = 0; slot < NR_SLOTS; slot++) {
+	for (int slot = 0; slot < NR_SLOTS; slot++) {
 		if (!level) {
 			copy_list(pool, node, slot, shared->lists[slot]);
 		} else if (shared->nodes[slot]) {
@@ -182,6 +192,16 @@ static __always_inline struct live_node *own_node(struct live_blocks *blocks, u6
 	return own_path(blocks, address, add);
 }
 
+/* There has to be such a block. */
+static struct live_block **link_to(struct live_node *node, u64 start)
+{
+	struct live_block **link = &node->lists[slot_of(start, 0)];
+
+	while ((*link)->block.start / 8 != start / 8)
+		link = &(*link)->next;
+	return link;
+}
+
 static bool is_full(const struct live_pool *pool)
 {
 	return pool->size >= MAX_POOL_SIZE && !(pool->blocks && pool->nodes);
@@ -191,25 +211,23 @@ struct heap_block *live_blocks__place(struct live_blocks *blocks, u64 start, boo
 {
 	struct live_pool *pool = blocks->pool;
 	struct live_node *node = is_full(pool) ? NULL : own_node(blocks, start, true);
-	struct live_block **list, *live;
+	unsigned int slot = slot_of(start, 0);
+	struct live_block *live;
 
 	if (!node)
 		return NULL;
 
-	*is_new = false;
-	list = &node->lists[slot_of(start, 0)];
-	for (live = *list; live; live = live->next) {
-		if (live->block.start == start)
-			return &live->block;
-	}
+	*is_new = !(node->starts[slot] & start_bit(start));
+	if (unlikely(!*is_new))
+		return &(*link_to(node, start))->block;
 
 	live = take(pool, &pool->blocks, sizeof(*live));
 	if (!live)
 		return NULL;
-	live->next = *list;
-	*list = live;
+	live->next = node->lists[slot];
+	node->lists[slot] = live;
+	node->starts[slot] |= start_bit(start);
 	node->nr++;
-	*is_new = true;
 	return &live->block;
 }
 
@@ -232,21 +250,19 @@ const struct heap_block *live_blocks__remove(struct live_blocks *blocks, u64 sta
 	struct live_node *node = own_node(blocks, start, false);
 	struct live_block **link, *live;
 
-	if (!node)
+	if (!node || !(node->starts[slot_of(start, 0)] & start_bit(start)))
 		return NULL;
 
-	for (link = &node->lists[slot_of(start, 0)]; (live = *link); link = &live->next) {
-		if (live->block.start != start)
-			continue;
-		*link = live->next;
-		give_back(&blocks->pool->blocks, live);
-		if (unlikely(!--node->nr)) {
-			shortcut_of(blocks, start)->owner = 0;
-			prune(blocks->pool, &blocks->root, TOP_LEVEL, start);
-		}
-		return &live->block;
+	link = link_to(node, start);
+	live = *link;
+	*link = live->next;
+	give_back(&blocks->pool->blocks, live);
+	node->starts[slot_of(start, 0)] &= ~start_bit(start);
+	if (unlikely(!--node->nr)) {
+		shortcut_of(blocks, start)->owner = 0;
+		prune(blocks->pool, &blocks->root, TOP_LEVEL, start);
 	}
-	return NULL;
+	return &live->block;
 }
 
 void live_blocks__prefetch(const struct live_blocks *blocks, u64 start)
@@ -302,7 +318,7 @@ static void put_node(struct live_pool *pool, struct live_node *node, int level)
 	if (!node || --node->users)
 		return;
 
-	for (unsigned int slot = 0; slot < NR_SLOTS; slot++) {
+	for (int slot = 0; slot < NR_SLOTS; slot++) {
 		struct live_block *live, *next;
 
 		if (level)
@@ -312,6 +328,7 @@ static void put_node(struct live_pool *pool, struct live_node *node, int level)
 			give_back(&pool->blocks, live);
 		}
 		node->nodes[slot] = NULL;
+		node->starts[slot] = 0;
 	}
 	give_back(&pool->nodes, node);
 }

@@ -34,7 +34,7 @@ void live_blocks__init(struct live_blocks *blocks, struct live_pool *pool);
 
 /*
  * Returns the place of the block that begins at @start, or NULL if there is no room.
- * If @is_new comes back true, the caller has to fill it in.
+ * The caller has to fill it in, and learns from @is_new whether a block was there.
  */
 struct heap_block *live_blocks__place(struct live_blocks *blocks, u64 start, bool *is_new);
 /* Returns the block that was at @start, good until the next change, or NULL. */

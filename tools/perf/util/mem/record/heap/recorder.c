@@ -27,11 +27,10 @@
 #include "util/record.h"
 #include "util/sample.h"
 
-#define RUSH_SLEEP_US		50
-#define BUSY_SLEEP_US		1000
-#define IDLE_SLEEP_US		5000
-/* As many again could fill a ring. */
-#define RUSH_MESSAGES		(HEAP_RING_WORDS / 16)
+/* Each wakeup takes a CPU from the program, so sleep long unless a ring could fill. */
+#define LONG_SLEEP_US		4000
+#define SHORT_SLEEP_US		500
+#define MANY_MESSAGES		(HEAP_RING_WORDS / 32)
 /* Samples must be read while their blocks are remembered, however few they are. */
 #define FREES_PER_ROUND		16384
 /* With --threads, the others must not leave samples waiting either. */
@@ -86,8 +85,7 @@ static void *follow(void *priv)
 
 		/* Always a little, or perf record's own thread would never get the lock. */
 		if (!stop)
-			usleep(nr >= RUSH_MESSAGES ? RUSH_SLEEP_US :
-			       nr ? BUSY_SLEEP_US : IDLE_SLEEP_US);
+			usleep(nr >= MANY_MESSAGES ? SHORT_SLEEP_US : LONG_SLEEP_US);
 	}
 	return NULL;
 }

@@ -254,7 +254,7 @@ static __always_inline bool free_block(struct heap_tracker *tracker, struct heap
 	block = freed_blocks__add(&tracker->freed, image->id, live, message->time);
 	block->doubted = !is_sure(tracker, image, live);
 	if (unlikely(live->written))
-		block->written = end_written(tracker, image, start,
+		block->written = end_written(tracker, image, live->start,
 					     block->doubted ? 0 : message->time);
 	return true;
 }
@@ -292,7 +292,7 @@ static __always_inline struct heap_block *allocate(struct heap_tracker *tracker,
 		return NULL;
 	}
 	if (unlikely(!is_new))
-		end_written(tracker, image, start, 0);
+		end_written(tracker, image, block->start, 0);
 
 	*block = (struct heap_block){
 		.start		= start,

@@ -54,6 +54,7 @@ steps_aside "AddressSanitizer, with options of its own and in the environment" \
 # What the program does
 follows "stacks that the program made" -- "$H" own_stack
 follows "a child for which no fork handler ran" -- "$H" cloned
+follows "a child of vfork() that allocates" -- "$H" vforked
 follows "mlockall() pins none of perf's memory" -- "$H" locked
 [ "$(id -u)" != 0 ] || without_privilege=(setpriv --bounding-set=-ipc_lock)
 follows "and none counts against its limit" -- \

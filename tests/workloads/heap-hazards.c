@@ -181,11 +181,24 @@ static void cloned(void)
 	touch(kept);
 }
 
+static void vforked(void)
+{
+	pid_t child = vfork();
+	int status;
+
+	if (!child) {
+		use_silently();
+		_exit(0);
+	}
+	must(waitpid(child, &status, 0) > 0 && !status, "the child");
+	use_blocks();
+}
+
 int main(int argc, char **argv)
 {
 	static const struct scenario scenarios[] = {
 		SCENARIO(own_stack), SCENARIO(locked), SCENARIO(filtered), SCENARIO(sandboxed),
-		SCENARIO(strict), SCENARIO(cloned),
+		SCENARIO(strict), SCENARIO(cloned), SCENARIO(vforked),
 	};
 
 	command = argv + 2;

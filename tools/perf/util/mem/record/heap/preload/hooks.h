@@ -30,8 +30,8 @@ struct hook {
 /* Finds each hook's next function, and withdraws those that are not needed. */
 void hooks__resolve(void);
 
-/* The linker gathers them in an array. */
-#define __hook		__attribute__((__used__, __section__ ("hooks")))
+/* The linker gathers them in an array. The tools' compiler.h has no macro for either. */
+#define __hook		__attribute((used, section("hooks")))
 extern struct hook __start_hooks[] __hidden, __stop_hooks[] __hidden;
 
 /* Defines hook_NAME, and starts the function that the program will call as NAME. */

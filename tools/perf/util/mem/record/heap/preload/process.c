@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The calls by which a program changes what the library may do, or would run into it. */
 #include <errno.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <linux/seccomp.h>
 #include "hooks.h"
+#include "ring.h"
 #include "setup.h"
 #include "stacks.h"
 
@@ -21,18 +23,33 @@ HOOK(dlclose, HOOK_IF_DEFINED, uintptr_t, uintptr_t a, uintptr_t b, uintptr_t c)
 	return result;
 }
 
+/*
+ * A child that runs in its parent's memory takes the parent's CPU for its own. This
+ * must end in a jump, since the child would write over a frame of ours.
+ */
+HOOK(vfork, HOOK_IF_DEFINED, uintptr_t, uintptr_t a, uintptr_t b, uintptr_t c)
+{
+	is_tracing();
+	ring__always_lock();
+	return hook_vfork.next(a, b, c);
+}
+
+HOOK(clone, HOOK_IF_DEFINED, long, long a, long b, long flags, long d, long e, long f, long g)
+{
+	is_tracing();
+	if (flags & CLONE_VM)
+		ring__always_lock();
+	return hook_clone.long_next(a, b, flags, d, e, f, g);
+}
+
 struct locking {
 	int flags;
 	long err;
 };
 
-static void lock_mapping(const char *line, void *priv)
+static void lock_range(struct locking *locking, uintptr_t start, uintptr_t end)
 {
-	uintptr_t start = take_hex(&line), end = take_hex(&line);
-	struct locking *locking = priv;
-
-	/* x86's [vsyscall] is above all that a program can lock. */
-	if (locking->err || (long)start < 0 || send__has_mapped(start))
+	if (locking->err || start >= end)
 		return;
 
 	/* This fails only at the limit, or if another thread has just unmapped it. */
@@ -42,6 +59,19 @@ static void lock_mapping(const char *line, void *priv)
 	/* Like mlockall(), ignore that some can't be filled. */
 	if (!locking->err && !(locking->flags & MCL_ONFAULT))
 		SYSTEM_CALL(mlock, start, end - start);
+}
+
+static void lock_mapping(const char *line, void *locking)
+{
+	uintptr_t start = take_hex(&line), end = take_hex(&line);
+	uintptr_t our_start = (uintptr_t)__ehdr_start, our_end = (uintptr_t)_end;
+
+	/* x86's [vsyscall] is above all that a program can lock. */
+	if ((long)start < 0 || start == (uintptr_t)writer.channel)
+		return;
+	/* Our tables may have merged with a mapping of the program's. */
+	lock_range(locking, start, end < our_start ? end : our_start);
+	lock_range(locking, start > our_end ? start : our_end, end);
 }
 
 /*

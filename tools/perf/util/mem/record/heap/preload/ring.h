@@ -28,6 +28,11 @@ bool ring__send(uint64_t head, const uint64_t *args);
 
 #pragma GCC visibility pop
 
+static inline void ring__always_lock(void)
+{
+	writer.nr_cpu_rings = 0;
+}
+
 /*
  * Writes a message of up to four arguments to the ring of this CPU, with no lock: it
  * would wait for all of the program's stores. The kernel leaves the sequence if the

@@ -226,11 +226,6 @@ void send__watch_forks(void)
 	at_fork(before_fork, after_fork_in_parent, after_fork_in_child, NULL);
 }
 
-bool send__has_mapped(uintptr_t start)
-{
-	return start == (uintptr_t)writer.channel;
-}
-
 static void add_seccomp_level(const char *line, void *level)
 {
 	*(uint32_t *)level += heap_seccomp_level(line);

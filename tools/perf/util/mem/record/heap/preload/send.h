@@ -15,8 +15,6 @@ void send__connect(const char *channel, enum heap_outcome outcome);
 void send__watch_forks(void);
 /* For good, and perf record names no block of this process from now on. */
 void send__stop(enum heap_outcome why);
-/* Whether the mapping that begins at @start is the channel. */
-bool send__has_mapped(uintptr_t start);
 
 /* Before the allocator has @block back */
 void send__free(uintptr_t block);

@@ -13,15 +13,15 @@ long system_call(long number, long a, long b, long c, long d, long e, long f)
 	asm volatile("syscall" : "+a" (number)
 		     : "D" (a), "S" (b), "d" (c), "r" (r10), "r" (r8), "r" (r9)
 		     : "rcx", "r11", "memory");
-	return number;
 #else
 	register long x0 asm("x0") = a, x1 asm("x1") = b, x2 asm("x2") = c, x3 asm("x3") = d;
 	register long x4 asm("x4") = e, x5 asm("x5") = f, x8 asm("x8") = number;
 
 	asm volatile("svc #0" : "+r" (x0)
 		     : "r" (x1), "r" (x2), "r" (x3), "r" (x4), "r" (x5), "r" (x8) : "memory");
-	return x0;
+	number = x0;
 #endif
+	return number;
 }
 
 void *map_memory(size_t size, int flags, int fd)

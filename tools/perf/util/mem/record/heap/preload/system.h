@@ -16,8 +16,8 @@
 #define __hidden	__attribute__((visibility("hidden")))
 #define __exported	__attribute__((visibility("default")))
 
-/* The first byte of this library */
-extern const char __ehdr_start[] __hidden;
+/* Where this library starts and ends */
+extern const char __ehdr_start[] __hidden, _end[] __hidden;
 
 #pragma GCC visibility push(hidden)
 

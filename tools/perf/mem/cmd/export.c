@@ -61,6 +61,7 @@ static int write_output(struct mem_cmd *cmd, struct mem_output *output, bool ppr
 	if (!names)
 		return -ENOMEM;
 	mem_structures__init(&structures, cmd->reader, names);
+	structures.splits_stacks = true;
 	err = (pprof ? write_profile : write_rows)(cmd, &structures, output);
 	mem_structures__exit(&structures);
 	mem_names__delete(names);

@@ -120,7 +120,7 @@ static struct mem_structure *find_structure(struct mem_structures *structures,
 	} else if (name && (new.kind != MEM_STRUCTURE_STACK || name->type)) {
 		new.kind = MEM_STRUCTURE_TYPE;
 		new.name = name->object;
-	} else {
+	} else if (!structures->splits_stacks) {
 		name = NULL;
 	}
 	new.type = name ? name->hops[name->record].type : NULL;
@@ -184,6 +184,22 @@ static struct mem_instruction *find_instruction(struct mem_structures *structure
 	return instruction;
 }
 
+/* Saved registers and return addresses have no type in the source. perf report calls them this. */
+static bool name_stack_operation(struct mem_structures *structures, const struct mem_spot *spot,
+				 struct mem_name *name)
+{
+	static const struct mem_type word = { .name = "(stack operation)", .size = sizeof(u64) };
+
+	if (!structures->splits_stacks || !is_stack(spot->mapping) ||
+	    !mem_names__extent(structures->names, spot).is_stack_operation)
+		return false;
+
+	*name = (struct mem_name){
+		.start = spot->vaddr, .size = word.size, .hops = { { .type = &word } }, .nr_hops = 1,
+	};
+	return true;
+}
+
 static int learn_place(struct mem_structures *structures, const struct mem_spot *spot,
 		       const char *variable, struct known_place *known)
 {
@@ -191,7 +207,8 @@ static int learn_place(struct mem_structures *structures, const struct mem_spot 
 	struct mem_field *field;
 	struct mem_name name;
 	bool named = !structures->no_members && spot->vaddr &&
-		     mem_names__find(structures->names, spot, &name);
+		     (name_stack_operation(structures, spot, &name) ||
+		      mem_names__find(structures->names, spot, &name));
 
 	structure = find_structure(structures, spot, variable, named ? &name : NULL);
 	if (!structure)

@@ -67,6 +67,7 @@ struct mem_structures {
 	struct mem_reader *reader;
 	struct mem_names *names;
 	bool no_members;		/* set this to read no debug information for them */
+	bool splits_stacks;		/* and this to pool their scalars by type too */
 	struct mem_pool structures, fields, instructions;
 
 	/* Private. */

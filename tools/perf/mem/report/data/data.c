@@ -30,6 +30,7 @@ int mem_data__init(struct mem_data *data, struct mem_reader *reader)
 {
 	*data = (struct mem_data){ .reader = reader, .names = mem_names__new(&reader->symbols) };
 	mem_structures__init(&data->structures, reader, data->names);
+	data->structures.splits_stacks = true;
 	mem_set__init(&data->samples, sizeof(struct mem_data_sample), sizeof(u64));
 	mem_set__init(&data->sources, sizeof(struct known_source), sizeof(u64));
 	return data->names ? 0 : -ENOMEM;

@@ -193,19 +193,6 @@ static void print_details(void *priv, size_t row, bool all, FILE *out)
 	fputc('\n', out);
 }
 
-static double stack_cost(const struct mem_data *data)
-{
-	double cost = 0;
-
-	for (size_t i = 0; i < data->nr; i++) {
-		const struct mem_structure *structure = data->objects[i].structure;
-
-		if (structure->kind == MEM_STRUCTURE_STACK && !structure->type)
-			cost += structure->counts.cost;
-	}
-	return cost;
-}
-
 static void print_head(void *priv, FILE *out)
 {
 	const struct mem_data *data = priv;
@@ -214,9 +201,8 @@ static void print_head(void *priv, FILE *out)
 	if (data->is_timed)
 		fprintf(out, ", for %.2f s of CPU time", data->cost / 1e9);
 	if (data->nr)
-		fprintf(out, ". %s has no type, with %s on stacks",
-			mem_percent__text(data->untyped_cost, data->cost).text,
-			mem_percent__text(stack_cost(data), data->cost).text);
+		fprintf(out, ". %s has no type",
+			mem_percent__text(data->untyped_cost, data->cost).text);
 	fputs(".\n", out);
 	if (data->nr && !data->is_timed)
 		fputs("# This source doesn't measure time. \"Time\" is each sample's period times its latency.\n",

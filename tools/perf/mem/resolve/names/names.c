@@ -122,6 +122,10 @@ static struct mem_extent extent_at(struct code *code, u64 addr)
 		extent.size = insn.effects.size[0];
 	if (insn.decoded.operand[0].op & MEMSAMPLE_LOCK)
 		extent.atomic = insn.step.kind == STEP_COUNT ? MEM_ATOMIC_ADD : MEM_ATOMIC_OTHER;
+	extent.is_stack_operation = insn.effects.moved == code->codes->arch->sp ||
+				    instruction__is_call(&insn) ||
+				    (insn.decoded.flow == MEMSAMPLE_FLOW_END &&
+				     insn.decoded.operand[0].base == code->codes->arch->sp);
 	extent.in_spin = is_spin(code, &insn);
 	locks__find(code, addr, &extent);
 	return extent;

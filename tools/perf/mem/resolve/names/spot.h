@@ -28,6 +28,7 @@ enum mem_atomic {
 struct mem_extent {
 	u32 size;			/* bytes accessed; 0 if unknown */
 	enum mem_atomic atomic;
+	bool is_stack_operation;	/* a push, a pop, a call or a return */
 	bool in_spin;			/* a load in a loop that only waits for it to change */
 	bool in_lock;			/* a lock function's access to its lock */
 	u32 lock_offset, lock_size;	/* of the access in the lock; a size of 0 is unknown */

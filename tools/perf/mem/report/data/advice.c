@@ -212,6 +212,9 @@ static void print_advice(const struct choice *choice, FILE *out)
 
 	if (choice->align && (choice->reorders || !choice->splits))
 		print_alignment(choice, out);
+	if (!choice->reorders && !choice->splits)
+		fputs(" Time it before you keep it: many CPUs fetch the second line almost for free.",
+		      out);
 	if (choice->reorders && choice->splits)
 		fprintf(out, " They are only %u of its %u bytes, so splitting the rest off may gain more.",
 			choice->new.hot_bytes, evidence->size);

@@ -359,7 +359,6 @@ static int browse_text(const struct mem_view *view, bool is_legend)
 {
 	struct mem_table table = {
 		.title = is_legend ? "Legend" : "Notes and totals",
-		.header = "",
 		.row = print_text_line,
 	};
 	char *text = NULL;

@@ -20,11 +20,6 @@ struct mem_percent_text mem_percent__text(double part, double whole)
 	return percent;
 }
 
-int mem_view__percent(FILE *out, double part, double whole)
-{
-	return fprintf(out, " %4s", mem_percent__text(part, whole).text);
-}
-
 void mem_view__put_name(FILE *out, int used, const char *name, const char *note)
 {
 	int room = max(mem_view__columns() - used, MIN_TEXT);

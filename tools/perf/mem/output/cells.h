@@ -11,8 +11,6 @@ struct mem_percent_text {
 
 /* Rounded so that 0% means none and 100% all; "-" if @whole is 0. */
 struct mem_percent_text mem_percent__text(double part, double whole);
-/* A blank, and that in 4 columns. */
-int mem_view__percent(FILE *out, double part, double whole);
 /* Fills a line, of which @used columns are taken, with "name (note)". @note may be NULL. */
 void mem_view__put_name(FILE *out, int used, const char *name, const char *note);
 /* The same, and a newline. */

@@ -85,9 +85,8 @@ void mem_comparison__print_summary(const struct mem_comparison *comparison, FILE
 		for (int side = 0; side < MEM_SIDES; side++)
 			mem_marks__add(&sums[side], &changes->entries[i].marks[side]);
 	}
-	fprintf(out, "# Samples that are %s:", comparison->mark);
-	mem_view__percent(out, sums[MEM_BEFORE].marked, sums[MEM_BEFORE].known);
-	fputs(" in the baseline,", out);
-	mem_view__percent(out, sums[MEM_AFTER].marked, sums[MEM_AFTER].known);
-	fprintf(out, " now.%s\n", changes->nr_notable ? "" : " Nothing of note has changed.");
+	fprintf(out, "# Samples that are %s: %4s in the baseline, %4s now.%s\n", comparison->mark,
+		mem_percent__text(sums[MEM_BEFORE].marked, sums[MEM_BEFORE].known).text,
+		mem_percent__text(sums[MEM_AFTER].marked, sums[MEM_AFTER].known).text,
+		changes->nr_notable ? "" : " Nothing of note has changed.");
 }

@@ -142,18 +142,6 @@ static const void *entry_at(const struct mem_table *table, size_t index)
 	return index == MEM_HEADER ? NULL : table->entries + index * table->entry_size;
 }
 
-static void print_row(const struct mem_table *table, size_t index, FILE *out)
-{
-	if (table->columns) {
-		run(table, entry_at(table, index), &(struct mem_row){ .out = out });
-		fputc('\n', out);
-	} else if (index == MEM_HEADER) {
-		fprintf(out, "%s\n", table->header);
-	} else {
-		table->row(table->priv, index, out);
-	}
-}
-
 char *mem_table__render(const struct mem_table *table, size_t row, bool open, bool all)
 {
 	char *text = NULL;
@@ -163,7 +151,12 @@ char *mem_table__render(const struct mem_table *table, size_t row, bool open, bo
 	if (!out)
 		return NULL;
 
-	print_row(table, row, out);
+	if (table->columns) {
+		run(table, entry_at(table, row), &(struct mem_row){ .out = out });
+		fputc('\n', out);
+	} else if (row != MEM_HEADER) {
+		table->row(table->priv, row, out);
+	}
 	if (open && table->details)
 		table->details(table->priv, row, all, out);
 	if (fclose(out)) {
@@ -177,8 +170,6 @@ const char *mem_table__order_name(const struct mem_table *table, int order)
 {
 	struct mem_row row = { .format = MEM_ROW_ORDER, .order = order };
 
-	if (table->orders)
-		return table->orders[order].name;
 	if (table->columns)
 		run(table, NULL, &row);
 	return row.order_name;
@@ -188,8 +179,6 @@ double mem_table__order_value(const struct mem_table *table, int order, size_t i
 {
 	struct mem_row row = { .format = MEM_ROW_ORDER, .order = order, .order_value = NAN };
 
-	if (table->orders)
-		return table->orders[order].value(table->priv, index);
 	run(table, entry_at(table, index), &row);
 	return row.order_value;
 }

@@ -87,18 +87,6 @@ struct mem_csv {
 void mem_csv__cell(struct mem_csv *csv, struct mem_cell cell);
 void mem_csv__end(struct mem_csv *csv);
 
-static inline void mem_csv__header(struct mem_csv *csv, const char *names)
-{
-	fputs(names, csv->out);
-	mem_csv__end(csv);
-}
-
-#define mem_csv__int(csv, value)	mem_csv__cell(csv, mem_int(value))
-#define mem_csv__uint(csv, value)	mem_csv__cell(csv, mem_uint(value))
-#define mem_csv__hex(csv, value)	mem_csv__cell(csv, mem_hex(value))
-#define mem_csv__real(csv, value)	mem_csv__cell(csv, mem_real(value))
-#define mem_csv__text(csv, value)	mem_csv__cell(csv, mem_text(value))
-
 /* The bytes in the UTF-8 character that starts @text, or 0 if it is invalid. */
 int mem_utf8_length(const char *text);
 

@@ -16,12 +16,6 @@ struct mem_totals;
 /* A line of details that starts with this is folded, in the browser, into the line above. */
 #define MEM_VIEW_FOLD		"\v"
 
-/* A way for the browser to sort a table. The highest value comes first. */
-struct mem_order {
-	const char *name;
-	double (*value)(void *priv, size_t row);
-};
-
 /* The callbacks print whole lines. Rows and details get 2 columns of margin. */
 struct mem_table {
 	const char *title;
@@ -39,10 +33,8 @@ struct mem_table {
 	void (*details)(void *priv, size_t row, bool all, FILE *out);
 	void *priv;
 
-	/* In place of columns, for free text. */
-	const char *header;	/* one line, with no newline */
+	/* In place of columns, for free text without a header. */
 	void (*row)(void *priv, size_t row, FILE *out);
-	const struct mem_order *orders;	/* ends with {}; optional */
 };
 
 #define MEM_ENTRIES(array, nr) \

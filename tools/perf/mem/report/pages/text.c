@@ -383,9 +383,9 @@ static void explain_no_candidates(const struct mem_pages *pages, FILE *out)
 	for (int verdict = 0; verdict < MEM_PAGES_VERDICTS; verdict++) {
 		if (!accesses[verdict])
 			continue;
-		fputs("# ", out);
-		mem_view__percent(out, accesses[verdict], pages->accesses);
-		fprintf(out, " %s\n", mem_pages_verdict__text(verdict));
+		fprintf(out, "#  %4s %s\n",
+			mem_percent__text(accesses[verdict], pages->accesses).text,
+			mem_pages_verdict__text(verdict));
 	}
 }
 

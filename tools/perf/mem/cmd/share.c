@@ -21,7 +21,7 @@ static int parse_line_size(const struct option *opt, const char *text, int unset
 		size = strtoul(text, &end, 10);
 		if (*end || !share__is_line_size(size)) {
 			pr_err("--line-size is a power of 2 from %d to %llu, not '%s'.\n",
-			       SHARE_MIN_LINE_SIZE, SHARE_PAGE_SIZE, text);
+			       SHARE_MIN_LINE_SIZE, MEM_SMALL_PAGE, text);
 			return -1;
 		}
 	}
@@ -185,7 +185,7 @@ int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 	if (pages && share.line_size)
 		usage_with_options_msg(usage, options, "--page and --line-size exclude each other");
 	if (pages)
-		share.line_size = SHARE_PAGE_SIZE;
+		share.line_size = MEM_SMALL_PAGE;
 
 	if (mem_cmd__open(&cmd))
 		return -1;

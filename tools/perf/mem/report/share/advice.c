@@ -21,7 +21,7 @@ static const struct {
 		"take it less often, split it by key or by thread, or let readers do without it" },
 	[SPIN] = {
 		"spin", "what threads spin on while they wait for each other",
-		"block after a short spin, or hand over more work at a time" },
+		"read it less often by keeping its last value, block, or hand over more at a time" },
 	[REFERENCE_COUNT] = {
 		"reference count", "a reference count that several threads change",
 		"don't copy the pointer where a plain reference will do, or keep a copy per thread" },
@@ -97,7 +97,10 @@ static void describe_user(const struct share_sample *sample, const struct share 
 	struct mem_line lines[1 + MAX_CALLERS] = { mem_names__line(share->names, &spot) };
 	int nr = 1 + mem_names__callers(share->names, &spot, lines + 1, MAX_CALLERS), len = 0;
 
+	/* That a lock is taken in the lock function is no news. */
 	*text = '\0';
+	if (sample->in_lock && !lines->own && nr == 1)
+		return;
 	for (int i = 0; i < nr && lines[i].function; i++)
 		len += scnprintf(text + len, SHARE_TEXT_SIZE - len,
 				 lines[i].srcline ? "%s%s (%s)" : "%s%s", i ? " < " : "",

@@ -182,17 +182,21 @@ static bool comes_with(const struct share *share, const struct share_sample *sam
 /*
  * A worker that writes a contested member, such as a lock, has fetched the line
  * anyway. What else it uses there comes free, and parting that would add a miss.
- * Unless it takes much time by itself: then the line is often gone again.
+ * The exception is a lone hot spot with a member that other code uses, and that
+ * takes much time by itself: the line is then often gone again.
  */
-static bool comes_free(const struct share *share, const struct share_member *member,
-		       const struct share_member *harmer)
+static bool comes_free(const struct share *share, const struct share_finding *finding,
+		       const struct share_member *member, const struct share_member *harmer)
 {
-	return harmer->is_contested && (member->users & harmer->writers) &&
-	       (member->cost * SHARE_SELDOM < harmer->cost ||
-		comes_with(share, member->harmed, member->harmer));
+	if (!harmer->is_contested || !(member->users & harmer->writers))
+		return false;
+	return finding->nr_lines > SHARE_SELDOM ||
+	       member->cost * (member->harmer->in_lock ? 2 : SHARE_SELDOM) < harmer->cost ||
+	       comes_with(share, member->harmed, member->harmer);
 }
 
-static bool is_victim(const struct share *share, const struct share_member *member)
+static bool is_victim(const struct share *share, const struct share_finding *finding,
+		      const struct share_member *member)
 {
 	const struct share_member *harmer;
 
@@ -206,7 +210,7 @@ static bool is_victim(const struct share *share, const struct share_member *memb
 	/* Of what one writes and others read, only the writer can gain. */
 	if (member->is_shared && !member->write_harms)
 		return false;
-	return !comes_free(share, member, harmer);
+	return !comes_free(share, finding, member, harmer);
 }
 
 enum share_verdict share_finding__judge_bytes(struct share_finding *finding,
@@ -225,7 +229,7 @@ enum share_verdict share_finding__judge_bytes(struct share_finding *finding,
 	}
 
 	share_finding__for_each_member(finding, share, member) {
-		member->is_victim = is_victim(share, member);
+		member->is_victim = is_victim(share, finding, member);
 		/* Among many members that are shared, chance makes a few look as if they weren't. */
 		if (for_true >= SHARE_ENOUGH && false_support(member) < SHARE_ENOUGH)
 			member->is_victim = false;

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 #include <linux/kernel.h>
+#include "mem/output/struct-view.h"
 #include "mem/report/share/advice.h"
 #include "mem/report/share/print.h"
 
@@ -297,6 +298,8 @@ static void print_advice(const struct share *share, const struct share_finding *
 	if (*advice.cure)
 		print_sentence("Advice: ", advice.cure, out);
 
+	if (*advice.cure && !advice.nr_users && !strcmp(advice.kind, "lock"))
+		fprintf(out, "  Record with --call-graph to see who takes it.\n");
 	for (int i = 0; i < advice.nr_users; i++) {
 		int column = fprintf(out, "    %5.1f%% in ",
 				     share__cost_percent(share, advice.users[i].cost));
@@ -304,6 +307,37 @@ static void print_advice(const struct share *share, const struct share_finding *
 		mem_view__text(out, advice.users[i].text, column - mem_view__columns());
 		fputc('\n', out);
 	}
+}
+
+static const char *sharing_of(void *priv, const struct mem_field *field)
+{
+	const struct share_row *row = priv;
+	const struct share *share = row->share;
+
+	share_finding__for_each_member(&share->findings[row->line->finding], share, member) {
+		if (member->key.field == field->id && (member->is_victim || member->is_shared))
+			return share_verdict__name((member->is_victim ? SHARE_FALSE : 0) |
+						   (member->is_shared ? SHARE_TRUE : 0));
+	}
+	return NULL;
+}
+
+static void print_layout(struct share_row *row, const struct share_finding *finding, FILE *out)
+{
+	const struct mem_structure *structure = share_finding__structure(finding, row->share);
+
+	if (!structure || !structure->type || structure->type->kind != MEM_TYPE_STRUCT ||
+	    !share_verdict__is_contended(finding->verdict))
+		return;
+
+	fprintf(out, "  The structure, with its time in shared %ss:\n", share__unit(row->share));
+	mem_struct_view__print(&(struct mem_struct_view){
+		.structures	= (struct mem_structures *)&row->share->structures,
+		.structure	= structure,
+		.cost		= row->share->cost,
+		.sharing	= sharing_of,
+		.priv		= row,
+	}, /*all=*/true, out);
 }
 
 void share_table__print_evidence(void *priv, size_t index, bool all, FILE *out)
@@ -323,4 +357,6 @@ void share_table__print_evidence(void *priv, size_t index, bool all, FILE *out)
 		fprintf(out, "  That is the costliest of %u %ss that hold the same members.\n",
 			finding->nr_lines, share__unit(share));
 	print_advice(share, finding, out);
+	if (all)
+		print_layout(table->row, finding, out);
 }

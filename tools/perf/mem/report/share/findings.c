@@ -45,20 +45,20 @@ static bool is_one_member(const struct mem_field *field)
 /* Tells the members of a field apart, if it has no name. */
 static u64 what_of(const struct share *share, const struct share_sample *sample)
 {
-	const struct share_stay *stay = share__stay(share, sample->stay);
+	const struct mem_stay *stay = share__stay(share, sample->stay);
 	struct mem_spot spot;
 
 	if (is_one_member(field_of(share, sample)))
 		return 0;
 	if (!sample->access.ip)
-		return mem_hash(mem_hash(0, share->identities[sample->stay].page),
-				(sample->access.vaddr + sample->skipped) % SHARE_PAGE_SIZE /
+		return mem_hash(mem_hash(0, share->stays.identities[sample->stay].page),
+				(sample->access.vaddr + sample->skipped) % MEM_SMALL_PAGE /
 				share->line_size);
 	if (sample->in_lock && is_one_structure(field_of(share, sample)))
 		return 0;
 	if (sample->in_lock)
 		return mem_hash(mem_hash(0, stay->key.holder),
-				stay->key.index >> (NEAR_SHIFT - SHARE_PAGE_SHIFT));
+				stay->key.index >> (NEAR_SHIFT - MEM_SMALL_SHIFT));
 
 	spot = share_sample__spot(sample, share);
 	return mem_hash(mem_hash(0, spot.code->object->id), mem_mapping__offset(spot.code, spot.ip));
@@ -158,7 +158,7 @@ static int add_members(struct share *share, const struct mem_set *nodes,
 void share__chain_lines(struct share *share)
 {
 	for (size_t i = 0; i < share->nr_findings; i++) {
-		share->findings[i].line = SHARE_NONE;
+		share->findings[i].line = MEM_NONE;
 		share->findings[i].nr_lines = 0;
 	}
 
@@ -169,6 +169,23 @@ void share__chain_lines(struct share *share)
 		finding->line = i;
 		finding->nr_lines++;
 	}
+}
+
+const struct mem_structure *share_finding__structure(const struct share_finding *finding,
+						     const struct share *share)
+{
+	const struct mem_structure *best = NULL;
+	double most = 0;
+
+	share_finding__for_each_member(finding, share, member) {
+		const struct mem_field *field = share->structures.fields.items[member->key.field];
+
+		if (field->name && member->cost > most) {
+			most = member->cost;
+			best = field->structure;
+		}
+	}
+	return best;
 }
 
 static int sum_up(struct share *share, const struct mem_set *nodes, struct share_finding *finding)

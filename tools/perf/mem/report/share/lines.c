@@ -24,10 +24,10 @@ struct finder {
 	enum round round;
 };
 
-static bool may_be_shared(const struct share_identity *identity)
+static bool may_be_shared(const struct mem_identity *identity)
 {
-	return identity->met || identity->grouped || identity->common != SHARE_NONE ||
-	       identity->suspect != SHARE_NONE;
+	return identity->met || identity->grouped || identity->common != MEM_NONE ||
+	       identity->suspect != MEM_NONE;
 }
 
 /* Gives an access a copy in each further line that it reaches into, within its page. */
@@ -39,12 +39,12 @@ static int copy_crossings(struct share *share)
 		struct mem_spot spot;
 
 		if (!sample->access.exact || skipped >= MAX_ACCESS_SIZE ||
-		    !may_be_shared(&share->identities[sample->stay]))
+		    !may_be_shared(&share->stays.identities[sample->stay]))
 			continue;
 
 		spot = share_sample__spot(sample, share);
 		size = min_t(u32, mem_names__extent(share->names, &spot).size, MAX_ACCESS_SIZE);
-		for (; skipped < size && (spot.vaddr + skipped) % SHARE_PAGE_SIZE;
+		for (; skipped < size && (spot.vaddr + skipped) % MEM_SMALL_PAGE;
 		     skipped += share->line_size) {
 			struct share_sample *copy = mem_set__extend(&share->samples);
 
@@ -57,27 +57,27 @@ static int copy_crossings(struct share *share)
 	return 0;
 }
 
-static u32 group_in_round(const struct share_identity *identity,
+static u32 group_in_round(const struct mem_identity *identity,
 			  const struct share_sample *sample, enum round round)
 {
 	/* What is read of a merged page may be anybody's, so no claim rests on it. */
-	bool merged = identity->doubt == SHARE_DOUBT_MERGED && sample->access.op != MEM_OP_STORE;
+	bool merged = identity->doubt == MEM_DOUBT_MERGED && sample->access.op != MEM_OP_STORE;
 
 	switch (round) {
 	case ROUND_COMMON:
-		return sample->own || merged ? SHARE_NONE : identity->common;
+		return sample->own || merged ? MEM_NONE : identity->common;
 	case ROUND_PAGE:
-		return merged || !may_be_shared(identity) ? SHARE_NONE : identity->page;
+		return merged || !may_be_shared(identity) ? MEM_NONE : identity->page;
 	case ROUND_SUSPECT:
 	default:
-		return identity->doubt == SHARE_DOUBT_MERGED && !merged ? SHARE_NONE :
+		return identity->doubt == MEM_DOUBT_MERGED && !merged ? MEM_NONE :
 									  identity->suspect;
 	}
 }
 
 static u32 line_in_page(const struct share_sample *sample, const struct share *share)
 {
-	return (sample->access.vaddr + sample->skipped) % SHARE_PAGE_SIZE & -share->line_size;
+	return (sample->access.vaddr + sample->skipped) % MEM_SMALL_PAGE & -share->line_size;
 }
 
 static bool line_key(void *priv, const void *entry, struct mem_group_key *key)
@@ -86,26 +86,26 @@ static bool line_key(void *priv, const void *entry, struct mem_group_key *key)
 	const struct finder *finder = priv;
 	const struct share *share = finder->share;
 
-	key->high = group_in_round(&share->identities[sample->stay], sample, finder->round);
+	key->high = group_in_round(&share->stays.identities[sample->stay], sample, finder->round);
 	key->low = line_in_page(sample, share);
-	return !sample->in_line && key->high != SHARE_NONE;
+	return !sample->in_line && key->high != MEM_NONE;
 }
 
-static enum share_doubt doubt_of_page(const struct share *share, u32 page, bool two_processes)
+static enum mem_doubt doubt_of_page(const struct share *share, u32 page, bool two_processes)
 {
-	const struct share_stay_key *key = &share__stay(share, page)->key;
+	const struct mem_stay_key *key = &share__stay(share, page)->key;
 
-	if (key->space == SHARE_SPACE_PHYSICAL)
-		return SHARE_DOUBT_NO_MAPPING;
-	if (key->space == SHARE_SPACE_KERNEL)
+	if (key->space == MEM_SPACE_PHYSICAL)
+		return MEM_DOUBT_NO_MAPPING;
+	if (key->space == MEM_SPACE_KERNEL)
 		return mem_symbols__is_static(&share->reader->symbols,
-					      key->index << SHARE_PAGE_SHIFT) ?
-		       SHARE_PROVEN : SHARE_DOUBT_KERNEL;
+					      key->index << MEM_SMALL_SHIFT) ?
+		       MEM_PROVEN : MEM_DOUBT_KERNEL;
 	if (two_processes && !share__stay(share, page)->confirmed)
-		return SHARE_DOUBT_LOST;
-	if (share->identities[page].moved && !share->identities[page].met)
-		return SHARE_DOUBT_MOVED;
-	return SHARE_PROVEN;
+		return MEM_DOUBT_LOST;
+	if (share->stays.identities[page].moved && !share->stays.identities[page].met)
+		return MEM_DOUBT_MOVED;
+	return MEM_PROVEN;
 }
 
 /* Adds the @size bytes from @before bytes ahead of the access to those that it stands for. */
@@ -192,7 +192,7 @@ static int add_line(struct share *share, struct share_sample **samples, u32 nr,
 		line.samples += !sample->skipped;
 		cost += sample->cost;
 		if (frame)
-			line.paddr = frame << SHARE_PAGE_SHIFT | line_in_page(sample, share);
+			line.paddr = frame << MEM_SMALL_SHIFT | line_in_page(sample, share);
 	}
 	line.cost = cost;
 
@@ -212,7 +212,7 @@ static int by_time(const void *left, const void *right)
 
 /* Makes one line for each object that had this memory in turn. */
 static int add_lines(struct share *share, struct share_sample **samples, u32 nr,
-		     enum share_doubt doubt)
+		     enum mem_doubt doubt)
 {
 	/* Most lines are only read a few times. They need no cure, so spare the work. */
 	struct share_line line = { .doubt = doubt, .is_named = nr >= 2 * SHARE_ENOUGH };
@@ -241,16 +241,16 @@ static int consider_line(void *priv, void **members, u32 nr)
 	struct share_sample **samples = (struct share_sample **)members;
 	const struct finder *finder = priv;
 	struct share *share = finder->share;
-	const struct share_identity *identity = &share->identities[samples[0]->stay];
+	const struct mem_identity *identity = &share->stays.identities[samples[0]->stay];
 	const struct mem_process *process = share_sample__thread(samples[0], share)->process;
 	bool two_processes = false, two_pages = false;
-	enum share_doubt doubt = identity->doubt;
+	enum mem_doubt doubt = identity->doubt;
 
 	if (!has_two_threads(share, samples, nr))
 		return 0;
 
 	for (u32 i = 1; i < nr; i++) {
-		const struct share_identity *other = &share->identities[samples[i]->stay];
+		const struct mem_identity *other = &share->stays.identities[samples[i]->stay];
 
 		two_processes |= share_sample__thread(samples[i], share)->process != process;
 		two_pages |= other->page != identity->page;
@@ -262,14 +262,14 @@ static int consider_line(void *priv, void **members, u32 nr)
 	if (finder->round != ROUND_COMMON)
 		return add_lines(share, samples, nr, doubt);
 	/* A line of just one of the pages is better judged with its stores. */
-	return two_pages ? add_lines(share, samples, nr, SHARE_PROVEN) : 0;
+	return two_pages ? add_lines(share, samples, nr, MEM_PROVEN) : 0;
 }
 
 static void count_left_out(struct share *share)
 {
 	for (u32 i = 0; i < share->samples.nr; i++) {
 		const struct share_sample *sample = share__sample(share, i);
-		const struct share_identity *identity = &share->identities[sample->stay];
+		const struct mem_identity *identity = &share->stays.identities[sample->stay];
 		enum mem_reason reason = MEM_REASON_NOT_SHARED;
 
 		if (identity->reused)
@@ -293,9 +293,9 @@ int share__find_lines(struct share *share)
 	if (!share->in_order || !share->lines || !share->thread_in)
 		return -ENOMEM;
 
-	for (u32 i = 0; i < share->stays.nr; i++) {
-		needed[ROUND_COMMON] |= share->identities[i].common != SHARE_NONE;
-		needed[ROUND_SUSPECT] |= share->identities[i].suspect != SHARE_NONE;
+	for (u32 i = 0; i < share->stays.all.nr; i++) {
+		needed[ROUND_COMMON] |= share->stays.identities[i].common != MEM_NONE;
+		needed[ROUND_SUSPECT] |= share->stays.identities[i].suspect != MEM_NONE;
 	}
 	for (; finder.round <= ROUND_SUSPECT && !err; finder.round++) {
 		if (needed[finder.round])

@@ -19,7 +19,7 @@ struct share_table {
 
 static inline const char *share__unit(const struct share *share)
 {
-	return share->line_size == SHARE_PAGE_SIZE ? "page" : "line";
+	return share->line_size == MEM_SMALL_PAGE ? "page" : "line";
 }
 
 /* text.c. Here and below, @comparison may be NULL. */

@@ -96,7 +96,7 @@ static u32 add_use(struct share_row *row, struct share_sample **samples, u32 nr)
 	}
 
 	use->spot = share_sample__spot(shown, share);
-	if (share__stay(share, shown->stay)->key.space == SHARE_SPACE_PHYSICAL)
+	if (share__stay(share, shown->stay)->key.space == MEM_SPACE_PHYSICAL)
 		use->spot.vaddr = 0;
 	if (!use->skipped)
 		mem_counts__merge(&row->counts, &use->counts);
@@ -194,7 +194,7 @@ void share_row__load(struct share_row *row, const struct share_line *line)
 
 	share_line__for_each_sample(line, share, sample) {
 		u64 frame = share__stay(share, sample->stay)->key.frame;
-		u64 paddr = frame << SHARE_PAGE_SHIFT | line->paddr % SHARE_PAGE_SIZE;
+		u64 paddr = frame << MEM_SMALL_SHIFT | line->paddr % MEM_SMALL_PAGE;
 
 		if (frame && (!row->nr_paddrs || row->paddrs[row->nr_paddrs - 1] != paddr))
 			row->paddrs[row->nr_paddrs++] = paddr;

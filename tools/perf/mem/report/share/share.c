@@ -23,7 +23,6 @@ int share__start(struct share *share, struct mem_reader *reader)
 	mem_structures__init(&share->structures, reader, share->names);
 	share->structures.no_members = !share->names_members;
 	mem_set__init(&share->samples, sizeof(struct share_sample), sizeof(u64));
-	mem_set__init(&share->stays, sizeof(struct share_stay), sizeof(struct share_stay_key));
 	mem_set__init(&share->members, sizeof(struct share_member),
 		      sizeof(struct share_member_key));
 	share__init_jobs(share);
@@ -32,8 +31,9 @@ int share__start(struct share *share, struct mem_reader *reader)
 
 int share__analyse(struct share *share)
 {
-	int err = share__finish(share) ?: share__identify(share) ?: share__find_lines(share) ?:
-		  share__find_findings(share) ?: share__judge(share) ?: share__add_unseen(share);
+	int err = share__finish(share) ?: mem_stays__identify(&share->stays) ?:
+		  share__find_lines(share) ?: share__find_findings(share) ?: share__judge(share) ?:
+		  share__add_unseen(share);
 
 	if (err)
 		return err;
@@ -91,10 +91,9 @@ void share__exit(struct share *share)
 	mem_structures__exit(&share->structures);
 	mem_names__delete(share->names);
 	mem_set__exit(&share->samples);
-	mem_set__exit(&share->stays);
+	mem_stays__exit(&share->stays);
 	mem_set__exit(&share->jobs);
 	mem_set__exit(&share->members);
-	mem_array__free(share->identities);
 	mem_array__free(share->in_order);
 	mem_array__free(share->lines);
 	mem_array__free(share->findings);

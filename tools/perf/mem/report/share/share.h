@@ -3,8 +3,7 @@
  * perf mem share judges data structures, not addresses. One cache line seldom has
  * enough samples for a verdict, but all the lines of an array or a type do.
  *
- *   collect.c	keeps the samples as the file is read;
- *   identify.c	decides which are in the same memory (see pages.h);
+ *   collect.c	keeps the samples, and read/stays.h tells which are in the same page;
  *   lines.c	gathers them into the cache lines that two threads use;
  *   findings.c	joins the lines that hold the same members into a finding;
  *   bytes.c	asks of a finding: do the threads use the same bytes, or neighbours?
@@ -20,7 +19,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <linux/log2.h>
-#include "mem/report/share/pages.h"
+#include "mem/read/stays.h"
 #include "mem/report/share/results.h"
 #include "mem/structures/structures.h"
 
@@ -70,7 +69,7 @@ struct share_line {
 	u64 samples;			/* that begin in it */
 	float cost;
 	u32 first, nr;			/* in share::in_order, by time */
-	u32 finding, next;		/* the finding's next line, or SHARE_NONE */
+	u32 finding, next;		/* the finding's next line, or MEM_NONE */
 	u8 verdict, doubt;
 	bool is_written;
 	bool is_named;			/* false if it is too little used to be worth that */
@@ -148,8 +147,8 @@ struct share {
 	double false_cost, doubtful_cost;
 	double one_cpu_cost;		/* of those that would be false sharing on two CPUs */
 
-	struct mem_set samples, stays, jobs, members;
-	struct share_identity *identities;	/* by stay */
+	struct mem_set samples, jobs, members;
+	struct mem_stays stays;
 
 	struct share_line *lines;	/* once ranked, the proven ones first */
 	size_t nr_lines, nr_proven;
@@ -170,12 +169,12 @@ struct share {
 
 static inline bool share__is_line_size(unsigned long size)
 {
-	return is_power_of_2(size) && size >= SHARE_MIN_LINE_SIZE && size <= SHARE_PAGE_SIZE;
+	return is_power_of_2(size) && size >= SHARE_MIN_LINE_SIZE && size <= MEM_SMALL_PAGE;
 }
 
-static inline struct share_stay *share__stay(const struct share *share, u32 index)
+static inline struct mem_stay *share__stay(const struct share *share, u32 index)
 {
-	return (struct share_stay *)share->stays.entries + index;
+	return mem_stays__at(&share->stays, index);
 }
 
 static inline struct share_sample *share__sample(const struct share *share, u32 index)
@@ -190,7 +189,7 @@ static inline struct share_member *share__member(const struct share *share, u32 
 
 static inline struct share_line *share__line(const struct share *share, u32 index)
 {
-	return index == SHARE_NONE ? NULL : &share->lines[index];
+	return index == MEM_NONE ? NULL : &share->lines[index];
 }
 
 #define share_finding__for_each_line(finding, share, l) \
@@ -284,9 +283,6 @@ int share__find_job(struct share *share, const struct mem_access *access,
 u32 share__worker(const struct share *share, const struct mem_thread *thread, u32 job);
 u32 share__nr_workers(const struct share *share);
 
-/* identify.c */
-int share__identify(struct share *share);
-
 /* lines.c */
 int share__find_lines(struct share *share);
 
@@ -295,6 +291,9 @@ int share__part_objects(struct share *share, struct share_sample **samples, u32 
 
 /* findings.c */
 int share__find_findings(struct share *share);
+/* That of its costliest member with a name, or NULL. */
+const struct mem_structure *share_finding__structure(const struct share_finding *finding,
+						     const struct share *share);
 /* Gives each finding its lines, in the order that they have. */
 void share__chain_lines(struct share *share);
 
@@ -307,8 +306,8 @@ int share__add_unseen(struct share *share);
 /* words.c */
 const char *share_verdict__name(enum share_verdict verdict);
 const char *share_verdict__text(enum share_verdict verdict);
-const char *share_doubt__name(enum share_doubt doubt);
-const char *share_doubt__text(enum share_doubt doubt);
+const char *share_doubt__name(enum mem_doubt doubt);
+const char *share_doubt__text(enum mem_doubt doubt);
 
 /* pairs.c: pairs grow with the square, so only the busiest processes have them. */
 #define SHARE_MAX_PAIRED	512

@@ -41,22 +41,16 @@ static const char *name_object(struct share_table *table, const struct share_fin
 	const struct share *share = row->share;
 	int len = 0, size = sizeof(table->object);
 	char symbol[SHARE_NAME_SIZE], *text = table->object;
-	const struct mem_structure *typed = NULL;
-
-	share_finding__for_each_member(finding, share, member) {
-		const struct mem_field *field = share->structures.fields.items[member->key.field];
-
-		if (!typed && field->structure->kind == MEM_STRUCTURE_TYPE && *field->structure->name)
-			typed = field->structure;
-	}
+	const struct mem_structure *structure = share_finding__structure(finding, share);
+	bool is_typed = structure && structure->kind == MEM_STRUCTURE_TYPE && *structure->name;
 
 	if (finding->nr_lines > 1)
 		len = scnprintf(text, size, "%u %ss: ", finding->nr_lines, share__unit(share));
 	if (row->nr_blocks)
 		name_blocks(row, text + len, size - len);
-	else if (share_row__symbol(row, symbol) || typed)
+	else if (share_row__symbol(row, symbol) || is_typed)
 		scnprintf(text + len, size - len, "%s",
-			  share_row__symbol(row, symbol) ?: typed->name);
+			  share_row__symbol(row, symbol) ?: structure->name);
 	else
 		scnprintf(text + len, size - len, row->has_offset ? "%s+0x%" PRIx64 : "%s",
 			  mem_mapping__label(row->mapping), row->object_offset);
@@ -127,7 +121,7 @@ static void pair_columns(struct mem_row *row, void *priv __maybe_unused, const v
 struct mem_table share__pairs_table(const struct share *share)
 {
 	return (struct mem_table){
-		.title		= share->line_size == SHARE_PAGE_SIZE ?
+		.title		= share->line_size == MEM_SMALL_PAGE ?
 				  "Pages by pair of processes" : "Lines by pair of processes",
 		.columns	= pair_columns,
 		MEM_ENTRIES(share->pairs, share->nr_pairs),
@@ -137,7 +131,7 @@ struct mem_table share__pairs_table(const struct share *share)
 
 void share__print_notes(const struct share *share, FILE *out)
 {
-	if (!share->physical && share->stays.nr)
+	if (!share->physical && share->stays.all.nr)
 		fprintf(out,
 			"# No physical addresses: matched by object and offset instead, which can't show private pages\n"
 			"# that processes have in common. To see those, record with --phys-data as root.\n");
@@ -194,7 +188,7 @@ static void print_head(void *priv, FILE *out)
 static void print_foot(void *priv, FILE *out)
 {
 	const struct share *share = ((const struct report *)priv)->share;
-	u64 samples[SHARE_DOUBT_MAX] = {}, sum = 0;
+	u64 samples[MEM_DOUBT_MAX] = {}, sum = 0;
 
 	for (size_t i = share->nr_proven; i < share->nr_lines; i++) {
 		samples[share->lines[i].doubt] += share->lines[i].samples;
@@ -203,7 +197,7 @@ static void print_foot(void *priv, FILE *out)
 
 	if (sum)
 		fprintf(out, "# Unproven: %" PRIu64 " samples\n", sum);
-	for (int i = 0; i < SHARE_DOUBT_MAX; i++) {
+	for (int i = 0; i < MEM_DOUBT_MAX; i++) {
 		if (samples[i])
 			fprintf(out, "# %10" PRIu64 "  %-8s  %s\n", samples[i],
 				share_doubt__name(i), share_doubt__text(i));
@@ -219,7 +213,7 @@ static void print_legend(void *priv __maybe_unused, FILE *out)
 			share_verdict__text(verdict_order[i]));
 
 	fprintf(out, "\nDoubts: why memory may not be the same\n");
-	for (int i = SHARE_PROVEN + 1; i < SHARE_DOUBT_MAX; i++)
+	for (int i = MEM_PROVEN + 1; i < MEM_DOUBT_MAX; i++)
 		fprintf(out, "%-8s %s\n", share_doubt__name(i), share_doubt__text(i));
 }
 
@@ -227,7 +221,7 @@ int share__show(struct share_row *row, const struct share_comparison *comparison
 		const struct mem_view_opts *opts)
 {
 	const struct share *share = row->share;
-	bool pages = share->line_size == SHARE_PAGE_SIZE;
+	bool pages = share->line_size == MEM_SMALL_PAGE;
 	struct share_table proven = {
 		.row		= row,
 		.findings	= share->findings,

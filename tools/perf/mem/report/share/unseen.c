@@ -54,8 +54,8 @@ static int add_users(struct share *share, struct mem_set *users, u32 index, stru
 static bool are_in_one_line(const struct share_sample *a, const struct share_sample *b,
 			    const struct share *share)
 {
-	return share->identities[a->stay].page == share->identities[b->stay].page &&
-	       (a->access.vaddr ^ b->access.vaddr) % SHARE_PAGE_SIZE < share->line_size;
+	return share->stays.identities[a->stay].page == share->stays.identities[b->stay].page &&
+	       (a->access.vaddr ^ b->access.vaddr) % MEM_SMALL_PAGE < share->line_size;
 }
 
 static void count(struct estimate *e, const struct share_sample *sample, const struct share *share)

@@ -21,31 +21,31 @@ static const struct word verdicts[SHARE_VERDICT_MAX] = {
 		"handoff", "written, but threads have it one after the other: no contention" },
 };
 
-static const struct word doubts[SHARE_DOUBT_MAX] = {
-	[SHARE_DOUBT_MERGED] = {
+static const struct word doubts[MEM_DOUBT_MAX] = {
+	[MEM_DOUBT_MERGED] = {
 		"merged", "unrelated private pages read in one frame: KSM, or the zero page" },
-	[SHARE_DOUBT_NOT_CONCURRENT] = {
+	[MEM_DOUBT_NOT_CONCURRENT] = {
 		"in_turn", "one page until written, but never held at once: may be two copies" },
-	[SHARE_DOUBT_MOVED] = {
+	[MEM_DOUBT_MOVED] = {
 		"moved", "one address, but no two threads in one frame: migrated, or replaced" },
-	[SHARE_DOUBT_ALIASED] = {
+	[MEM_DOUBT_ALIASED] = {
 		"aliased", "different objects in one frame at the same time" },
-	[SHARE_DOUBT_NO_MAPPING] = {
+	[MEM_DOUBT_NO_MAPPING] = {
 		"unmapped", "one frame, but no mapping was recorded to confirm it" },
-	[SHARE_DOUBT_NO_FLAGS] = {
+	[MEM_DOUBT_NO_FLAGS] = {
 		"no_flags", "a written file, but the recording lacks MAP_SHARED or MAP_PRIVATE" },
-	[SHARE_DOUBT_KERNEL] = {
+	[MEM_DOUBT_KERNEL] = {
 		"kernel", "allocated kernel memory, which is freed and reused without a record" },
-	[SHARE_DOUBT_LOST] = {
+	[MEM_DOUBT_LOST] = {
 		"lost", "records were lost, and with them perhaps a change of the mapping" },
 };
 
-const char *share_doubt__name(enum share_doubt doubt)
+const char *share_doubt__name(enum mem_doubt doubt)
 {
 	return doubts[doubt].name;
 }
 
-const char *share_doubt__text(enum share_doubt doubt)
+const char *share_doubt__text(enum mem_doubt doubt)
 {
 	return doubts[doubt].text;
 }

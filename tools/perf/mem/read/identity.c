@@ -11,12 +11,12 @@
 #include <linux/kernel.h>
 #include "util/util.h"
 #include "util/base/groups.h"
-#include "mem/report/share/share.h"
+#include "mem/read/stays.h"
 
 /* A tenant is a stay of a user page in the frame that is being examined. */
 struct tenant {
-	const struct share_stay *stay;
-	struct share_identity *identity;
+	const struct mem_stay *stay;
+	struct mem_identity *identity;
 	const struct mem_mapping *mapping;
 	/* What the page was before any copy on write. Only equal ones can share a frame. */
 	struct content {
@@ -31,32 +31,32 @@ struct tenant {
 struct bond {
 	struct {
 		u32 a, b;
-	} pages;
+	} pair;
 	u32 group;
 };
 
 struct identifier {
-	struct share *share;
+	struct mem_stays *stays;
 	u32 *successors;	/* by stay: that of the page's next frame, or 0 */
 	struct mem_set bonds;
 	struct tenant *tenants;
 	size_t max_tenants;
 };
 
-static u32 index_of(const struct share *share, const struct share_stay *stay)
+static u32 index_of(const struct mem_stays *stays, const struct mem_stay *stay)
 {
-	return stay - share__stay(share, 0);
+	return stay - mem_stays__at(stays, 0);
 }
 
-static struct share_identity *identity_of(const struct share *share, const struct share_stay *stay)
+static struct mem_identity *identity_of(const struct mem_stays *stays, const struct mem_stay *stay)
 {
-	return &share->identities[index_of(share, stay)];
+	return &stays->identities[index_of(stays, stay)];
 }
 
 static bool page_key(void *priv __maybe_unused, const void *entry, struct mem_group_key *key)
 {
-	const struct share_stay_key *stay = entry;
-	u64 process = stay->space <= SHARE_SPACE_PRIVATE ? stay->process : 0;
+	const struct mem_stay_key *stay = entry;
+	u64 process = stay->space <= MEM_SPACE_PRIVATE ? stay->process : 0;
 
 	key->high = (process << 2 | stay->space) << 32 | stay->holder;
 	key->low = stay->index;
@@ -64,37 +64,37 @@ static bool page_key(void *priv __maybe_unused, const void *entry, struct mem_gr
 }
 
 /* No page is in two frames at once: these are two objects that look alike. */
-static bool are_namesakes(const struct share_stay *earlier, const struct share_stay *later)
+static bool are_namesakes(const struct mem_stay *earlier, const struct mem_stay *later)
 {
-	return later->key.space == SHARE_SPACE_OBJECT && later->first < earlier->last &&
+	return later->key.space == MEM_SPACE_OBJECT && later->first < earlier->last &&
 	       !later->key.frame == !earlier->key.frame &&
 	       !(later->processes & earlier->processes);
 }
 
 /* After a loss of records, another frame may as well be another mapping. */
-static bool may_be_replaced(const struct share_stay *stay)
+static bool may_be_replaced(const struct mem_stay *stay)
 {
-	return !stay->confirmed && stay->key.space <= SHARE_SPACE_PRIVATE;
+	return !stay->confirmed && stay->key.space <= MEM_SPACE_PRIVATE;
 }
 
-static void suspect_replaced(struct share *share, void **members, u32 nr)
+static void suspect_replaced(struct mem_stays *stays, void **members, u32 nr)
 {
 	for (u32 i = 0; i < nr; i++) {
-		identity_of(share, members[i])->suspect = index_of(share, members[0]);
-		identity_of(share, members[i])->doubt = SHARE_DOUBT_LOST;
+		identity_of(stays, members[i])->suspect = index_of(stays, members[0]);
+		identity_of(stays, members[i])->doubt = MEM_DOUBT_LOST;
 	}
 }
 
 static int follow_page(void *priv, void **members, u32 nr)
 {
 	struct identifier *id = priv;
-	struct share *share = id->share;
-	const struct share_stay *previous = members[0];
-	struct share_identity *head = identity_of(share, previous);
+	struct mem_stays *stays = id->stays;
+	const struct mem_stay *previous = members[0];
+	struct mem_identity *head = identity_of(stays, previous);
 	bool replaced = false;
 
 	for (u32 i = 1; i < nr; i++) {
-		const struct share_stay *stay = members[i];
+		const struct mem_stay *stay = members[i];
 
 		if (are_namesakes(previous, stay))
 			continue;
@@ -103,36 +103,36 @@ static int follow_page(void *priv, void **members, u32 nr)
 			continue;
 		}
 
-		identity_of(share, stay)->page = head->page;
-		identity_of(share, stay)->grouped = true;
+		identity_of(stays, stay)->page = head->page;
+		identity_of(stays, stay)->grouped = true;
 		head->grouped = true;
 		head->met |= stay->met;
 		/* A sample whose frame is unknown is of this page, and tells no more. */
-		if (share->physical && !stay->key.frame)
+		if (stays->physical && !stay->key.frame)
 			continue;
 		if (previous->key.frame && stay->key.frame != previous->key.frame) {
 			head->moved = true;
 			if (stay->first >= previous->last)
-				id->successors[index_of(share, previous)] = index_of(share, stay);
+				id->successors[index_of(stays, previous)] = index_of(stays, stay);
 		}
 		previous = stay;
 	}
 	if (replaced)
-		suspect_replaced(share, members, nr);
+		suspect_replaced(stays, members, nr);
 	return 0;
 }
 
-static struct content content_of(const struct share_stay *stay, const struct mem_mapping *mapping)
+static struct content content_of(const struct mem_stay *stay, const struct mem_mapping *mapping)
 {
 	u64 index = stay->key.index;
 
-	if (stay->key.space == SHARE_SPACE_OBJECT)
+	if (stay->key.space == MEM_SPACE_OBJECT)
 		return (struct content){ FROM_OBJECT, stay->key.holder, index };
 	if (mapping->object->kind == MEM_OBJECT_UNKNOWN)
 		return (struct content){ FROM_UNKNOWN, mapping->process->id, index };
 
 	if (mapping->object->kind != MEM_OBJECT_ANON) {
-		index = mem_mapping__offset(mapping, index << SHARE_PAGE_SHIFT) >> SHARE_PAGE_SHIFT;
+		index = mem_mapping__offset(mapping, index << MEM_SMALL_SHIFT) >> MEM_SMALL_SHIFT;
 		return (struct content){ FROM_OBJECT, mapping->object->id, index };
 	}
 	/* The fork() that passed on a mapping older than the recording is not in it. */
@@ -141,18 +141,18 @@ static struct content content_of(const struct share_stay *stay, const struct mem
 	return (struct content){ FROM_MMAP, mapping->origin, index };
 }
 
-static struct tenant new_tenant(const struct identifier *id, const struct share_stay *stay)
+static struct tenant new_tenant(const struct identifier *id, const struct mem_stay *stay)
 {
-	const struct mem_mapping *mapping = mem_reader__mapping(id->share->reader, stay->mapping);
-	u32 successor = id->successors[index_of(id->share, stay)];
-	u64 until = stay->key.space == SHARE_SPACE_OBJECT ? ULLONG_MAX : mapping->process->end;
+	const struct mem_mapping *mapping = mem_reader__mapping(id->stays->reader, stay->mapping);
+	u32 successor = id->successors[index_of(id->stays, stay)];
+	u64 until = stay->key.space == MEM_SPACE_OBJECT ? ULLONG_MAX : mapping->process->end;
 
 	if (successor)
-		until = min(until, share__stay(id->share, successor)->first);
+		until = min(until, mem_stays__at(id->stays, successor)->first);
 
 	return (struct tenant){
 		.stay		= stay,
-		.identity		= identity_of(id->share, stay),
+		.identity		= identity_of(id->stays, stay),
 		.mapping	= mapping,
 		.content	= content_of(stay, mapping),
 		.until		= max(until, stay->last),
@@ -161,7 +161,7 @@ static struct tenant new_tenant(const struct identifier *id, const struct share_
 
 static bool is_private(const struct tenant *tenant)
 {
-	return tenant->stay->key.space == SHARE_SPACE_PRIVATE;
+	return tenant->stay->key.space == MEM_SPACE_PRIVATE;
 }
 
 static bool same_content(const struct tenant *a, const struct tenant *b)
@@ -171,14 +171,14 @@ static bool same_content(const struct tenant *a, const struct tenant *b)
 }
 
 /* A frame has many lives, so a group is named after one of its own stays, not after the frame. */
-static void suspect(const struct share *share, struct tenant *a, struct tenant *b,
-		    enum share_doubt doubt)
+static void suspect(const struct mem_stays *stays, struct tenant *a, struct tenant *b,
+		    enum mem_doubt doubt)
 {
-	struct share_identity *identities[] = { a->identity, b->identity };
+	struct mem_identity *identities[] = { a->identity, b->identity };
 	u32 group = min(a->identity->suspect, b->identity->suspect);
 
-	if (group == SHARE_NONE)
-		group = index_of(share, a->stay);
+	if (group == MEM_NONE)
+		group = index_of(stays, a->stay);
 
 	for (size_t i = 0; i < ARRAY_SIZE(identities); i++) {
 		if (!identities[i]->doubt) {
@@ -189,7 +189,7 @@ static void suspect(const struct share *share, struct tenant *a, struct tenant *
 }
 
 /* With no mapping to go by, whatever else lived at the time may be the same. */
-static void suspect_unmapped(const struct share *share, struct tenant *tenants, u32 nr)
+static void suspect_unmapped(const struct mem_stays *stays, struct tenant *tenants, u32 nr)
 {
 	struct tenant *longest = NULL, *unmapped = NULL;
 
@@ -198,7 +198,7 @@ static void suspect_unmapped(const struct share *share, struct tenant *tenants, 
 		struct tenant *other = unknown ? longest : unmapped;
 
 		if (other && t->stay->first < other->until)
-			suspect(share, other, t, SHARE_DOUBT_NO_MAPPING);
+			suspect(stays, other, t, MEM_DOUBT_NO_MAPPING);
 		if (!longest || t->until > longest->until)
 			longest = t;
 		if (unknown && (!unmapped || t->until > unmapped->until))
@@ -212,7 +212,7 @@ static u64 last_clean(const struct tenant *tenant)
 }
 
 /* A frame that is reused has its pages in turn. These have it at the same time. */
-static void suspect_interleaved(const struct share *share, struct tenant *tenants, u32 nr)
+static void suspect_interleaved(const struct mem_stays *stays, struct tenant *tenants, u32 nr)
 {
 	struct tenant *longest = NULL, *filled = NULL;
 
@@ -228,49 +228,49 @@ static void suspect_interleaved(const struct share *share, struct tenant *tenant
 		/* KSM leaves one of the pages in the frame in which it was written. */
 		if (filled && is_private(t) && t->stay->first > filled->stay->dirtied &&
 		    t->stay->first < filled->stay->last && !same_content(filled, t))
-			suspect(share, filled, t, SHARE_DOUBT_MERGED);
+			suspect(stays, filled, t, MEM_DOUBT_MERGED);
 		if (longest && t->stay->first < last_clean(longest) && !same_content(longest, t))
-			suspect(share, longest, t, is_private(longest) && is_private(t) ?
-						   SHARE_DOUBT_MERGED : SHARE_DOUBT_ALIASED);
+			suspect(stays, longest, t, is_private(longest) && is_private(t) ?
+						   MEM_DOUBT_MERGED : MEM_DOUBT_ALIASED);
 		if (!longest || last_clean(t) > last_clean(longest))
 			longest = t;
 	}
 }
 
-static struct mem_links common_links(struct share_identity *identities)
+static struct mem_links common_links(struct mem_identity *identities)
 {
 	return (struct mem_links){ &identities->common, sizeof(*identities) };
 }
 
-static void unite(struct share_identity *identities, u32 a, u32 b)
+static void unite(struct mem_identity *identities, u32 a, u32 b)
 {
-	if (identities[a].common == SHARE_NONE)
+	if (identities[a].common == MEM_NONE)
 		identities[a].common = a;
-	if (identities[b].common == SHARE_NONE)
+	if (identities[b].common == MEM_NONE)
 		identities[b].common = b;
 	mem_links__join(common_links(identities), a, b);
 }
 
 /* A private page is shared only while in this frame; an object's page in any frame. */
-static u32 common_member(const struct share *share, const struct tenant *tenant)
+static u32 common_member(const struct mem_stays *stays, const struct tenant *tenant)
 {
-	return is_private(tenant) ? index_of(share, tenant->stay) : tenant->identity->page;
+	return is_private(tenant) ? index_of(stays, tenant->stay) : tenant->identity->page;
 }
 
 static int make_common(struct identifier *id, const struct tenant *a, const struct tenant *b)
 {
-	struct bond key = { .pages = { min(a->identity->page, b->identity->page),
-				       max(a->identity->page, b->identity->page) } };
-	u32 member = common_member(id->share, a), nr = id->bonds.nr;
+	struct bond key = { .pair = { min(a->identity->page, b->identity->page),
+				      max(a->identity->page, b->identity->page) } };
+	u32 member = common_member(id->stays, a), nr = id->bonds.nr;
 	struct bond *bond = mem_set__findnew(&id->bonds, &key);
 
 	if (IS_ERR(bond))
 		return PTR_ERR(bond);
 
-	unite(id->share->identities, member, common_member(id->share, b));
+	unite(id->stays->identities, member, common_member(id->stays, b));
 	/* The same two pages in another frame have migrated together. */
 	if (id->bonds.nr == nr)
-		unite(id->share->identities, member, bond->group);
+		unite(id->stays->identities, member, bond->group);
 	bond->group = member;
 	return 0;
 }
@@ -291,13 +291,13 @@ static u64 common_until(const struct tenant *tenant)
 	return min(tenant->until, tenant->stay->dirtied);
 }
 
-static void suspect_flagless(const struct share *share, struct tenant *tenants, u32 nr)
+static void suspect_flagless(const struct mem_stays *stays, struct tenant *tenants, u32 nr)
 {
 	struct tenant *longest = tenants;
 
 	for (struct tenant *t = tenants + 1; t < tenants + nr; t++) {
 		if (t->stay->first < longest->until)
-			suspect(share, longest, t, SHARE_DOUBT_NO_FLAGS);
+			suspect(stays, longest, t, MEM_DOUBT_NO_FLAGS);
 		else
 			t->identity->reused = true;
 		if (t->until > longest->until)
@@ -309,9 +309,9 @@ static int relate_readers(struct identifier *id, struct tenant *holder, struct t
 {
 	if (is_private(holder) && next->stay->first >= common_until(holder)) {
 		if (!holder->stay->written_in && !next->stay->written_in)
-			suspect(id->share, holder, next, SHARE_DOUBT_NOT_CONCURRENT);
+			suspect(id->stays, holder, next, MEM_DOUBT_NOT_CONCURRENT);
 	} else if (may_be_replaced(holder->stay) || may_be_replaced(next->stay)) {
-		suspect(id->share, holder, next, SHARE_DOUBT_LOST);
+		suspect(id->stays, holder, next, MEM_DOUBT_LOST);
 	} else {
 		return make_common(id, holder, next);
 	}
@@ -328,7 +328,7 @@ static int relate_copies(struct identifier *id, struct tenant *tenants, u32 nr)
 	int err = 0;
 
 	if (may_be_shared(tenants, nr)) {
-		suspect_flagless(id->share, tenants, nr);
+		suspect_flagless(id->stays, tenants, nr);
 		return 0;
 	}
 
@@ -368,8 +368,8 @@ static int relate_tenants(struct identifier *id, struct tenant *tenants, u32 nr)
 {
 	int err = 0;
 
-	suspect_unmapped(id->share, tenants, nr);
-	suspect_interleaved(id->share, tenants, nr);
+	suspect_unmapped(id->stays, tenants, nr);
+	suspect_interleaved(id->stays, tenants, nr);
 	qsort(tenants, nr, sizeof(*tenants), by_content);
 
 	for (u32 first = 0, past; first < nr && !err; first = past) {
@@ -379,7 +379,7 @@ static int relate_tenants(struct identifier *id, struct tenant *tenants, u32 nr)
 		if (past - first > 1)
 			err = relate_copies(id, tenants + first, past - first);
 		for (u32 i = first; i < past && past - first < nr; i++)
-			tenants[i].identity->reused = tenants[i].identity->doubt != SHARE_DOUBT_MERGED;
+			tenants[i].identity->reused = tenants[i].identity->doubt != MEM_DOUBT_MERGED;
 	}
 	return err;
 }
@@ -389,11 +389,11 @@ static int relate_tenants(struct identifier *id, struct tenant *tenants, u32 nr)
  * read() of a file, but also clears the frame for its next user. Its access counts
  * for the page only if that was in the frame before and after, and never moved.
  */
-static void relate_kernel(struct share *share, const struct share_stay *kernel,
+static void relate_kernel(struct mem_stays *stays, const struct mem_stay *kernel,
 			  struct tenant *user, bool alone)
 {
-	struct share_identity *identity = identity_of(share, kernel), *head = &share->identities[user->identity->page];
-	const struct share_stay *stay = user->stay;
+	struct mem_identity *identity = identity_of(stays, kernel), *head = &stays->identities[user->identity->page];
+	const struct mem_stay *stay = user->stay;
 	const struct mem_process *process = user->mapping->process;
 	bool during = (kernel->first > stay->first && kernel->first < stay->last) ||
 		      (kernel->last > stay->first && kernel->last < stay->last);
@@ -406,13 +406,13 @@ static void relate_kernel(struct share *share, const struct share_stay *kernel,
 		identity->grouped = true;
 		user->identity->grouped = true;
 	} else {
-		suspect(share, user, &(struct tenant){ .identity = identity }, SHARE_DOUBT_ALIASED);
+		suspect(stays, user, &(struct tenant){ .identity = identity }, MEM_DOUBT_ALIASED);
 	}
 }
 
 static bool frame_key(void *priv __maybe_unused, const void *entry, struct mem_group_key *key)
 {
-	const struct share_stay_key *stay = entry;
+	const struct mem_stay_key *stay = entry;
 
 	*key = (struct mem_group_key){ .low = stay->frame };
 	return stay->frame;
@@ -427,70 +427,70 @@ static int examine_frame(void *priv, void **members, u32 nr)
 		return -ENOMEM;
 
 	for (u32 i = 0; i < nr; i++) {
-		const struct share_stay *stay = members[i];
+		const struct mem_stay *stay = members[i];
 
-		if (stay->key.space != SHARE_SPACE_KERNEL)
+		if (stay->key.space != MEM_SPACE_KERNEL)
 			id->tenants[nr_tenants++] = new_tenant(id, stay);
 	}
 
 	for (u32 i = 0; i < nr && nr_tenants; i++) {
-		const struct share_stay *stay = members[i];
+		const struct mem_stay *stay = members[i];
 
 		while (latest + 1 < nr_tenants && id->tenants[latest + 1].stay < stay)
 			latest++;
-		if (stay->key.space == SHARE_SPACE_KERNEL)
-			relate_kernel(id->share, stay, &id->tenants[latest], nr_tenants == 1);
+		if (stay->key.space == MEM_SPACE_KERNEL)
+			relate_kernel(id->stays, stay, &id->tenants[latest], nr_tenants == 1);
 	}
 	return nr_tenants > 1 ? relate_tenants(id, id->tenants, nr_tenants) : 0;
 }
 
-static void start_identities(struct share *share)
+static void start_identities(struct mem_stays *stays)
 {
-	for (u32 i = 0; i < share->stays.nr; i++) {
-		const struct share_stay *stay = share__stay(share, i);
-		struct mem_mapping *mapping = mem_reader__mapping(share->reader, stay->mapping);
+	for (u32 i = 0; i < stays->all.nr; i++) {
+		const struct mem_stay *stay = mem_stays__at(stays, i);
+		struct mem_mapping *mapping = mem_reader__mapping(stays->reader, stay->mapping);
 		enum mem_object_kind kind = mapping->object->kind;
 
-		share->identities[i] = (struct share_identity){
+		stays->identities[i] = (struct mem_identity){
 			.page		= i,
-			.common		= SHARE_NONE,
-			.suspect	= SHARE_NONE,
+			.common		= MEM_NONE,
+			.suspect	= MEM_NONE,
 			.met		= stay->met,
 			.copied		= kind != MEM_OBJECT_ANON && kind != MEM_OBJECT_UNKNOWN,
 		};
 	}
 }
 
-static void settle_common(struct share *share)
+static void settle_common(struct mem_stays *stays)
 {
-	struct share_identity *identities = share->identities;
+	struct mem_identity *identities = stays->identities;
 
-	for (u32 i = 0; i < share->stays.nr; i++) {
-		bool private = share__stay(share, i)->key.space == SHARE_SPACE_PRIVATE;
+	for (u32 i = 0; i < stays->all.nr; i++) {
+		bool private = mem_stays__at(stays, i)->key.space == MEM_SPACE_PRIVATE;
 		u32 member = private ? i : identities[i].page;
 
-		if (identities[member].common != SHARE_NONE)
+		if (identities[member].common != MEM_NONE)
 			identities[i].common = mem_links__leader(common_links(identities), member);
 	}
 }
 
-int share__identify(struct share *share)
+int mem_stays__identify(struct mem_stays *stays)
 {
-	struct identifier id = { .share = share };
+	struct identifier id = { .stays = stays };
 	int err = -ENOMEM;
 
 	mem_set__init(&id.bonds, sizeof(struct bond), sizeof(u64));
-	share->identities = mem_array__new(share->stays.nr, sizeof(*share->identities));
-	id.successors = mem_array__new(share->stays.nr, sizeof(*id.successors));
-	if (!share->identities || !id.successors)
+	stays->identities = mem_array__new(stays->all.nr, sizeof(*stays->identities));
+	id.successors = mem_array__new(stays->all.nr, sizeof(*id.successors));
+	if (!stays->identities || !id.successors)
 		goto out;
 
-	start_identities(share);
-	err = mem_set__visit_by_key(&share->stays, page_key, follow_page, &id);
-	if (!err && share->physical)
-		err = mem_set__visit_by_key(&share->stays, frame_key, examine_frame, &id);
+	start_identities(stays);
+	err = mem_set__visit_by_key(&stays->all, page_key, follow_page, &id);
+	if (!err && stays->physical)
+		err = mem_set__visit_by_key(&stays->all, frame_key, examine_frame, &id);
 	if (!err && id.bonds.nr)
-		settle_common(share);
+		settle_common(stays);
 out:
 	mem_set__exit(&id.bonds);
 	mem_array__free(id.successors);

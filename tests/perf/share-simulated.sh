@@ -55,13 +55,13 @@ always "true 0" histogram
 always "true 0" pooled
 always "(handoff )?0" stretches
 always "false 2" short-threads 2000
-always "false 2" fresh-blocks 5000
+always "false 2" fresh-blocks 500 5000
 always "handoff 0" relay 3000 30000
 always "handoff 0" relay-neighbours 3000 30000
 always "handoff 0" busy-relay 40000
 
-equal "blocks that live for a fifth of a period" "false 2" "$(answer fresh-blocks 800 1 251 2 2)"
-equal "count also where they have one sample" true "$(jq '.false_percent > 75' share.json)"
+equal "blocks that are never sampled twice" "false 2" "$(answer fresh-blocks 100 1 251 2 2)"
+equal "count with all their time" true "$(jq '.false_percent > 75' share.json)"
 
 equal "on one CPU the layout is noted, and the gate can't judge" "false 1" \
 	"$(answer neighbours 1000 1 251 1 2)"

@@ -8,8 +8,11 @@
 /* So many of a member's samples tell who uses it. */
 #define MAX_LOOKS	512
 
+/* The cures that go by how it is used, whatever it is. */
 #define CROWDED_CURE \
 	"use more of them, and give each element a cache line of its own, as several are in one"
+#define POLLED_CURE \
+	"let its readers keep a private copy and read it again only when they must, or write it in batches"
 
 enum kind { LOCK, SPIN, REFERENCE_COUNT, COUNTER, DATA };
 
@@ -21,7 +24,7 @@ static const struct {
 		"take it less often, split it by key or by thread, or let readers do without it" },
 	[SPIN] = {
 		"spin", "what threads spin on while they wait for each other",
-		"read it less often by keeping its last value, block, or hand over more at a time" },
+		"block after a short spin, or hand over more work at a time" },
 	[REFERENCE_COUNT] = {
 		"reference count", "a reference count that several threads change",
 		"don't copy the pointer where a plain reference will do, or keep a copy per thread" },
@@ -39,12 +42,25 @@ static const struct mem_field *field_of(const struct share_member *member,
 	return share->structures.fields.items[member->key.field];
 }
 
-static bool is_called(const struct mem_name *name, const char *word)
+static bool has_word(const char *text, const char *word)
 {
-	const char *found = name ? strcasestr(*name->member ? name->member : name->key, word) : NULL;
+	const char *found = text ? strcasestr(text, word) : NULL;
 
 	/* A block or a clock is no lock. */
-	return found && (found == name->member || found == name->key || !strchr("bBcC", found[-1]));
+	return found && (found == text || !strchr("bBcC", found[-1]));
+}
+
+/* Whether the member, or a type just around it, has @word in its name. */
+static bool is_called(const struct mem_name *name, const char *word)
+{
+	if (!name)
+		return false;
+
+	for (int i = max(name->nr_hops - 3, 0); i < name->nr_hops; i++) {
+		if (name->hops[i].size <= sizeof(u64) * 2 && has_word(name->hops[i].type->name, word))
+			return true;
+	}
+	return has_word(*name->member ? name->member : name->key, word);
 }
 
 static enum kind kind_of(const struct share_member *member, const struct share *share)
@@ -73,7 +89,8 @@ static void name_member(const struct share_member *member, const struct share *s
 	const struct mem_name *name = field->name;
 	const char *where = name ? share__where(&name->decl, share) : NULL;
 
-	for (int i = 1; name && i < name->nr_hops; i++) {
+	/* The outermost member that is the user's: those inside may be mere wrappers. */
+	for (int i = name ? name->nr_hops - 1 : 0; i > 0; i--) {
 		if (name->hops[i].member)
 			where = share__where(&name->hops[i].member->decl, share) ?: where;
 	}
@@ -157,6 +174,7 @@ static void advise_true(const struct share_finding *finding, const struct share_
 			const struct share *share, struct share_advice *advice)
 {
 	enum kind kind = kind_of(member, share);
+	const char *cure = kinds[kind].cure;
 	char name[SHARE_TEXT_SIZE];
 
 	advice->kind = kinds[kind].name;
@@ -164,10 +182,33 @@ static void advise_true(const struct share_finding *finding, const struct share_
 	    !is_worthwhile(share, member->cost))
 		return;
 
+	if (is_crowded(member, share))
+		cure = CROWDED_CURE;
+	else if (!member->is_contested)
+		cure = POLLED_CURE;
 	name_member(member, share, name);
-	scnprintf(advice->cure, SHARE_TEXT_SIZE, "%.400s is %s: %s", name, kinds[kind].what,
-		  is_crowded(member, share) ? CROWDED_CURE : kinds[kind].cure);
+	scnprintf(advice->cure, SHARE_TEXT_SIZE, "%.400s is %s: %s", name, kinds[kind].what, cure);
 	find_users(finding, member, share, advice);
+}
+
+/* A line may have several victims, and the finding stays until all are apart. */
+static void add_other_fixes(const struct share_finding *finding, const struct share_member *top,
+			    const struct share *share, char fix[SHARE_TEXT_SIZE])
+{
+	share_finding__for_each_member(finding, share, member) {
+		char more[SHARE_TEXT_SIZE], change[SHARE_TEXT_SIZE];
+		size_t len = strlen(fix);
+
+		if (!member->is_victim || member == top || member->cost * 8 < top->cost ||
+		    member->harms < SHARE_ENOUGH || !is_worthwhile(share, member->cost) ||
+		    share_member__fix(member, share, more))
+			continue;
+
+		/* The same change may come with another reason. */
+		scnprintf(change, sizeof(change), "%.*s", (int)strcspn(more, ",("), more);
+		if (!strstr(fix, change) && len + strlen(more) < SHARE_TEXT_SIZE * 3 / 4)
+			scnprintf(fix + len, SHARE_TEXT_SIZE - len, "; and %s", more);
+	}
 }
 
 static void advise_false(const struct share_finding *finding, const struct share_member *victim,
@@ -184,6 +225,9 @@ static void advise_false(const struct share_finding *finding, const struct share
 		advice->why_no_fix = "the false sharing takes too little time to be worth one";
 	else
 		advice->why_no_fix = share_member__fix(victim, share, advice->fix);
+
+	if (*advice->fix)
+		add_other_fixes(finding, victim, share, advice->fix);
 
 	/* Its reader would go on taking the line from its writer, and then need two. */
 	advice->may_cost = *advice->fix && (victim->is_shared ||

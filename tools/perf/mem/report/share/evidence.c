@@ -236,7 +236,9 @@ static void print_line(const struct share_table *table, bool all, FILE *out)
 
 	share_row__load_fields(row);
 	print_fields(table, all, out);
-	if (row->nr_paddrs > 1)
+	if (row->line->is_folded)
+		fprintf(out, "  That is by offset in the block, over many blocks that were each sampled once.\n");
+	else if (row->nr_paddrs > 1)
 		fprintf(out, "  The %s moved: it was seen at %zu physical addresses.\n",
 			share__unit(row->share), row->nr_paddrs);
 }
@@ -284,9 +286,6 @@ static void print_advice(const struct share *share, const struct share_finding *
 	share_finding__advise(finding, share, &advice);
 	if (share_finding__has_few_samples(finding))
 		fprintf(out, "  The verdict rests on few samples: record for longer.\n");
-	if (finding->unseen_cost)
-		fprintf(out, "  Its time includes %.1f%% in blocks too short-lived to have two samples.\n",
-			share__time_percent(share, finding->unseen_cost));
 	if (share->is_timed && finding->false_cost && finding->false_cost < 0.99 * finding->cost)
 		fprintf(out, "  The false sharing in it takes %.1f%% of the time.\n",
 			share__time_percent(share, finding->false_cost));

@@ -164,6 +164,7 @@ static void line_columns(struct mem_row *out, void *priv, const void *entry)
 		return;
 	}
 
+	MEM_COLUMN(out, "folded", mem_bool(line->is_folded));
 	share_row__load_fields(row);
 	json_list(json, "accesses", use_columns, row->uses, row->nr_uses, row);
 	json_list(json, "heap", line_block_columns, row->blocks, row->nr_blocks, row);

@@ -10,8 +10,11 @@
 #include "util/base/groups.h"
 #include "mem/report/share/share.h"
 
-/* All locks have the same instructions, so nameless ones are one array only if they are near. */
-#define NEAR_SHIFT	16
+/*
+ * All locks have the same instructions. Nameless ones count as one array, but those
+ * with so many samples can be judged alone, and go only with others in their page.
+ */
+#define HOT_LOCK	64
 
 /* A member, in whatever finding. Those that belong together make a group. */
 struct node {
@@ -43,7 +46,8 @@ static bool is_one_member(const struct mem_field *field)
 }
 
 /* Tells the members of a field apart, if it has no name. */
-static u64 what_of(const struct share *share, const struct share_sample *sample)
+static u64 what_of(const struct share *share, const struct share_line *line,
+		   const struct share_sample *sample)
 {
 	const struct mem_stay *stay = share__stay(share, sample->stay);
 	struct mem_spot spot;
@@ -58,7 +62,7 @@ static u64 what_of(const struct share *share, const struct share_sample *sample)
 		return 0;
 	if (sample->in_lock)
 		return mem_hash(mem_hash(0, stay->key.holder),
-				stay->key.index >> (NEAR_SHIFT - MEM_SMALL_SHIFT));
+				line->nr < HOT_LOCK ? 0 : stay->key.index);
 
 	spot = share_sample__spot(sample, share);
 	return mem_hash(mem_hash(0, spot.code->object->id), mem_mapping__offset(spot.code, spot.ip));
@@ -95,7 +99,7 @@ static int add_nodes(struct share *share, struct mem_set *nodes, const struct sh
 
 	share_line__for_each_sample(line, share, sample) {
 		const struct mem_field *field = field_of(share, sample);
-		struct node *node, key = { .what = what_of(share, sample), .field = sample->member };
+		struct node *node, key = { .what = what_of(share, line, sample), .field = sample->member };
 		u32 nr = nodes->nr;
 
 		node = mem_set__findnew(nodes, &key);

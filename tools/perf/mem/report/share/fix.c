@@ -11,7 +11,7 @@
 
 #define say(fix, ...)	(scnprintf((fix)->text, SHARE_TEXT_SIZE, __VA_ARGS__), (const char *)NULL)
 
-#define NO_NAMES	"the members have no names here; build with -g, or record with --heap"
+#define NO_NAMES	"the members have no names here, which takes debug information and may take --heap"
 #define NOT_OWN		"what would have to change is a library's"
 
 struct side {
@@ -250,7 +250,7 @@ const char *share_member__fix(const struct share_member *victim, const struct sh
 	load_side(&fix.low, is_low ? victim->harmed : victim->harmer, share);
 	load_side(&fix.high, is_low ? victim->harmer : victim->harmed, share);
 
-	if (are_two_blocks(fix.low.spot.heap, fix.high.spot.heap))
+	if (!victim->harmed->folded_to && are_two_blocks(fix.low.spot.heap, fix.high.spot.heap))
 		return part_blocks(&fix);
 	if (is_java(&fix.high.spot))
 		return part_java_fields(&fix);

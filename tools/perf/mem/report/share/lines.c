@@ -177,6 +177,7 @@ static int add_line(struct share *share, struct share_sample **samples, u32 nr,
 
 	line.first = share->nr_in_lines;
 	line.nr = nr;
+	line.is_folded = samples[0]->folded_to;
 	for (u32 i = 0; i < nr && !err; i++) {
 		struct share_sample *sample = samples[i];
 		const struct mem_thread *thread = share_sample__thread(sample, share);
@@ -184,7 +185,6 @@ static int add_line(struct share *share, struct share_sample **samples, u32 nr,
 
 		err = line.is_named ? name_sample(sample, share) : 0;
 		sample->in_line = true;
-		sample->worker = share__worker(share, thread, sample->worker);
 		share->thread_in[thread->id] |= line.doubt ? SHARE_IN_UNPROVEN : SHARE_IN_PROVEN;
 		share->in_order[share->nr_in_lines++] = sample;
 
@@ -210,8 +210,7 @@ static int by_time(const void *left, const void *right)
 	return mem_compare(a->time, b->time) ?: mem_compare((uintptr_t)a, (uintptr_t)b);
 }
 
-/* Makes one line for each object that had this memory in turn. */
-static int add_lines(struct share *share, struct share_sample **samples, u32 nr,
+int share__add_lines(struct share *share, struct share_sample **samples, u32 nr,
 		     enum mem_doubt doubt)
 {
 	/* Most lines are only read a few times. They need no cure, so spare the work. */
@@ -260,9 +259,9 @@ static int consider_line(void *priv, void **members, u32 nr)
 	if (finder->round == ROUND_PAGE)
 		doubt = doubt_of_page(share, identity->page, two_processes);
 	if (finder->round != ROUND_COMMON)
-		return add_lines(share, samples, nr, doubt);
+		return share__add_lines(share, samples, nr, doubt);
 	/* A line of just one of the pages is better judged with its stores. */
-	return two_pages ? add_lines(share, samples, nr, MEM_PROVEN) : 0;
+	return two_pages ? share__add_lines(share, samples, nr, MEM_PROVEN) : 0;
 }
 
 static void count_left_out(struct share *share)
@@ -284,8 +283,16 @@ int share__find_lines(struct share *share)
 {
 	bool needed[ROUND_SUSPECT + 1] = { [ROUND_PAGE] = true };
 	struct finder finder = { .share = share };
-	int err = copy_crossings(share);
+	int err;
 
+	for (u32 i = 0; i < share->samples.nr; i++) {
+		struct share_sample *sample = share__sample(share, i);
+
+		sample->worker = share__worker(share, share_sample__thread(sample, share),
+					       sample->worker);
+	}
+
+	err = copy_crossings(share);
 	share->in_order = mem_array__new(share->samples.nr, sizeof(*share->in_order));
 	/* A line has two samples or more. Pages that stay unused cost nothing. */
 	share->lines = mem_array__new(share->samples.nr / 2, sizeof(*share->lines));
@@ -302,6 +309,7 @@ int share__find_lines(struct share *share)
 			err = mem_set__visit_by_key(&share->samples, line_key, consider_line,
 						    &finder);
 	}
+	err = err ?: share__fold_blocks(share);
 	if (!err)
 		count_left_out(share);
 	return err;

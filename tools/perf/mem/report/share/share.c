@@ -32,8 +32,7 @@ int share__start(struct share *share, struct mem_reader *reader)
 int share__analyse(struct share *share)
 {
 	int err = share__finish(share) ?: mem_stays__identify(&share->stays) ?:
-		  share__find_lines(share) ?: share__find_findings(share) ?: share__judge(share) ?:
-		  share__add_unseen(share);
+		  share__find_lines(share) ?: share__find_findings(share) ?: share__judge(share);
 
 	if (err)
 		return err;

@@ -5,6 +5,7 @@
  *
  *   collect.c	keeps the samples, and read/stays.h tells which are in the same page;
  *   lines.c	gathers them into the cache lines that two threads use;
+ *   fold.c	adds those of blocks that were too short-lived to show that;
  *   findings.c	joins the lines that hold the same members into a finding;
  *   bytes.c	asks of a finding: do the threads use the same bytes, or neighbours?
  *   timing.c	asks: do they do so at the same time, on different CPUs?
@@ -41,6 +42,8 @@ enum share_verdict {
 
 #define SHARE_WANT_UNPROVEN	BIT(SHARE_VERDICT_MAX)
 
+#define SHARE_MAX_FOLDED	64U
+
 struct share_sample {
 	struct mem_sample access;
 	u64 time;
@@ -48,8 +51,9 @@ struct share_sample {
 	u64 busy;
 	float cost;
 	u32 stay;
-	u32 worker;			/* until it is in a line: its job, as from jobs.c */
-	u32 cpu : 19;			/* or its thread, if that was not recorded */
+	u32 worker;			/* during the read, its job */
+	u32 cpu : 12;			/* or its thread, if that was not recorded */
+	u32 folded_to : 7;		/* see fold.c: 1 + its offset in its block, or 0 */
 	u32 skipped : 6;		/* if not 0, a copy of one that began so many bytes earlier */
 	u32 own : 1;			/* private, and written since the last fork() */
 	u32 follows_closely : 1;	/* on the previous sample of its thread */
@@ -72,6 +76,7 @@ struct share_line {
 	u32 finding, next;		/* the finding's next line, or MEM_NONE */
 	u8 verdict, doubt;
 	bool is_written;
+	bool is_folded;			/* it stands for many blocks: see fold.c */
 	bool is_named;			/* false if it is too little used to be worth that */
 	bool has_conflict;		/* see share_samples__conflict() */
 };
@@ -106,7 +111,6 @@ struct share_member {
 struct share_finding {
 	u64 samples;
 	double cost, false_cost;
-	double unseen_cost;		/* the part of those that is in lines with one sample */
 	u32 line, nr_lines;		/* once ranked, the costliest line is the first */
 	u32 first_member, nr_members;
 	float support;			/* observations that bear the verdict out */
@@ -226,6 +230,8 @@ static inline struct mem_spot share_sample__spot(const struct share_sample *samp
 static inline unsigned int share_sample__offset(const struct share_sample *sample,
 						const struct share *share)
 {
+	if (sample->folded_to)
+		return sample->folded_to - 1;
 	return (sample->access.vaddr + sample->skipped) & (share->line_size - 1);
 }
 
@@ -285,6 +291,12 @@ u32 share__nr_workers(const struct share *share);
 
 /* lines.c */
 int share__find_lines(struct share *share);
+/* Makes one line for each object that had this memory in turn. */
+int share__add_lines(struct share *share, struct share_sample **samples, u32 nr,
+		     enum mem_doubt doubt);
+
+/* fold.c */
+int share__fold_blocks(struct share *share);
 
 /* reuse.c: moves the samples of the first object to the front, and returns how many they are. */
 int share__part_objects(struct share *share, struct share_sample **samples, u32 nr);
@@ -299,9 +311,6 @@ void share__chain_lines(struct share *share);
 
 /* judge.c */
 int share__judge(struct share *share);
-
-/* unseen.c */
-int share__add_unseen(struct share *share);
 
 /* words.c */
 const char *share_verdict__name(enum share_verdict verdict);

@@ -262,6 +262,8 @@ static int process_update(const struct perf_tool *tool, union perf_event *event,
 
 	stop_on(reader, heap_store__process(&reader->heap.store, event));
 	stop_on(reader, residency__read(&reader->residency, event));
+	if (tick_totals__read(event, &reader->totals.ticks) < 0)
+		reader->totals.ticks = (struct tick_totals){};
 	reader->totals.heap.recorded = reader->heap.store.recorded;
 	return 0;
 }

@@ -74,8 +74,11 @@ static int set_times(struct share_collector *collector, struct share_sample *sam
 
 	if (realloc_array_as_needed(collector->thread_times, collector->max_threads, thread, NULL))
 		return -ENOMEM;
-	sample->follows_closely = access->time - collector->thread_times[thread] <
-				  min_t(u64, ONE_LOOK, access->period / 2);
+	/* Without the recorder's flag, only the short gap tells of a breakpoint. */
+	if (!tick_attr__has_flags(&access->evsel->core.attr) ||
+	    tick_sample__by_breakpoint(access->sample))
+		sample->is_repeat = access->time - collector->thread_times[thread] <
+				    min_t(u64, ONE_LOOK, access->period / 2);
 	collector->thread_times[thread] = access->time;
 	return 0;
 }

@@ -15,7 +15,7 @@
 #define HOT_PERCENT	1
 /* All that is known of a block's start without --heap: allocators align it so. */
 #define BLOCK_ALIGN	16
-#define LEAST_PAIRS	12
+#define LEAST_SEEN	12
 
 struct instruction {
 	u64 ip, code;
@@ -67,23 +67,24 @@ static int list_candidates(struct share *share, struct mem_set *set, struct mem_
 	return nr;
 }
 
+/* Whether a sample that falls between two of rivals does so in memory too: by chance, 1 in 3. */
 static bool advance_together(const struct share *share, struct share_sample **samples, u32 nr)
 {
-	u32 pairs = 0, rising = 0, same_bytes = 0;
+	u32 seen = 0, between = 0, same_bytes = 0;
 
-	for (u32 i = 1; i < nr; i++) {
-		const struct share_sample *a = samples[i - 1], *b = samples[i];
+	for (u32 i = 1; i + 1 < nr; i++) {
+		const struct share_sample *a = samples[i - 1], *b = samples[i], *c = samples[i + 1];
 
 		if (share_sample__thread(a, share)->process != share_sample__thread(b, share)->process)
 			return false;
-		if (share_samples__are_rivals(a, b, share)) {
-			pairs++;
-			rising += a->access.vaddr < b->access.vaddr;
+		if (share_samples__are_rivals(a, b, share) && share_samples__are_rivals(b, c, share)) {
+			seen++;
+			between += (a->access.vaddr < b->access.vaddr) ==
+				   (b->access.vaddr < c->access.vaddr);
 			same_bytes += a->first == b->first;
 		}
 	}
-	return pairs >= LEAST_PAIRS &&
-	       (min(rising, pairs - rising) + same_bytes) * 2 * SHARE_SELDOM < pairs;
+	return seen >= LEAST_SEEN && between * 3 > seen * 2 && same_bytes * 2 * SHARE_SELDOM < seen;
 }
 
 static int fold_structures(struct share *share, const struct mem_item *items, u32 nr)

@@ -46,13 +46,6 @@ struct share_conflict {
 bool share_line__next_conflict(const struct share_line *line, const struct share *share,
 			       struct share_conflict *conflict);
 
-/* Whether a breakpoint took it along with the one before: that is only one look at the line. */
-static inline bool share_sample__is_repeat(const struct share_sample *sample,
-					   const struct share *share)
-{
-	return sample->follows_closely && (sample->by_breakpoint || !share->marks_breakpoints);
-}
-
 /* Whether the later sample came before the worker of the earlier was due for its next. */
 static inline bool share_conflict__is_close(const struct share_conflict *conflict,
 					    const struct share *share)

@@ -18,7 +18,6 @@ int share__start(struct share *share, struct mem_reader *reader)
 {
 	share->reader = reader;
 	share->totals = &reader->totals;
-	share->cpu_per_cost = 1;
 	share->names = mem_names__new(&reader->symbols);
 	mem_structures__init(&share->structures, reader, share->names);
 	share->structures.no_members = !share->names_members;
@@ -68,8 +67,8 @@ const char *share__too_little(const struct share *share, double percent)
 
 	if (!share->is_timed && share->samples.nr)
 		return "It needs samples that stand for time: record with -e ticks or -e memsample.";
-	if (totals->lost > totals->samples)
-		return "Most samples were lost: record with a lower -F or a larger -m.";
+	if (totals->lost > totals->samples || tick_totals__mostly_lost(&totals->ticks))
+		return "Most samples were lost: see what perf mem record said, or try a lower -F.";
 	if (share->samples.nr < needed)
 		return "There are too few samples: record for longer, or with a higher -F.";
 	if (share->one_cpu_online || (share->has_two_threads && !share->has_two_cpus) ||

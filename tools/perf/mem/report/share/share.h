@@ -56,8 +56,7 @@ struct share_sample {
 	u32 folded_to : 7;		/* see fold.c: 1 + its offset in its block, or 0 */
 	u32 skipped : 6;		/* if not 0, a copy of one that began so many bytes earlier */
 	u32 own : 1;			/* private, and written since the last fork() */
-	u32 follows_closely : 1;	/* on the previous sample of its thread */
-	u32 by_breakpoint : 1;
+	u32 is_repeat : 1;		/* one breakpoint took it and the one before: one look */
 	u32 in_line : 1;
 
 	/* The rest is set once it is in a line. */
@@ -144,8 +143,6 @@ struct share {
 	bool has_loads, has_hitm, has_weights;
 	bool has_writes;		/* sampled, or seen in the code */
 	bool is_timed;			/* costs are nanoseconds */
-	bool marks_breakpoints;		/* so a sample without the mark is a look by itself */
-	double cpu_per_cost;		/* above 1 where some CPU time gave no sample */
 	double cost;
 	/* Of all findings, whichever verdicts are wanted: those with enough samples, and the rest. */
 	double false_cost, doubtful_cost;

@@ -61,7 +61,7 @@ static void count_gaps(const struct share_line *line, const struct share *share,
 	u32 all = 0, all_writes = 0, seen = 0, seen_writes = 0;
 
 	share_line__for_each_sample(line, share, sample) {
-		if (share_sample__is_repeat(sample, share))
+		if (sample->is_repeat)
 			continue;
 		workers[sample->worker].samples++;
 		workers[sample->worker].writes += sample->writes;
@@ -74,7 +74,7 @@ static void count_gaps(const struct share_line *line, const struct share *share,
 		struct share_worker *worker = &workers[sample->worker];
 		u32 rivals = worker->writes ? seen - worker->seen : seen_writes;
 
-		if (share_sample__is_repeat(sample, share))
+		if (sample->is_repeat)
 			continue;
 		if (worker->latest)
 			count_gap(timing, worker, sample, rivals > worker->rivals,
@@ -143,6 +143,7 @@ static double bits_of_one_way(const struct share_timing *timing)
 static bool never_overlap(const struct share_timing *timing, const struct share_finding *finding,
 			  const struct share *share)
 {
+	const struct tick_totals *ticks = &share->totals->ticks;
 	double span, cost = 0;
 
 	if (!share->is_timed || timing->locks || timing->gaps < SHARE_ENOUGH * SHARE_SELDOM ||
@@ -154,7 +155,10 @@ static bool never_overlap(const struct share_timing *timing, const struct share_
 		return false;
 	for (const struct share_sample *sample = timing->first; sample < timing->last; sample++)
 		cost += sample->cost;
-	return cost * share->cpu_per_cost < span * 1.05;
+	/* The ticks that gave no sample are CPU time too. */
+	if (ticks->sampled)
+		cost *= 1 + (double)(ticks->no_access + ticks->lost) / ticks->sampled;
+	return cost < span * 1.05;
 }
 
 double share_timing__turns(const struct share_timing *timing, const struct share_finding *finding,

@@ -60,5 +60,6 @@ equal "every sample is accounted for" "$(perf script -f -F addr | wc -l)" \
 	"$(jq '[.lines[].samples, .unproven[].samples, .excluded[]] | add' share.json)"
 equal "each line is in one finding" true \
 	"$(jq '([.findings[].lines[]] | sort) == [range(.lines | length)]' share.json)"
-equal "false sharing, and nothing else, has advice" "[true]" \
-	"$(jq -c '[.findings[] | (.verdict | IN("false", "mixed")) == (.advice != null)] | unique' share.json)"
+equal "nothing but false sharing on enough samples has a fix" "[]" \
+	"$(jq -c '[.findings[] | select(.fix and (.few_samples or (.verdict | IN("false", "mixed") | not)))]' \
+		share.json)"

@@ -10,7 +10,7 @@
 
 /* The cures that go by how it is used, whatever it is. */
 #define CROWDED_CURE \
-	"use more of them, and give each element a cache line of its own, as several are in one"
+	"give each element a cache line of its own, as neighbours share one, and use more elements"
 #define POLLED_CURE \
 	"let its readers keep a private copy and read it again only when they must, or write it in batches"
 
@@ -162,12 +162,19 @@ static bool is_worthwhile(const struct share *share, double cost)
 	return share__cost_percent(share, cost) >= SHARE_WORTHWHILE;
 }
 
-/* Whether it is one of several alike in a line, as in an array of small shards. */
+/* Whether it is in an array of locks or of shards that are not a line each. */
 static bool is_crowded(const struct share_member *member, const struct share *share)
 {
-	return member->is_contested && member->harms * 2 >= member->clashes &&
-	       member->harms >= SHARE_ENOUGH &&
-	       share__member(share, member->harmer->member) == member;
+	const struct mem_name *name = field_of(member, share)->name;
+
+	for (int i = 0; name && member->is_contested && i < name->nr_hops; i++) {
+		const struct mem_hop *hop = &name->hops[i];
+
+		if (hop->is_element && hop->type->kind == MEM_TYPE_STRUCT &&
+		    (hop->type->is_lock || !hop->type->is_whole) && hop->size % share->line_size)
+			return member->harms >= SHARE_ENOUGH;
+	}
+	return false;
 }
 
 static void advise_true(const struct share_finding *finding, const struct share_member *member,

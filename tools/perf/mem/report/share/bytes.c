@@ -120,7 +120,9 @@ static void count_use(const struct share *share, const struct share_sample *samp
 	member->cost += sample->cost;
 	member->users |= BIT_ULL(sample->worker % 64);
 	member->writers |= sample->writes ? BIT_ULL(sample->worker % 64) : 0;
-	if (!member->example || (sample->writes && !member->example->writes))
+	if (!member->example ||
+	    sample->writes + sample->access.atomic >
+	    member->example->writes + member->example->access.atomic)
 		member->example = sample;
 }
 

@@ -18,7 +18,9 @@
 
 /* A member, in whatever finding. Those that belong together make a group. */
 struct node {
-	u64 what, field;
+	u64 what;
+	u32 field;
+	u32 is_written;			/* its line: those that are only read need no cure */
 	u32 link;			/* see struct mem_links */
 	/* The rest is of its group, and counts in the group's leader. */
 	u32 finding;			/* plus 1 */
@@ -99,7 +101,11 @@ static int add_nodes(struct share *share, struct mem_set *nodes, const struct sh
 
 	share_line__for_each_sample(line, share, sample) {
 		const struct mem_field *field = field_of(share, sample);
-		struct node *node, key = { .what = what_of(share, line, sample), .field = sample->member };
+		struct node *node, key = {
+			.what		= what_of(share, line, sample),
+			.field		= sample->member,
+			.is_written	= line->is_written,
+		};
 		u32 nr = nodes->nr;
 
 		node = mem_set__findnew(nodes, &key);

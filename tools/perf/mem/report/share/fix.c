@@ -115,7 +115,7 @@ static const char *part_elements(struct fix *fix, const struct side *side, int h
 		}
 	}
 	if (name->reach == MEM_REACH_TYPE && array == name->object)
-		return NO_NAMES;
+		return "the array has no name here, but each of its elements needs a line of its own";
 	if (!where)
 		return NOT_OWN;
 

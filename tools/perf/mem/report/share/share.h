@@ -86,7 +86,7 @@ struct share_member {
 		u64 what;
 		u32 finding, field;
 	} key;
-	const struct share_sample *example;	/* a write, if there is one */
+	const struct share_sample *example;	/* an atomic, or else a write, if any */
 	double cost;
 	u64 users, writers;		/* a bit for each worker, modulo 64 */
 	u32 spins;

@@ -174,7 +174,7 @@ double share_timing__turns(const struct share_timing *timing, const struct share
 	if (bits_of_empty_gaps(timing) >= needed && timing->longest_run < FIGHT &&
 	    timing->entered * SHARE_SELDOM < timing->expected)
 		return bits_of_empty_gaps(timing);
-	if (timing->conflicts <= 2 * finding->nr_lines && bits_of_one_way(timing) >= AMPLE_BITS)
+	if (timing->conflicts <= 2 * finding->nr_lines && bits_of_one_way(timing) >= SHARE_ENOUGH)
 		return bits_of_one_way(timing);
 	return never_overlap(timing, finding, share) ? timing->gaps : 0;
 }

@@ -217,7 +217,7 @@ test_names()
 		"$(perf mem share --json 2>errors | jq -r '.lines[0] | .object + " " + .accesses[0].comm')"
 	check "which is UTF-8" iconv -f UTF-8 -t UTF-8 <(perf mem share --json 2>errors)
 	perf mem share --csv >table.csv 2>errors
-	equal "in CSV" "/$valid|file" \
+	equal "in CSV" "/${valid/$'\e'/$'\xef\xbf\xbd'}|file" \
 		"$(sqlite3 :memory: ".import --csv table.csv t" "select object, kind from t")"
 	matches "in the table, with nothing for the terminal to obey" \
 		$'/a,"b" <i>\\\\\\?\\?\\[2J\\?\xc3\xa9\\+0x0$' "$(perf mem share)"

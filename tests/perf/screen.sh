@@ -93,7 +93,7 @@ record_sharing()
 		lines "set pid=$pid tid=$pid" \
 			"sample ip=$long_ip data_src=store addr=0x800000${pid}0 phys=0x50${pid}0 repeat=2" \
 			"sample ip=$rust_ip data_src=store addr=0x80000040 phys=0x5040" \
-			"sample ip=$long_ip data_src=load addr=0x80000080 phys=0x5080 repeat=3"
+			"sample ip=$((long_ip + 1)) data_src=load addr=0x80000080 phys=0x5080 repeat=3"
 	done
 }
 

@@ -129,7 +129,7 @@ struct memsample_picker {
 		u64 addr;
 		u8 strikes;
 		u8 rest;
-	} missed[8];
+	} missed[32];
 };
 
 static inline void memsample_insn_init(struct memsample_insn *insn)

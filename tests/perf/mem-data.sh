@@ -163,6 +163,10 @@ test_advice()
 	equal "but not for a scan" "struct slot: null: null" "$(advice "$program" scanned)"
 	only "what another thread writes stays apart" \
 		'order: key, target\. .* keep a line for hits\.' 'split' "$(advice "$program" threaded)"
+	perf mem record -q -N --no-bpf-event -e ticks -F 50 -o perf.data -- "$program" scattered \
+		>/dev/null 2>errors
+	only "too few samples give none, and say so" 'Too few samples to advise on struct account' \
+		'Advice:' "$(perf mem data 2>&1)"
 	equal "first touches give none" '[]' \
 		"$(perf mem record -q -N --no-bpf-event -e faults -o perf.data -- "$program" sparse 1 \
 			>/dev/null 2>errors; json '[.objects[].advice // empty]' data)"

@@ -78,13 +78,19 @@ static void change_columns(struct mem_row *row, void *priv, const void *entry)
 
 struct mem_table mem_data_changes__table(struct mem_data_changes *changes)
 {
+	size_t top = 0;
+
 	if (!changes)
 		return (struct mem_table){};
+
+	while (top < min_t(size_t, changes->changes.nr, TOP_CHANGES) &&
+	       changes->changes.entries[top].weight >= changes->changes.min_cost)
+		top++;
 	return (struct mem_table){
 		.title	 = "Changes since the baseline",
 		.columns = change_columns,
 		MEM_ENTRIES(changes->changes.entries, changes->changes.nr),
-		.top	 = TOP_CHANGES,
+		.top	 = top,
 		.priv	 = changes,
 	};
 }

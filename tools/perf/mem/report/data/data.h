@@ -66,6 +66,7 @@ struct mem_data {
 	size_t nr;
 	double cost, untyped_cost;
 	bool is_timed, has_latency;
+	const struct mem_type *undecided;	/* the first with too few samples for advice */
 	struct mem_data_changes *changes;	/* since a baseline, or NULL */
 
 	struct mem_names *names;

@@ -21,6 +21,8 @@
 /* 512 KiB. Fewer lines stay in a core's own caches, where their number hardly matters. */
 #define LEAST_LINES		8192
 #define MAX_PROBES		2048
+/* With fewer, one line that is sampled twice by chance can tip the estimate. */
+#define ENOUGH_PROBES		400
 /* Code that does nothing but miss gets through a line in this many nanoseconds, or fewer. */
 #define MISS_TIME		100
 /* Against the distance to a sample from another part of the run. */
@@ -179,7 +181,7 @@ static double roaming_cost(const struct study *study)
  */
 static bool misses_cache(const struct study *study)
 {
-	size_t nr = min_t(size_t, study->nr_uses, MAX_PROBES), once = 0, twice = 0;
+	size_t nr = min_t(size_t, study->nr_uses, MAX_PROBES), once = 0, twice = 0, least;
 	double roaming = roaming_cost(study);
 	u64 lines[MAX_PROBES];
 
@@ -193,11 +195,14 @@ static bool misses_cache(const struct study *study)
 		once += past - first == 1;
 		twice += past - first == 2;
 	}
+	least = once * (once - 1) / (2 * (twice + 1));
 	pr_debug("%s: at least %zu lines; %zu of %zu sampled once; %.0f%% of its time roams\n",
-		 study->type->name, once * (once - 1) / (2 * (twice + 1)), once, nr,
-		 100 * roaming / study->cost);
-	return once * (once - 1) / (2 * (twice + 1)) >= LEAST_LINES && roaming >= study->cost / 2 &&
-	       roaming * once / nr >= study->data->cost * LEAST_SHARE;
+		 study->type->name, least, once, nr, 100 * roaming / study->cost);
+	if (roaming < study->cost / 2 || roaming * once / nr < study->data->cost * LEAST_SHARE)
+		return false;
+	if (least < LEAST_LINES && nr < ENOUGH_PROBES && once >= nr * 9 / 10)
+		study->data->undecided = study->data->undecided ?: study->type;
+	return least >= LEAST_LINES;
 }
 
 /* Visited at random, half the steps go up in memory, and half are longer than a step to anywhere. */

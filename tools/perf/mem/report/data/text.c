@@ -193,6 +193,15 @@ static void print_details(void *priv, size_t row, bool all, FILE *out)
 	fputc('\n', out);
 }
 
+static void note_undecided(const struct mem_data *data, FILE *out)
+{
+	if (!data->undecided)
+		return;
+	fputs("# Too few samples to advise on ", out);
+	mem_view__text(out, *data->undecided->name ? data->undecided->name : "a struct", -MEM_NAME_SIZE);
+	fputs(". Record for longer, or with -F 2000.\n", out);
+}
+
 static void print_head(void *priv, FILE *out)
 {
 	const struct mem_data *data = priv;
@@ -207,6 +216,7 @@ static void print_head(void *priv, FILE *out)
 	if (data->nr && !data->is_timed)
 		fputs("# This source doesn't measure time. \"Time\" is each sample's period times its latency.\n",
 		      out);
+	note_undecided(data, out);
 	mem_totals__print_notes(&data->reader->totals, out);
 }
 
@@ -275,6 +285,7 @@ int mem_data__print(struct mem_data *data, const struct mem_view_opts *opts)
 	} else {
 		return mem_view__show(&view, opts);
 	}
+	note_undecided(data, stderr);
 	mem_unnamed__print(&data->reader->symbols.unnamed, stderr);
 	return 0;
 }

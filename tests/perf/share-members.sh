@@ -372,7 +372,7 @@ for level in -O0 -O2; do
 	fi
 	again
 	equal "heap blocks, $level" \
-		"Stats[50000].hits, Stats[50003].misses, Table.counts[50002], long int[50001]" \
+		"Stats[50000].hits, Stats[50003].misses, Table.counts[50002], longs[50001]" \
 		"$(jq -r '[.[].accesses[] | select(.function // "" | test("^(bump|miss)")).variable |
 			values] | unique | join(", ")' share.json)"
 done

@@ -38,6 +38,16 @@ static inline bool die__follow(Dwarf_Die *die, unsigned int name, Dwarf_Die *to)
 	return dwarf_formref_die(dwarf_attr_integrate(die, name, &attr), to);
 }
 
+/* libdw refuses the form that Go gives an expression, though a short one has the same bytes. */
+static inline bool die__expression(Dwarf_Die *die, unsigned int name, Dwarf_Attribute *attr)
+{
+	if (!dwarf_attr(die, name, attr))
+		return false;
+	if (attr->form == DW_FORM_block1 && *attr->valp < 0x80)
+		attr->form = DW_FORM_exprloc;
+	return true;
+}
+
 /* dwarf_decl_file() takes file 0 for none, but since DWARF 5 it is the main one. */
 static inline const char *die__file(Dwarf_Die *die, unsigned int name)
 {

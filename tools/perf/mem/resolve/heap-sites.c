@@ -166,7 +166,7 @@ const struct heap_origin *mem_heap__origin(struct mem_symbols *symbols,
 	if (origin->site)
 		return origin;
 
-	for (u32 i = 0; i < stack->nr && nr < HEAP_MAX_CALLERS; i++) {
+	for (u32 i = 0; i < stack->nr && (nr < HEAP_MAX_CALLERS || site->rank < RANK_USER); i++) {
 		step = steps_of(symbols, &stack->calls[i]);
 		if (!step)
 			return NULL;

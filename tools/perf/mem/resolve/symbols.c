@@ -324,7 +324,7 @@ struct units *mem_symbols__units(struct mem_symbols *symbols, struct dso *dso)
 	if (IS_ERR(kept))
 		return NULL;
 	if (symbols->units.nr > known)
-		kept->data = units__new(dso);
+		kept->data = units__new(dso, &symbols->unnamed);
 	return kept->data;
 }
 

@@ -2,14 +2,17 @@
 #include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/unaligned.h>
 #include <linux/zalloc.h>
 #include "util/debuginfo.h"
+#include "util/dso.h"
 #include "util/symbol.h"
 #include "mem/resolve/debug-files.h"
 #include "mem/resolve/units.h"
+#include "mem/resolve/unnamed.h"
 
 /* Of the units that mention an address, how many are read in search of its variable. */
 #define MAX_MENTIONS	8
@@ -35,6 +38,8 @@ struct unit {
 };
 
 struct units {
+	struct dso *dso;
+	struct mem_unnamed *unnamed;	/* NULL once it has been told */
 	struct debuginfo *file;
 	Dwarf *dwarf;
 	struct unit *first;
@@ -109,8 +114,9 @@ static u64 address_of(Dwarf_Die *variable)
 	Dwarf_Op *ops;
 	size_t nr;
 
-	if (!dwarf_attr(variable, DW_AT_location, &attr) || dwarf_getlocation(&attr, &ops, &nr) ||
-	    !nr || nr > 2 || (nr == 2 && ops[1].atom != DW_OP_plus_uconst))
+	if (!die__expression(variable, DW_AT_location, &attr) ||
+	    dwarf_getlocation(&attr, &ops, &nr) || !nr || nr > 2 ||
+	    (nr == 2 && ops[1].atom != DW_OP_plus_uconst))
 		return 0;
 
 	if (ops->atom == DW_OP_addr)
@@ -140,16 +146,21 @@ static void read_children(struct unit *unit, Dwarf_Die *parent, int depth)
 	}
 }
 
-static struct unit *read_unit(struct unit *unit)
+static struct unit *read_unit(struct units *units, struct unit *unit)
 {
-	Dwarf_Die split;
+	Dwarf_Die split = {};
+	u8 type = 0;
 
 	if (unit->is_read)
 		return unit;
 	unit->is_read = true;
 
-	if (!dwarf_cu_info(unit->die.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL))
+	if (!dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL))
 		read_children(unit, split.addr ? &split : &unit->die, 0);
+	if (type == DW_UT_skeleton && !split.addr && units->unnamed) {
+		mem_unnamed__add(units->unnamed, MEM_UNNAMED_NO_SPLIT_UNIT, dso__long_name(units->dso));
+		units->unnamed = NULL;
+	}
 	spans__sort(&unit->functions);
 	spans__sort(&unit->variables);
 	return unit;
@@ -178,15 +189,20 @@ static void list_units(struct units *units)
 	spans__sort(&units->by_code);
 }
 
-struct units *units__new(struct dso *dso)
+struct units *units__new(struct dso *dso, struct mem_unnamed *unnamed)
 {
-	struct debuginfo *file = mem_debug_file__open(dso);
+	bool exists = false;
+	struct debuginfo *file = mem_debug_file__open(dso, &exists);
 	struct units *units = file ? zalloc(sizeof(*units)) : NULL;
 
 	if (!units) {
+		if (exists)
+			mem_unnamed__add(unnamed, MEM_UNNAMED_UNREADABLE, dso__long_name(dso));
 		debuginfo__delete(file);
 		return NULL;
 	}
+	units->dso = dso;
+	units->unnamed = unnamed;
 	units->file = file;
 	units->dwarf = file->dbg;
 	list_units(units);
@@ -219,7 +235,7 @@ static struct unit *unit_at(struct units *units, u64 addr)
 bool units__function(struct units *units, u64 addr, Dwarf_Die *function)
 {
 	struct unit *unit = unit_at(units, addr);
-	const struct span *span = unit ? spans__find(&read_unit(unit)->functions, addr) : NULL;
+	const struct span *span = unit ? spans__find(&read_unit(units, unit)->functions, addr) : NULL;
 
 	return span && addr < span->end && dwarf_die_addr_die(units->dwarf, span->die, function);
 }
@@ -331,17 +347,22 @@ static void mention_inline(struct units *units, struct unit *unit)
 	}
 }
 
-/* clang and -gsplit-dwarf keep a unit's addresses in a table, after its length. */
-static void mention_table(struct units *units, struct unit *unit, const Elf_Data *table)
+/*
+ * clang and -gsplit-dwarf keep the addresses in a table. The list has the last unit
+ * first, so this one's part ends at @end, where the one before in the list began.
+ */
+static u64 mention_table(struct units *units, struct unit *unit, const u8 *table, u64 end)
 {
-	const u8 *bytes = table->d_buf;
-	u64 at, end;
+	Dwarf_Attribute attr;
+	Dwarf_Word start;
 
-	if (!die__number(&unit->die, DW_AT_addr_base, &at) || at < 8 || at > table->d_size)
-		return;
-	end = min_t(u64, at - 4 + get_unaligned_le32(bytes + at - 8), table->d_size);
-	for (; at + sizeof(u64) <= end; at += sizeof(u64))
-		mention(units, unit, bytes + at);
+	if (dwarf_formudata(dwarf_attr(&unit->die, DW_AT_addr_base, &attr) ?:
+			    dwarf_attr(&unit->die, DW_AT_GNU_addr_base, &attr), &start) ||
+	    start > end)
+		return end;
+	for (u64 at = start; at + sizeof(u64) <= end; at += sizeof(u64))
+		mention(units, unit, table + at);
+	return start;
 }
 
 /* DWARF has no index of variables by address, and reading every unit takes seconds. */
@@ -351,15 +372,17 @@ static void list_mentions(struct units *units)
 	Elf_Data *table = NULL;
 	GElf_Ehdr ehdr;
 	GElf_Shdr shdr;
+	u64 end;
 
 	if (gelf_getehdr(elf, &ehdr))
 		table = elf_getdata(elf_section_by_name(elf, &ehdr, &shdr, ".debug_addr", NULL),
 				    NULL);
 
+	end = table && table->d_buf ? table->d_size : 0;
 	for (struct unit *unit = units->first; unit; unit = unit->next) {
 		mention_inline(units, unit);
-		if (table && table->d_buf)
-			mention_table(units, unit, table);
+		if (end)
+			end = mention_table(units, unit, table->d_buf, end);
 	}
 	spans__sort(&units->mentions);
 	units->has_mentions = true;
@@ -376,7 +399,8 @@ bool units__variable(struct units *units, u64 addr, u64 *start, Dwarf_Die *varia
 
 	nearest = spans__find(&units->mentions, addr);
 	for (int i = 0; nearest && i < MAX_MENTIONS; i++) {
-		const struct span *span = spans__find(&read_unit(nearest->unit)->variables, addr);
+		const struct span *span = spans__find(&read_unit(units, nearest->unit)->variables,
+						      addr);
 
 		if (span && span->start >= nearest->start) {
 			*start = span->start;
@@ -385,4 +409,59 @@ bool units__variable(struct units *units, u64 addr, u64 *start, Dwarf_Die *varia
 		nearest = nearest > units->mentions.entries ? nearest - 1 : NULL;
 	}
 	return false;
+}
+
+/* Counts the definitions of a class with @name in @parent and its namespaces. */
+static int find_class(Dwarf_Die *parent, const char *name, Dwarf_Die *class, int depth)
+{
+	Dwarf_Die die;
+	int found = 0;
+
+	for (int end = dwarf_child(parent, &die); !end; end = die__next(&die)) {
+		int tag = dwarf_tag(&die);
+
+		if (tag == DW_TAG_namespace && depth < DIE_MAX_DEPTH) {
+			found += find_class(&die, name, class, depth + 1);
+		} else if ((tag == DW_TAG_class_type || tag == DW_TAG_structure_type) &&
+			   dwarf_hasattr(&die, DW_AT_byte_size) &&
+			   !strcmp(dwarf_diename(&die) ?: "", name)) {
+			*class = die;
+			found++;
+		}
+	}
+	return found;
+}
+
+/* A compiler describes a class beside its constructor or destructor, so their symbols tell where. */
+void units__define(struct units *units, Dwarf_Die *class)
+{
+	const char *name = dwarf_diename(class), *first = NULL;
+	struct debuginfo *file = units ? units->file : NULL;
+	Dwarf_Die definition = {};
+	char mangled[128];
+	size_t length;
+
+	if (!file || !name || dwarf_cu_getdwarf(class->cu) != units->dwarf)
+		return;
+	length = scnprintf(mangled, sizeof(mangled), "%zu%s", strlen(name), name);
+
+	for (int i = dwfl_module_getsymtab(file->mod); --i > 0;) {
+		GElf_Addr addr;
+		const char *symbol = dwfl_module_getsym_info(file->mod, i, &(GElf_Sym){}, &addr, NULL,
+							     NULL, NULL);
+		const char *at = symbol && strstarts(symbol, "_ZN") ? strstr(symbol, mangled) : NULL;
+		struct unit *unit;
+
+		if (!at || (at[length] != 'C' && at[length] != 'D') || !isdigit(at[length + 1]))
+			continue;
+		/* Two namespaces have a class of that name. */
+		if (first && strncmp(first, symbol, at + length - symbol))
+			return;
+		first = symbol;
+		unit = definition.addr ? NULL : unit_at(units, addr - file->bias);
+		if (unit && find_class(&unit->die, name, &definition, 0) > 1)
+			return;
+	}
+	if (definition.addr)
+		*class = definition;
 }

@@ -11,6 +11,7 @@
 #define MAX_SCOPES	64
 
 struct dso;
+struct mem_unnamed;
 struct units;
 
 /* One of the functions, inlined or not, that an instruction is in. */
@@ -27,7 +28,7 @@ struct scope {
 #include "mem/resolve/die.h"
 
 /* Opening may decompress all of it. NULL if @dso has none, which the rest accept. */
-struct units *units__new(struct dso *dso);
+struct units *units__new(struct dso *dso, struct mem_unnamed *unnamed);
 void units__delete(struct units *units);
 /*
  * Fills @scopes, innermost first, and returns how many. Outside a function, or if
@@ -37,8 +38,10 @@ int units__scopes(struct units *units, u64 addr, struct scope *scopes, int max);
 bool units__function(struct units *units, u64 addr, Dwarf_Die *function);
 /* The last variable that starts at or before @addr, and in @start where. */
 bool units__variable(struct units *units, u64 addr, u64 *start, Dwarf_Die *variable);
+/* If @class is a declaration in @units, moves it to the definition, which C++ has only once. */
+void units__define(struct units *units, Dwarf_Die *class);
 #else
-#define units__new(dso)				NULL
+#define units__new(dso, unnamed)		NULL
 #define units__delete(units)			((void)(units))
 #define units__scopes(units, addr, scopes, max)	((void)(units), (void)(addr), 0)
 #endif

@@ -17,6 +17,10 @@ static const char * const texts[MEM_UNNAMED_MAX] = {
 		"several builds had that path during the recording. Record with --buildid-mmap.",
 	[MEM_UNNAMED_STRIPPED] =
 		"no symbols. Install the debug file.",
+	[MEM_UNNAMED_UNREADABLE] =
+		"libdw can't read its debug information. If that is compressed with zstd, run 'objcopy --decompress-debug-sections' on it.",
+	[MEM_UNNAMED_NO_SPLIT_UNIT] =
+		"its types are in .dwo files that are missing. Put them back; a .dwp needs elfutils 0.191.",
 	[MEM_UNNAMED_NO_JIT_MAP] =
 		"no /tmp/perf-PID.map. Have the runtime write one.",
 	[MEM_UNNAMED_OTHER_KERNEL] =

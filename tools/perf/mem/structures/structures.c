@@ -19,7 +19,7 @@ struct entry {
 struct known_place {
 	struct place_key {
 		u64 ip;
-		u64 offset;		/* in a block, or the address in a variable; else 0 */
+		u64 offset;		/* in a block, or the address in a variable or its alignment */
 		u64 block_size;
 		u32 code, chain;
 		u32 holder;		/* the block's stack, or else the mapping */
@@ -246,7 +246,7 @@ int mem_structures__find(struct mem_structures *structures, const struct mem_sam
 	} else if (spot.vaddr) {
 		variable = mem_symbols__variable(&structures->reader->symbols, spot.mapping,
 						 spot.vaddr, &offset);
-		key.offset = variable ? spot.vaddr : 0;
+		key.offset = variable ? spot.vaddr : spot.vaddr % MALLOC_ALIGN;
 	}
 
 	known = mem_set__findnew(&structures->places, &key);

@@ -33,7 +33,7 @@ static bool in_one_loop(const struct pointer_function *function, u64 a, u64 b)
 
 static bool is_same_place(const struct pointer_access *a, const struct pointer_access *b)
 {
-	const struct value *x = &a->pointer.value, *y = &b->pointer.value;
+	const struct value *x = &a->pointer, *y = &b->pointer;
 
 	if (a->run == b->run && a->place.pointer == b->place.pointer)
 		return a->place.offset == b->place.offset;

@@ -30,6 +30,7 @@ static const struct step_arch step_x86 = {
 	.call_clobbers		= GENMASK_ULL(DX, AX) | GENMASK_ULL(R11, SI),
 	.syscall_clobbers	= BIT_ULL(AX) | BIT_ULL(CX) | BIT_ULL(R11),
 	.args			= { DI, SI, DX, CX },
+	.go_args		= { AX, BX, CX, DI },
 	.sp			= SP,
 	.fp			= BP,
 	.link			= NO_REG,
@@ -50,6 +51,7 @@ static const struct step_arch step_arm64 = {
 	.call_clobbers		= GENMASK_ULL(18, 0) | BIT_ULL(ARM64_LINK),
 	.syscall_clobbers	= BIT_ULL(0),
 	.args			= { 0, 1, 2, 3 },
+	.go_args		= { 0, 1, 2, 3 },
 	.sp			= ARM64_SP,
 	.fp			= ARM64_FP,
 	.link			= ARM64_LINK,
@@ -62,6 +64,7 @@ static const struct step_arch step_arm64 = {
 void codes__init(struct codes *codes, struct mem_symbols *symbols)
 {
 	*codes = (struct codes){ .symbols = symbols };
+	mem_set__init(&codes->handed, sizeof(struct mem_kept), sizeof(u64));
 }
 
 void codes__exit(struct codes *codes)
@@ -71,6 +74,7 @@ void codes__exit(struct codes *codes)
 		dso__put(code->dso);
 		free(code);
 	}
+	mem_kept__exit(&codes->handed);
 }
 
 static struct machine *host(const struct codes *codes)
@@ -143,17 +147,21 @@ struct code *codes__find(struct codes *codes, struct mem_mapping *mapping, u64 i
 	return code;
 }
 
+size_t code__read(struct code *code, u64 addr, u8 *bytes, size_t size)
+{
+	ssize_t got = code->is_recorded ? dso__data_read_offset(code->dso, host(code->codes),
+								addr + code->to_file, bytes, size) : 0;
+
+	return got > 0 ? got : 0;
+}
+
 bool code__decode(struct code *code, u64 addr, struct instruction *insn)
 {
 	const struct codes *codes = code->codes;
 	u8 bytes[MEMSAMPLE_INSN_MAX];
-	ssize_t size;
+	size_t size = code__read(code, addr, bytes, sizeof(bytes));
 
-	if (!code->is_recorded || !codes->decoder || addr % codes->decoder->insn_align)
-		return false;
-	size = dso__data_read_offset(code->dso, host(codes), addr + code->to_file, bytes,
-				     sizeof(bytes));
-	if (size <= 0)
+	if (!size || !codes->decoder || addr % codes->decoder->insn_align)
 		return false;
 
 	insn->addr = addr;

@@ -18,7 +18,7 @@ struct symbol;
 struct step_arch {
 	u8 (*from_dwarf)(unsigned int reg);
 	u64 call_clobbers, syscall_clobbers;
-	u8 args[NR_ARGS];
+	u8 args[NR_ARGS], go_args[NR_ARGS];
 	u8 sp, fp, link;
 	u8 perf_sp, perf_fp, perf_ip;	/* in a sample's registers */
 	u8 pushed_by_call;
@@ -31,6 +31,8 @@ struct codes {
 	const struct memsample_arch *decoder;	/* NULL on another architecture */
 	const struct step_arch *arch;
 	struct code *first;
+	struct mem_set handed;			/* handed.c's answers */
+	u64 scanned;				/* and how many bytes it has read for them */
 	struct types *types;			/* of all of them; made at its first use */
 };
 
@@ -96,6 +98,8 @@ const struct step_arch *codes__arch(struct codes *codes);
 /* The binary that @mapping has at @ip, and in @addr the address there. NULL if it has no file. */
 struct code *codes__find(struct codes *codes, struct mem_mapping *mapping, u64 ip, u64 *addr);
 
+/* Returns how many bytes it could read. */
+size_t code__read(struct code *code, u64 addr, u8 *bytes, size_t size);
 bool code__decode(struct code *code, u64 addr, struct instruction *insn);
 struct units *code__units(struct code *code);
 /* The symbol around @addr, or NULL. @range may be NULL. */

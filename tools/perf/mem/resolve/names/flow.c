@@ -266,7 +266,7 @@ static void settle(struct run *run)
 
 void flow__run(struct flow *flow)
 {
-	struct run run = { .flow = flow, .arch = flow->code->codes->arch };
+	struct run run = { .flow = flow, .arch = flow->arch ?: flow->code->codes->arch };
 	struct node *first;
 	bool found;
 

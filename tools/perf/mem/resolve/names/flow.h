@@ -7,6 +7,7 @@
 
 struct flow {
 	struct code *code;
+	const struct step_arch *arch;	/* if its calls differ from those of C */
 	u64 entry;
 	const struct code_range *ranges;
 	size_t nr_ranges;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "mem/resolve/names/locals.h"
-#include "mem/resolve/names/trail.h"
+#include "mem/resolve/names/path.h"
 
 struct lister {
 	struct mem_set *locals;
@@ -8,8 +8,7 @@ struct lister {
 	const struct step_arch *arch;
 	u8 frame_base;
 
-	Dwarf_Die *scope;
-	const char *name;
+	Dwarf_Die *scope, *variable;
 	const struct mem_type *type;
 	struct code_range range;	/* ends at -1 for the whole scope */
 };
@@ -63,8 +62,11 @@ static void add_piece(struct lister *lister, const Dwarf_Op *ops, size_t nr, u64
 		local.reg = base_of(lister, ops);
 		local.offset = ops->number;
 	}
-	if (local.reg != NO_REG && trail__find(&trail, lister->type, offset, 0, sizeof(u64))) {
+	if (local.reg != NO_REG && lister->type->kind != MEM_TYPE_SCALAR &&
+	    trail__find(&trail, lister->type, offset, 0, sizeof(u64))) {
 		local.type = trail__target(&trail, lister->types);
+		if (local.type && local.type->kind == MEM_TYPE_SCALAR)
+			local.way = path__local(lister->types, lister->variable);
 		add(lister, local);
 	}
 }
@@ -80,7 +82,7 @@ static void add_location(struct lister *lister, const Dwarf_Op *ops, size_t nr)
 			.offset		= ops->number,
 			.in_memory	= true,
 			.type		= lister->type,
-			.name		= lister->name,
+			.way		= path__local(lister->types, lister->variable),
 		});
 		return;
 	}
@@ -104,11 +106,11 @@ static void add_variable(struct lister *lister, Dwarf_Die *variable)
 	Dwarf_Op *ops;
 	size_t nr;
 
-	if (!dwarf_attr(variable, DW_AT_location, &attr))
+	if (!die__expression(variable, DW_AT_location, &attr))
 		return;
-	lister->name = dwarf_diename(variable);
+	lister->variable = variable;
 	lister->type = types__of(lister->types, variable);
-	if (!lister->type || lister->type->kind == MEM_TYPE_SCALAR)
+	if (!lister->type)
 		return;
 
 	while ((at = dwarf_getlocations(&attr, at, &base, &start, &end, &ops, &nr)) > 0) {
@@ -143,8 +145,8 @@ void locals__list(struct mem_set *locals, Dwarf_Die *function, struct types *typ
 	Dwarf_Op *ops;
 	size_t nr;
 
-	if (dwarf_attr(function, DW_AT_frame_base, &attr) && !dwarf_getlocation(&attr, &ops, &nr) &&
-	    nr == 1)
+	if (die__expression(function, DW_AT_frame_base, &attr) &&
+	    !dwarf_getlocation(&attr, &ops, &nr) && nr == 1)
 		lister.frame_base = ops->atom == DW_OP_call_frame_cfa ? FRAME_START :
 									register_of(&lister, ops);
 	add_scope(&lister, function, 0);

@@ -16,7 +16,7 @@ struct local {
 	/* Either the variable is at @reg + @offset, or that sum is its value, a pointer. */
 	bool in_memory;
 	const struct mem_type *type;	/* of what is at the sum */
-	const char *name;
+	const struct way *way;		/* to the variable */
 };
 
 /* Adds a struct local to @locals for each place of each variable. */

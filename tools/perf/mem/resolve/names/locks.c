@@ -18,17 +18,18 @@ enum { MUTEX = 1, UNSIZED };
 
 static const struct family {
 	const char *prefix;
+	const char *type;
 	u8 size;
 	bool waits_with_mutex;
 } families[] = {
-	{ "pthread_mutex_",	MUTEX,		false },
-	{ "pthread_rwlock_",	56,		false },
-	{ "pthread_cond_",	48,		true },
-	{ "pthread_spin_",	4,		false },
-	{ "pthread_barrier_",	32,		false },
-	{ "sem_",		32,		false },
-	{ "new_sem_",		32,		false },
-	{ "lll_lock_",		UNSIZED,	false },
+	{ "pthread_mutex_",	"pthread_mutex_t",	MUTEX,		false },
+	{ "pthread_rwlock_",	"pthread_rwlock_t",	56,		false },
+	{ "pthread_cond_",	"pthread_cond_t",	48,		true },
+	{ "pthread_spin_",	"pthread_spinlock_t",	4,		false },
+	{ "pthread_barrier_",	"pthread_barrier_t",	32,		false },
+	{ "sem_",		"sem_t",		32,		false },
+	{ "new_sem_",		"sem_t",		32,		false },
+	{ "lll_lock_",		NULL,			UNSIZED,	false },
 };
 
 static const char * const verbs[] = {
@@ -40,7 +41,8 @@ static const char * const verbs[] = {
 
 /* Where a pointer is in a lock. All zeros if it is in none. */
 struct in_lock {
-	u32 size, offset;
+	u16 size, family;
+	u32 offset;
 };
 
 struct lock_call {
@@ -100,7 +102,7 @@ static struct in_lock locate(const struct search *search, const struct value *va
 	struct in_lock at = value->arg ? search->call.args[value->arg - 1] : (struct in_lock){};
 	u64 offset = at.offset + value->arg_offset;
 
-	return offset < at.size ? (struct in_lock){ at.size, offset } : (struct in_lock){};
+	return offset < at.size ? (struct in_lock){ at.size, at.family, offset } : (struct in_lock){};
 }
 
 static void add_helper(struct search *search, u64 function, const struct flow_state *state)
@@ -124,7 +126,7 @@ static void add_access(struct search *search, u64 addr, struct in_lock at)
 	if (IS_ERR(access))
 		return;
 	if (access->at.size && memcmp(&access->at, &at, sizeof(at)))
-		at = (struct in_lock){ UNSIZED, 0 };
+		at = (struct in_lock){ .size = UNSIZED };
 	access->at = at;
 }
 
@@ -172,6 +174,7 @@ static void add_exported(struct search *search, const struct symbol *symbol)
 	if (!family || strstr(symbol->name, "@plt"))
 		return;
 	call.args[0].size = family->size == MUTEX ? mutex : family->size;
+	call.args[0].family = family - families;
 	if (family->waits_with_mutex && strstr(symbol->name, "wait"))
 		call.args[1].size = mutex;
 	mem_set__findnew(&search->calls, &call);
@@ -212,6 +215,7 @@ void locks__find(struct code *code, u64 addr, struct mem_extent *extent)
 	extent->in_lock = true;
 	if (access->at.size != UNSIZED) {
 		extent->lock_size = access->at.size;
+		extent->lock_type = families[access->at.family].type;
 		extent->lock_offset = access->at.offset;
 	}
 }

@@ -3,10 +3,13 @@
  * A type may come from the variable at the address, from the allocation, or from
  * the instruction. The first two tell where the object starts, and so its indexes.
  */
+#include <string.h>
 #include <linux/kernel.h>
+#include "util/mem/own-code.h"
 #include "mem/resolve/heap-sites.h"
 #include "mem/resolve/symbols.h"
 #include "mem/resolve/names/callers.h"
+#include "mem/resolve/names/handed.h"
 #include "mem/resolve/names/names.h"
 #include "mem/resolve/names/owner.h"
 #include "mem/resolve/names/path.h"
@@ -19,6 +22,7 @@ struct query {
 	const struct mem_spot *spot;
 	struct mem_extent extent;
 	struct trail trail;
+	bool in_variable;
 	struct way way;		/* to the start of the trail */
 };
 
@@ -39,19 +43,23 @@ static const struct mem_type *type_of_global(struct query *query, u64 offset)
 	return types__of(code->codes->types, &variable);
 }
 
-static bool follow(struct query *query, const struct pointer *pointer)
+static bool is_local(const struct value *value)
 {
-	const struct value *value = &pointer->value;
+	return value->way && value->way->reach == MEM_REACH_LOCAL;
+}
 
+/* The access is @offset bytes on from where @value points. */
+static bool follow(struct query *query, const struct value *value, s64 offset)
+{
 	if (value->base != VALUE_OBJECT ||
-	    !trail__find(&query->trail, value->type, value->offset, value->stride,
+	    !trail__find(&query->trail, value->type, value->offset + (u64)offset, value->stride,
 			 query->extent.size))
 		return false;
 
 	/* Other threads know a structure on the stack by its type, so do likewise. */
 	query->way = value->way ? *value->way : (struct way){};
-	if (pointer->variable && !(*value->type->name && value->type->decl.is_own))
-		query->way = (struct way){ pointer->variable, MEM_REACH_LOCAL, {} };
+	if (is_local(value) && *value->type->name && value->type->decl.is_own)
+		query->way = (struct way){};
 	return true;
 }
 
@@ -69,7 +77,6 @@ static bool follow_argument(struct query *query, struct code *code, u64 function
 	for (int i = 0; value.arg && i < MAX_CALLERS && chain->frames[i].code; i++) {
 		const struct chain_frame *frame = &chain->frames[i];
 		const struct pointer_call *call;
-		struct pointer pointer;
 		u64 addr;
 
 		if (codes__find(&query->names->codes, frame->code, frame->ip - 1, &addr) != code)
@@ -78,51 +85,76 @@ static bool follow_argument(struct query *query, struct code *code, u64 function
 		if (!call || call->target != function)
 			break;
 
-		pointer = call->args[value.arg - 1];
-		pointer.value = value__add(pointer.value, value__constant(value.arg_offset));
-		if (follow(query, &pointer) && is_telling(query))
+		value = value__add(call->args[value.arg - 1], value__constant(value.arg_offset));
+		if (follow(query, &value, 0) && is_telling(query))
 			return true;
 		function = call->function;
-		value = pointer.value;
 	}
 	return false;
+}
+
+/* Follows the one pointer of @handed that fits. Alignment may tell two members of a block apart. */
+static bool follow_handed(struct query *query, const struct handed *handed, s64 offset)
+{
+	const struct value *only = NULL;
+
+	for (int i = 0; handed && i < handed->nr; i++) {
+		const struct value *value = &handed->values[i];
+
+		if (value->way && value->way == handed->allocated && !value->stride &&
+		    (query->spot->vaddr - offset - value->offset) % MALLOC_ALIGN)
+			continue;
+		if (only)
+			return false;
+		only = value;
+	}
+	return only && follow(query, only, offset) && is_telling(query);
+}
+
+static bool ends_in_lock(const struct query *query)
+{
+	const struct mem_hop *last = trail__last(&query->trail);
+
+	return last->type->is_lock && last->offset == query->extent.lock_offset &&
+	       last->size == query->extent.lock_size;
 }
 
 /* The lock is the first argument of the user's call, or the second after a guard. */
 static bool follow_lock(struct query *query)
 {
 	const struct chain *chain = chains__find(&query->names->chains, query->spot->chain);
+	struct mem_mapping *program = query->spot->code->process->program;
+	const struct mem_extent *extent = &query->extent;
 	const struct pointer_call *call = NULL;
 	struct caller caller;
+	struct code *code;
 
 	if (caller__find(&caller, &query->names->codes, chain, query->spot) && caller.end)
 		call = pointers__call(caller.code, caller.end);
 
-	for (int i = 0; call && i < 2 && (!i || call->args[0].variable); i++) {
-		struct pointer pointer = call->args[i];
-		const struct mem_hop *last;
-
-		pointer.value.offset += query->extent.lock_offset;
-		if (!follow(query, &pointer))
-			continue;
-		last = trail__last(&query->trail);
-		if (last->type->is_lock && last->offset == query->extent.lock_offset &&
-		    last->size == query->extent.lock_size)
+	for (int i = 0; call && i < 2 && (!i || is_local(call->args)); i++) {
+		if (follow(query, &call->args[i], extent->lock_offset) && ends_in_lock(query))
 			return true;
 	}
-	return false;
+
+	/* A block that a library allocated has that library's locks. */
+	if (call || !program || query->spot->heap || query->in_variable)
+		return false;
+	code = codes__find(&query->names->codes, program, program->start, &(u64){ 0 });
+	return code && follow_handed(query, handed__locks(code, extent->lock_size),
+				     extent->lock_offset) && ends_in_lock(query);
 }
 
 static bool by_instruction(struct query *query)
 {
 	const struct mem_spot *spot = query->spot;
 	const struct pointer_access *found;
-	struct pointer_access access;
+	struct value pointer;
 	struct code *code;
-	u64 addr;
+	u64 addr, function;
 
 	if (query->extent.lock_size)
-		return spot->chain && follow_lock(query);
+		return follow_lock(query);
 
 	code = query->extent.size ? codes__find(&query->names->codes, spot->code, spot->ip, &addr) :
 				    NULL;
@@ -130,15 +162,20 @@ static bool by_instruction(struct query *query)
 	if (!found)
 		return false;
 
-	access = *found;
-	return (follow(query, &access.pointer) && is_telling(query)) ||
-	       follow_argument(query, code, access.function, access.pointer.value) ||
-	       follow(query, &access.pointer);
+	pointer = found->pointer;
+	function = found->function;
+	return (follow(query, &pointer, 0) && is_telling(query)) ||
+	       follow_argument(query, code, function, pointer) ||
+	       (pointer.arg && spot->vaddr && !spot->heap && !query->in_variable &&
+		code__units(code) && (!pointer.type || pointer.type->size > 1) &&
+		follow_handed(query, handed__to(code, function, pointer.arg), pointer.arg_offset)) ||
+	       follow(query, &pointer, 0);
 }
 
 static bool by_symbol(struct query *query, const char *symbol, u64 offset)
 {
 	const struct mem_type *type = type_of_global(query, offset);
+	const char *suffix;
 	bool found;
 
 	/* The variable may be in a file without debug information. */
@@ -147,7 +184,10 @@ static bool by_symbol(struct query *query, const char *symbol, u64 offset)
 	else
 		found = by_instruction(query) && trail__record(&query->trail) &&
 			query->trail.hops->offset == offset && !query->trail.hops->is_element;
-	query->way.text = symbol;
+	/* Optimisation at link time adds to the name of a static variable. */
+	suffix = strstr(symbol, ".llvm.") ?: strstr(symbol, ".lto_priv.") ?: strchr(symbol, '\0');
+	query->way.text = mem_symbols__text(query->names->codes.symbols, "%.*s",
+					    (int)(suffix - symbol), symbol);
 	query->way.reach = MEM_REACH_VARIABLE;
 	return found;
 }
@@ -163,13 +203,14 @@ static bool in_block(struct query *query, const struct mem_type *type, u64 heade
 	struct trail trail;
 
 	if (!type || header >= block->size || offset >= size ||
-	    (!type->is_open && (!type->size || size % type->size)) ||
+	    (!type->is_open && !type->size) ||
+	    (type->is_virtual ? offset >= type->size : !type->is_open && size % type->size) ||
 	    !trail__find(&trail, type, type->is_open ? offset : offset % type->size, 0,
 			 query->extent.size) ||
 	    (told && trail__record(&query->trail) && !trail__ends_like(&trail, &query->trail)))
 		return false;
 
-	if (!type->is_open) {
+	if (!type->is_open && !type->is_virtual) {
 		trail.hops->is_element = size > type->size;
 		trail.hops->index = offset / type->size;
 	}
@@ -200,15 +241,19 @@ static bool by_result(struct query *query, bool told, bool needs_way)
 	for (u32 i = 0; i < stack->nr; i++) {
 		const char *path = stack->calls[i].code ? stack->calls[i].code->object->path : "";
 		const struct pointer_call *call = allocation(query, i);
+		const struct value *result;
 
 		if (heap_file__is_ours(path) || (!call && strstr(path, "c++")))
 			continue;
-		if (call && (call->result.way || (!needs_way && !call->is_passed_on)) &&
-		    in_block(query, call->result.type, header - call->result.offset, told)) {
-			query->way = call->result.way ? *call->result.way : query->way;
+		if (!call)
+			break;
+		result = needs_way ? &call->result : &call->first_result;
+		if ((needs_way ? !!result->way : !call->is_passed_on) &&
+		    in_block(query, result->type, header - result->offset, told)) {
+			query->way = result->way ? *result->way : query->way;
 			return true;
 		}
-		if (!call || !call->is_passed_on)
+		if (!call->is_passed_on)
 			break;
 		header += call->passed_offset;
 	}
@@ -235,7 +280,8 @@ static bool by_block(struct query *query)
 {
 	bool told = by_instruction(query);
 
-	if (by_result(query, told, /*needs_way=*/true) ||
+	if ((told && hop__name(trail__last(&query->trail)) == reference_count) ||
+	    by_result(query, told, /*needs_way=*/true) ||
 	    by_result(query, told, /*needs_way=*/false))
 		return true;
 
@@ -244,6 +290,29 @@ static bool by_block(struct query *query)
 	    !may_follow_header(query))
 		in_block(query, query->trail.hops->type, 0, told);
 	return told;
+}
+
+/* Nothing says whose it is, but a function that takes only locks or bytes tells the type. */
+static bool by_function(struct query *query)
+{
+	static const char * const on_bytes[] = {
+		"*memcpy*", "*memmove*", "*mempcpy*", "*memset*", "*memcmp*", "*mem*chr*", "bcmp",
+		"str[clnprs]*", "__str[clnprs]*", "stp*cpy*", "__stp*cpy*", "runtime.memclr*",
+		"memeqbody", "cmpbody", NULL
+	};
+	const struct mem_extent *extent = &query->extent;
+	struct codes *codes = &query->names->codes;
+	const struct mem_spot *spot = query->spot;
+	const char *function = mem_symbols__function(codes->symbols, spot->code, spot->ip);
+	struct value value = { .base = VALUE_OBJECT };
+
+	if (extent->lock_type)
+		value.type = types__plain(codes->types, extent->lock_type, extent->lock_size, true);
+	else if (function && spot->exact && !extent->on_stack &&
+		 spot->vaddr - spot->ip >= MEMSAMPLE_INSN_MAX &&
+		 !own_code__matches_none(function, on_bytes) && !mem_names__line(query->names, spot).own)
+		value.type = types__plain(codes->types, "char", 1, false);
+	return value.type && follow(query, &value, extent->lock_offset);
 }
 
 bool mem_names__find(struct mem_names *names, const struct mem_spot *spot, struct mem_name *name)
@@ -261,8 +330,10 @@ bool mem_names__find(struct mem_names *names, const struct mem_spot *spot, struc
 	} else {
 		symbol = mem_symbols__variable(names->codes.symbols, spot->mapping, spot->vaddr,
 					       &offset);
+		query.in_variable = symbol;
 		found = symbol ? by_symbol(&query, symbol, offset) : by_instruction(&query);
 	}
+	found = found || by_function(&query);
 	if (found)
 		path__write(name, names->codes.types, &query.trail, &query.way, spot->vaddr);
 	return found;

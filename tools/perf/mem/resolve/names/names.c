@@ -126,6 +126,8 @@ static struct mem_extent extent_at(struct code *code, u64 addr)
 				    instruction__is_call(&insn) ||
 				    (insn.decoded.flow == MEMSAMPLE_FLOW_END &&
 				     insn.decoded.operand[0].base == code->codes->arch->sp);
+	extent.on_stack = insn.decoded.nr_operands == 1 &&
+			  insn.decoded.operand[0].base == code->codes->arch->sp;
 	extent.in_spin = is_spin(code, &insn);
 	locks__find(code, addr, &extent);
 	return extent;

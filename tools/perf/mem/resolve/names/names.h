@@ -8,6 +8,8 @@
  *   types.c, owner.c	read layouts, and trail.c goes down a type to an offset;
  *   locals.c, pointers.c	give the registers of a flow their types;
  *   chains.c, unwind.c	keep a sample's callers, and callers.c finds the user's;
+ *   handed.c		asks all of a function's callers, if a sample has none;
+ *   places.c, around.c	tell what else the code does with a pointer;
  *   member.c, path.c	choose among all that, and write the name.
  *
  * No file is read before a call needs it. Results live as long as the names.
@@ -17,6 +19,8 @@
 
 #include "util/sample.h"
 #include "mem/resolve/names/spot.h"
+
+#define MALLOC_ALIGN	16
 
 struct mem_names;
 struct mem_symbols;
@@ -47,7 +51,11 @@ static inline u32 mem_names__chain(struct mem_names *names, const struct mem_acc
 /* Needs no debug information, and decodes each instruction once. */
 struct mem_extent mem_names__extent(struct mem_names *names, const struct mem_spot *spot);
 
-/* These read debug information, so call them for rows, not samples. */
+/*
+ * These read debug information, so call them for rows, not samples. Outside a
+ * variable or a heap block, a name depends only on the instruction, its callers
+ * and the address modulo MALLOC_ALIGN.
+ */
 bool mem_names__find(struct mem_names *names, const struct mem_spot *spot, struct mem_name *name);
 /* If no line is the user's own, gives the instruction's. */
 struct mem_line mem_names__line(struct mem_names *names, const struct mem_spot *spot);

@@ -60,6 +60,18 @@ static bool has_arrows(const struct way *way)
 	return way->reach == MEM_REACH_POINTER && way->decl.language < MEM_LANGUAGE_RUST;
 }
 
+static void write_label(char *text, const char *label)
+{
+	const char *rest = strrchr(label, '>');
+
+	/* Leave off all of a template's arguments, rather than some. */
+	scnprintf(text, MAX_ROOT, "%s", label);
+	if (strlen(label) >= MAX_ROOT && rest && strchr(text, '<')) {
+		*strchr(text, '<') = '\0';
+		append(text, "<...", rest);
+	}
+}
+
 static void write_path(char *text, const struct trail *trail, const struct mem_hop *last,
 		       const struct way *way, bool with_indexes)
 {
@@ -67,7 +79,7 @@ static void write_path(char *text, const struct trail *trail, const struct mem_h
 	const char *label = way->text ?: root ? root->type->name : "";
 	bool is_pointer = way->reach == MEM_REACH_POINTER;
 
-	scnprintf(text, MAX_ROOT, "%s", label);
+	write_label(text, label);
 	if (!*label)
 		return;
 	if (root->is_element && (is_pointer || (with_indexes && root->index != MEM_ANY_INDEX)))
@@ -80,6 +92,7 @@ static void write_object(struct mem_name *name, struct types *types, const struc
 {
 	const struct mem_type *record = name->hops[name->record].type;
 	const char *before = "", *after = "";
+	char label[MEM_NAME_SIZE];
 
 	name->reach = way->reach;
 	name->decl = way->text ? way->decl : record->decl;
@@ -87,8 +100,8 @@ static void write_object(struct mem_name *name, struct types *types, const struc
 		after = "[]";
 	else if (way->reach == MEM_REACH_POINTER && name->hops->type->kind != MEM_TYPE_ARRAY)
 		before = "*";
-	name->object = mem_symbols__text(types->symbols, "%s%.*s%s", before, MAX_ROOT,
-					 way->text ?: record->name, after) ?: "";
+	write_label(label, way->text ?: record->name);
+	name->object = mem_symbols__text(types->symbols, "%s%s%s", before, label, after) ?: "";
 
 	/* All of what a pointer points to has the object's name, and not the pointer's. */
 	if (*before && !strcmp(name->text, way->text)) {
@@ -113,6 +126,7 @@ void path__write(struct mem_name *name, struct types *types, const struct trail 
 	memcpy(name->hops, trail->hops, name->nr_hops * sizeof(*name->hops));
 
 	for (const struct mem_hop *hop = trail->hops; hop <= last; hop++) {
+		types__locate(types, hop->type);
 		name->is_reference_count |= hop__name(hop) == reference_count;
 		if (hop->is_element) {
 			name->element = hop->type->name;
@@ -132,6 +146,10 @@ void path__write(struct mem_name *name, struct types *types, const struct trail 
 	if (*name->text)
 		append_hops(name->member, trail->hops, last, ".", /*with_indexes=*/false);
 	write_object(name, types, way);
+	if (trail->is_vague && !*name->member && !way->text) {
+		name->text[0] = '\0';
+		name->key[0] = '\0';
+	}
 }
 
 /* The user knows a vector<T> or a View<T> as an array, and not by the pointer inside it. */
@@ -150,6 +168,32 @@ static const struct mem_hop *container_in(const struct trail *trail, const struc
 	return last;
 }
 
+static const struct way *keep(struct types *types, const struct way *way)
+{
+	u64 key = mem_hash(mem_hash((uintptr_t)way->text, way->decl.line), way->reach);
+	struct mem_kept *known;
+
+	if (!way->text || !*way->text)
+		return NULL;
+	known = mem_set__findnew(&types->ways, &key);
+	if (IS_ERR(known))
+		return NULL;
+	known->data = known->data ?: memdup(way, sizeof(*way));
+	return known->data;
+}
+
+const struct way *path__local(struct types *types, Dwarf_Die *variable)
+{
+	return keep(types, &(struct way){
+		dwarf_diename(variable), MEM_REACH_LOCAL, owner__decl(&types->owners, variable)
+	});
+}
+
+const struct way *path__behind(struct types *types, const struct way *local)
+{
+	return keep(types, &(struct way){ local->text, MEM_REACH_POINTER, local->decl });
+}
+
 const struct way *path__through(struct types *types, const struct trail *trail,
 				const struct way *way, const struct mem_type *target)
 {
@@ -157,34 +201,32 @@ const struct way *path__through(struct types *types, const struct trail *trail,
 	struct way through = { .reach = MEM_REACH_POINTER, .decl = way->decl };
 	bool is_global = way->reach == MEM_REACH_VARIABLE;
 	char text[MEM_NAME_SIZE] = "";
-	struct mem_kept *known;
 
 	/* Many pointers lead to a structure, and would split it over as many names. */
 	if (!is_global && (target->decl.is_own || (!record && !way->text)))
 		return NULL;
 
 	last = container_in(trail, is_global || !record ? trail->hops : record + 1, target);
+	/* A local pointer may be to anything, which has a better name elsewhere. */
+	if (way->reach == MEM_REACH_LOCAL && !record &&
+	    (!way->decl.is_own || trail->hops->type->kind != MEM_TYPE_STRUCT))
+		return NULL;
+
 	if (is_global || !record) {
 		write_path(text, trail, last, way, /*with_indexes=*/false);
 	} else {
 		/* A lambda has no name, and its members have those of what it captured. */
 		if (!strpbrk(record->type->name, "({"))
-			scnprintf(text, MAX_ROOT, "%s", record->type->name);
+			write_label(text, record->type->name);
 		append_hops(text, record, last, ".", /*with_indexes=*/false);
 	}
 	for (const struct mem_hop *hop = trail->hops; hop <= last; hop++) {
+		types__locate(types, hop->type);
 		if (hop__name(hop) && (hop->member->decl.is_own || !through.decl.is_own))
 			through.decl = hop->member->decl;
 	}
 
 	through.text = mem_symbols__text(types->symbols, "%s",
 					 text + (is_global ? 0 : strspn(text, "_")));
-	if (!through.text || !*through.text)
-		return NULL;
-	known = mem_set__findnew(&types->ways,
-				 &(u64){ mem_hash((uintptr_t)through.text, through.decl.line) });
-	if (IS_ERR(known))
-		return NULL;
-	known->data = known->data ?: memdup(&through, sizeof(through));
-	return known->data;
+	return keep(types, &through);
 }

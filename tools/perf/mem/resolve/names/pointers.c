@@ -4,6 +4,7 @@
  * temporaries. The flow carries each type on, through sums and loads.
  */
 #include <stdlib.h>
+#include <string.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "mem/resolve/names/flow.h"
@@ -32,6 +33,7 @@ struct analysis {
 	struct flow_typing typing;
 	struct pointers *pointers;
 	struct types *types;
+	struct step_arch arch;
 	struct code_range ranges[MAX_RANGES];
 	struct mem_set locals;
 	const struct local **in_block;
@@ -104,8 +106,8 @@ static void before(struct flow_typing *typing, u64 addr, struct flow_state *stat
 }
 
 /* Restates an address on the stack as one in a variable, if there is one. */
-static struct pointer in_variable(struct analysis *analysis, u64 addr,
-				  const struct flow_state *state, struct value value)
+static struct value in_variable(struct analysis *analysis, u64 addr,
+				const struct flow_state *state, struct value value)
 {
 	for (u32 i = 0; value__in_frame(&value) && i < analysis->nr_in_block; i++) {
 		const struct local *local = analysis->in_block[i];
@@ -119,10 +121,11 @@ static struct pointer in_variable(struct analysis *analysis, u64 addr,
 		offset = (u64)value.offset - base.offset - local->offset;
 		if (base.base == value.base && !base.stride && offset < local->type->size) {
 			point_at(&value, local->type, offset, value.stride);
-			return (struct pointer){ value, local->name };
+			value.way = local->way;
+			break;
 		}
 	}
-	return (struct pointer){ value, NULL };
+	return value;
 }
 
 struct value pointers__in_global(struct code *code, struct value value, struct way *way)
@@ -152,8 +155,8 @@ static void kept(struct flow_typing *typing, u64 addr, const struct flow_state *
 		 const struct value *place, struct value *value)
 {
 	struct analysis *analysis = analysis_of(typing);
-	struct way way = place->way ? *place->way : (struct way){};
-	struct value source = in_variable(analysis, addr, state, *place).value;
+	struct value source = in_variable(analysis, addr, state, *place);
+	struct way way = source.way ? *source.way : (struct way){};
 	const struct mem_type *target;
 	struct trail trail;
 
@@ -213,9 +216,26 @@ static void take_result(struct analysis *analysis, u8 reg, struct value value)
 	if (!call || value.stride)
 		return;
 	value.offset -= (u64)analysis->places.regs[reg].offset;
+	value.arg = 0;
+	if (!call->result.type)
+		call->first_result = value;
+	/* A pointer to a member says less than the structure that it is in. */
+	if (call->first_result.type->kind == MEM_TYPE_STRUCT && value.type->kind != MEM_TYPE_STRUCT &&
+	    (u64)call->first_result.offset - value.offset < call->first_result.type->size)
+		return;
 	if (!call->result.type || (value.way && !call->result.way) ||
 	    (value.way && value.offset > call->result.offset))
 		call->result = value;
+}
+
+/* A block of numbers has no type to be known by, so take the variable that it is assigned to. */
+static void name_result(struct analysis *analysis, u8 reg, const struct way *variable)
+{
+	struct pointer_call *call = variable ? source_of(analysis, reg) : NULL;
+
+	if (call && call->first_result.type && !call->first_result.way && variable->decl.is_own &&
+	    call->first_result.type->kind == MEM_TYPE_SCALAR && call->first_result.type->size > 1)
+		call->first_result.way = path__behind(analysis->types, variable);
 }
 
 static void follow_results(struct analysis *analysis, const struct instruction *insn,
@@ -229,6 +249,15 @@ static void follow_results(struct analysis *analysis, const struct instruction *
 	if (insn->step.kind == STEP_STORE && source_of(analysis, insn->step.a)) {
 		kept(&analysis->typing, insn->addr, state, &place, &stored);
 		take_result(analysis, insn->step.a, stored);
+		if (value__in_frame(&place))
+			name_result(analysis, insn->step.a,
+				    in_variable(analysis, insn->addr, state, place).way);
+	}
+	for (u32 i = 0; i < analysis->nr_in_block; i++) {
+		const struct local *local = analysis->in_block[i];
+
+		if (!local->in_memory && code_range__has(&local->range, insn->addr))
+			name_result(analysis, local->reg, local->way);
 	}
 	if (call && insn->decoded.flow == MEMSAMPLE_FLOW_END && !insn->effects.computed_jump) {
 		call->is_passed_on = true;
@@ -239,10 +268,21 @@ static void follow_results(struct analysis *analysis, const struct instruction *
 		call->is_written = true;
 }
 
+/* A new block has no type, until the code has shown what it takes it for. */
+static struct value best_of(struct analysis *analysis, u64 addr, const struct flow_state *state,
+			    struct value value, struct place place)
+{
+	const struct pointer_call *call = call_of(analysis, place);
+
+	if (value.base == VALUE_NUMBER && call && call->result.type)
+		return value__add(call->result, value__constant(place.offset));
+	return in_variable(analysis, addr, state, value);
+}
+
 static void add_call(struct analysis *analysis, const struct instruction *insn,
 		     const struct flow_state *state)
 {
-	const u8 *args = analysis->flow.code->codes->arch->args;
+	const u8 *args = analysis->arch.args;
 	struct pointer_call *call = mem_set__findnew(&analysis->pointers->calls,
 						     &(u64){ insn->addr + insn->decoded.length });
 
@@ -253,7 +293,8 @@ static void add_call(struct analysis *analysis, const struct instruction *insn,
 	call->run = analysis->flow.run;
 	call->first_arg = analysis->places.regs[args[0]];
 	for (int i = 0; i < NR_ARGS; i++)
-		call->args[i] = in_variable(analysis, insn->addr, state, state->regs[args[i]]);
+		call->args[i] = best_of(analysis, insn->addr, state, state->regs[args[i]],
+					analysis->places.regs[args[i]]);
 }
 
 static void add_access(struct analysis *analysis, const struct instruction *insn,
@@ -261,15 +302,16 @@ static void add_access(struct analysis *analysis, const struct instruction *insn
 {
 	struct pointer_access *access = mem_set__findnew(&analysis->pointers->accesses,
 							 &insn->addr);
+	struct place place = places__address(&analysis->places, insn);
 
 	if (!IS_ERR(access))
 		*access = (struct pointer_access){
 			.addr		= insn->addr,
 			.function	= analysis->flow.entry,
 			.run		= analysis->flow.run,
-			.pointer	= in_variable(analysis, insn->addr, state,
-						      flow_state__address(state, insn)),
-			.place		= places__address(&analysis->places, insn),
+			.pointer	= best_of(analysis, insn->addr, state,
+						  flow_state__address(state, insn), place),
+			.place		= place,
 			.size		= insn->effects.size[0],
 			.op		= insn->decoded.operand[0].op,
 		};
@@ -293,7 +335,7 @@ static void visit(struct flow *flow, const struct instruction *insn, const struc
 	if (insn->decoded.nr_operands && insn->decoded.flow != MEMSAMPLE_FLOW_CALL)
 		add_access(analysis, insn, state);
 
-	places__execute(&analysis->places, insn, flow->code->codes->arch);
+	places__execute(&analysis->places, insn, &analysis->arch);
 }
 
 static void read_ranges(struct analysis *analysis, Dwarf_Die *function)
@@ -306,12 +348,23 @@ static void read_ranges(struct analysis *analysis, Dwarf_Die *function)
 		analysis->ranges[(*nr)++] = (struct code_range){ start, end };
 }
 
+/* A call in Go keeps no register, and on x86 its arguments are in others than C's. */
+static void call_like_go(struct step_arch *arch)
+{
+	arch->call_clobbers = ~(BIT_ULL(arch->sp) | BIT_ULL(arch->fp));
+	memcpy(arch->args, arch->go_args, sizeof(arch->args));
+}
+
 static void follow(struct analysis *analysis, Dwarf_Die *function)
 {
+	analysis->arch = *analysis->flow.code->codes->arch;
+	analysis->flow.arch = &analysis->arch;
+	if (function && owner__language(function) == MEM_LANGUAGE_GO)
+		call_like_go(&analysis->arch);
+
 	mem_set__init(&analysis->locals, sizeof(struct local), sizeof(u64));
 	if (function) {
-		locals__list(&analysis->locals, function, analysis->types,
-			     analysis->flow.code->codes->arch);
+		locals__list(&analysis->locals, function, analysis->types, &analysis->arch);
 		analysis->typing = (struct flow_typing){ enter, before, kept, returned };
 		analysis->flow.typing = &analysis->typing;
 	}

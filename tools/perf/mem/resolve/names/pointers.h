@@ -7,16 +7,11 @@
 #include "mem/resolve/names/places.h"
 #include "mem/resolve/names/value.h"
 
-struct pointer {
-	struct value value;
-	const char *variable;	/* the name of what it points to, if that is on the stack */
-};
-
 struct pointer_access {
 	u64 addr;
 	u64 function;		/* its entry */
 	u64 run;		/* flow::run */
-	struct pointer pointer;
+	struct value pointer;
 	struct place place;
 	u16 size;
 	u8 op;
@@ -27,10 +22,11 @@ struct pointer_call {
 	u64 end;		/* the return address */
 	u64 function, target;	/* the target is 0 unless the call is direct */
 	u64 run;
-	struct pointer args[NR_ARGS];
+	struct value args[NR_ARGS];
 	struct place first_arg;
 	/* What the caller takes the result for. After a header, the offset is negative. */
 	struct value result;
+	struct value first_result;	/* the same, before it is stored anywhere */
 	bool is_written;	/* the caller stores through it at once */
 	bool is_passed_on;	/* the caller returns the result + @passed_offset */
 	s64 passed_offset;

@@ -29,9 +29,11 @@ struct mem_extent {
 	u32 size;			/* bytes accessed; 0 if unknown */
 	enum mem_atomic atomic;
 	bool is_stack_operation;	/* a push, a pop, a call or a return */
+	bool on_stack;			/* it goes by the stack pointer */
 	bool in_spin;			/* a load in a loop that only waits for it to change */
 	bool in_lock;			/* a lock function's access to its lock */
 	u32 lock_offset, lock_size;	/* of the access in the lock; a size of 0 is unknown */
+	const char *lock_type;
 };
 
 /* An access through the same pointer as another, less than MEM_NEARBY bytes from it. */

@@ -107,10 +107,19 @@ static bool is_one_of_many(const struct mem_type *type, s64 offset, u64 stride, 
 	/* What lies past a structure may be its payload, unless it is only a step away. */
 	if (type->kind == MEM_TYPE_STRUCT || type->kind == MEM_TYPE_ARRAY)
 		return stride && (u64)offset + type->size < 3 * type->size;
-	return size == type->size && offset % size == 0;
+	return type->size == 1 || (size == type->size && offset % size == 0);
 }
 
-bool trail__find(struct trail *trail, const struct mem_type *type, s64 offset, s64 stride, u32 size)
+static bool in_bit_field(const struct mem_hop *hop)
+{
+	for (size_t i = 0; i < hop->type->nr_members; i++) {
+		if (hop->type->members[i].bits && is_inside(&hop->type->members[i], hop->offset))
+			return true;
+	}
+	return false;
+}
+
+static bool descend(struct trail *trail, const struct mem_type *type, s64 offset, s64 stride, u32 size)
 {
 	struct mem_hop *hop = trail->hops;
 
@@ -144,7 +153,26 @@ bool trail__find(struct trail *trail, const struct mem_type *type, s64 offset, s
 			.size	= member->size,
 		};
 	}
-	return !stride && may_end_here(trail);
+	trail->is_vague = in_bit_field(&trail->hops[trail->nr - 1]);
+	return !stride && (trail->is_vague || may_end_here(trail));
+}
+
+static bool has_array(const struct trail *trail)
+{
+	for (int i = 0; i < trail->nr; i++) {
+		if (trail->hops[i].type->kind == MEM_TYPE_ARRAY)
+			return true;
+	}
+	return false;
+}
+
+bool trail__find(struct trail *trail, const struct mem_type *type, s64 offset, s64 stride, u32 size)
+{
+	if (descend(trail, type, offset, stride, size))
+		return true;
+	/* The compiler may fold the 1 of level[i - 1] into the offset, to before the array. */
+	return llabs(stride) > 1 && !has_array(trail) && offset >= 0 &&
+	       descend(trail, type, offset + llabs(stride), stride, size);
 }
 
 bool trail__passes(const struct trail *trail, const struct mem_type *type, u64 offset)

@@ -8,6 +8,7 @@
 struct trail {
 	struct mem_hop hops[MEM_MAX_HOPS];	/* the first is the type itself */
 	int nr;
+	bool is_vague;				/* it ends among bit fields that share a byte */
 };
 
 static inline const char *hop__name(const struct mem_hop *hop)

@@ -12,6 +12,8 @@
 #include <linux/string.h>
 #include "util/hashmap.h"
 #include "mem/resolve/symbols.h"
+#include "mem/resolve/units.h"
+#include "mem/resolve/names/sources.h"
 #include "mem/resolve/names/types.h"
 
 struct node {
@@ -19,6 +21,7 @@ struct node {
 	Dwarf_Die die;
 	/* For a pointer or an array of them, tells namesakes apart. 0 if it is only declared. */
 	u64 target;
+	bool was_located;
 };
 
 static struct node *node_of(const struct mem_type *type)
@@ -117,11 +120,29 @@ static bool peel(Dwarf_Die *die, const char **alias, bool *is_lock)
 	return false;
 }
 
+/* Go's source says "*lru.Entry" for "*example.com/cache/lru.Entry". */
+static const char *without_import_paths(struct types *types, const char *name)
+{
+	char text[256];
+	size_t length = 0, word = 0;
+
+	for (; *name && length < sizeof(text); name++) {
+		text[length++] = *name;
+		if (*name == '/')
+			length = word;
+		else if (strchr("*[](){}<>, ", *name))
+			word = length;
+	}
+	return mem_symbols__text(types->symbols, "%.*s", (int)length, text);
+}
+
 static const char *name_of(struct types *types, Dwarf_Die *die, const char *alias)
 {
 	const char *name = dwarf_diename(die), *keyword = "";
 	int tag = dwarf_tag(die);
 
+	if (name && owner__language(die) == MEM_LANGUAGE_GO)
+		return without_import_paths(types, name);
 	if (name && owner__language(die) == MEM_LANGUAGE_C)
 		keyword = tag == DW_TAG_union_type ? "union " :
 			  tag == DW_TAG_structure_type ? "struct " : "";
@@ -240,6 +261,8 @@ static void read_member(struct types *types, struct node *node, Dwarf_Die *die, 
 		return;
 	member.name = owner__member_name(&types->owners, die, &node->die, &node->type);
 	member.decl = owner__member_decl(&types->owners, die, &node->type);
+	node->type.is_virtual |= strstarts(dwarf_diename(die) ?: "", "_vptr") ||
+				 (dwarf_tag(die) == DW_TAG_inheritance && member.type->is_virtual);
 	add_member(&node->type, &member);
 }
 
@@ -324,6 +347,14 @@ static struct node *make(struct types *types, Dwarf_Die *die, const char *alias,
 	return keep(types, &node);
 }
 
+static void find_definition(struct types *types, Dwarf_Die *die)
+{
+	const struct mem_kept *binaries = types->symbols->units.entries;
+
+	for (u32 i = 0; i < types->symbols->units.nr; i++)
+		units__define(binaries[i].data, die);
+}
+
 static const struct mem_type *find(struct types *types, Dwarf_Die *die, int depth)
 {
 	const char *alias = NULL;
@@ -345,6 +376,8 @@ static const struct mem_type *find(struct types *types, Dwarf_Die *die, int dept
 	if (IS_ERR(mem_set__findnew(&types->by_die, &key)))
 		return NULL;
 
+	if (dwarf_hasattr(&real, DW_AT_declaration) && owner__language(&real) == MEM_LANGUAGE_CXX)
+		find_definition(types, &real);
 	node = make(types, &real, alias, is_lock, depth);
 	known = mem_set__find(&types->by_die, &key);
 	known->data = node;
@@ -364,6 +397,30 @@ const struct mem_type *types__of(struct types *types, Dwarf_Die *die)
 const struct mem_type *types__target(struct types *types, const struct mem_type *pointer)
 {
 	return pointer->kind == MEM_TYPE_POINTER ? find_of(types, &node_of(pointer)->die, 0) : NULL;
+}
+
+void types__locate(struct types *types, const struct mem_type *type)
+{
+	struct node *node = node_of(type);
+
+	if (type->decl.is_own && !type->decl.file && !node->was_located)
+		sources__locate(types->symbols, &node->type, &node->die);
+	node->was_located = true;
+}
+
+const struct mem_type *types__plain(struct types *types, const char *name, u64 size, bool is_lock)
+{
+	struct node node = {
+		.type = {
+			.name		= mem_symbols__text(types->symbols, "%s", name),
+			.size		= size,
+			.align		= min_t(u64, size, sizeof(u64)),
+			.is_whole	= is_lock,
+			.is_lock	= is_lock,
+		},
+	};
+
+	return (struct mem_type *)keep(types, &node);
 }
 
 bool type__equal(const struct mem_type *a, const struct mem_type *b)

@@ -19,6 +19,10 @@ const struct mem_type *types__find(struct types *types, Dwarf_Die *type);
 /* That of a variable, a member or a function's result. */
 const struct mem_type *types__of(struct types *types, Dwarf_Die *die);
 const struct mem_type *types__target(struct types *types, const struct mem_type *pointer);
+/* Looks for the lines of @type and its members, if DWARF has none. */
+void types__locate(struct types *types, const struct mem_type *type);
+/* One that no debug information describes. */
+const struct mem_type *types__plain(struct types *types, const char *name, u64 size, bool is_lock);
 /* Also for a type that two compilation units describe a little differently. */
 bool type__equal(const struct mem_type *a, const struct mem_type *b);
 

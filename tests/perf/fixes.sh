@@ -106,6 +106,14 @@ test_reading()
 	equal data-stdin 4 "$(count -i <(cat perf.data))"
 	truncate -s $(($(od -An -tu8 -j40 -N16 perf.data | xargs | tr ' ' +) - 16)) perf.data
 	matches data-truncated "^3 .*truncated" "$(count) $(paste -s errors)"
+	echo 'int main(void) { return 0; }' | gcc -x c -o program -
+	printf '\377\377\377\177' | dd of=program bs=1 conv=notrunc status=none seek=$((
+		0x$(readelf -SW program | sed -nE 's/.*\.symtab +SYMTAB +\w+ (\w+).*/\1/p') +
+		24 * $(readelf -sW program | awk '$NF == "main" { print $1 + 0 }')))
+	mkdata perf.data <<<"mmap $PWD/program start=0x400000 len=64K prot=rx
+		sample ip=0x400008"
+	equal symbol-name-bounds "400008 [unknown] 0" "$(shown ip,sym)"
+
 	matches header-short-attr '^ *128$' "$(mkdata perf.data <<<"$three" &&
 		perf inject -i perf.data -o injected.data &&
 		od -An -tu4 -N4 -j $(($(od -An -tu8 -j24 -N8 injected.data) + 4)) injected.data)"

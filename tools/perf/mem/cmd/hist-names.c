@@ -19,6 +19,7 @@
 #include "mem/read/heap.h"
 #include "mem/read/tasks.h"
 #include "mem/resolve/heap-sites.h"
+#include "mem/resolve/names/names.h"
 #include "mem/resolve/symbols.h"
 
 /* A sort key has nowhere else to keep its state. */
@@ -27,7 +28,19 @@ static struct {
 	struct mem_symbols symbols;
 	struct mem_tasks tasks;
 	struct mem_heap heap;
+	struct mem_names *names;	/* if a column has addresses to name */
+	struct mem_set known;
+	struct evsel *evsel;		/* the latest, and its source */
+	enum mem_source source;
 } state;
+
+struct known_name {
+	struct name_key {
+		u64 ip, place;
+		u32 code, holder;
+	} key;
+	const char *name;
+};
 
 static bool is_shown(const struct sort_entry *entry)
 {
@@ -66,9 +79,48 @@ static int process_update(const struct perf_tool *tool, union perf_event *event,
 	       heap_store__process(&state.heap.store, event);
 }
 
-static int resolve(struct mem_info *mi, struct perf_sample *sample)
+static struct mem_mapping *mapping_at(const struct mem_access *access, u64 addr)
 {
-	bool arm64 = !strcmp(perf_env__arch(&state.symbols.session->header.env), "arm64");
+	return mem_process__find(access->thread->process, &state.tasks.mappings, addr,
+				 /*kernel=*/(s64)addr < 0);
+}
+
+/* Few instructions make many samples, so each is asked about once. */
+static const char *name_of(const struct mem_access *access)
+{
+	struct mem_spot spot = {
+		.code		= mapping_at(access, access->sample->ip),
+		.ip		= access->sample->ip,
+		.exact		= mem_access__has_exact_ip(access),
+		.mapping	= mapping_at(access, access->vaddr),
+		.vaddr		= access->vaddr,
+		.heap		= access->heap,
+	};
+	struct name_key key = { spot.ip, spot.vaddr % MALLOC_ALIGN * 2 + spot.exact, 0, 0 };
+	u32 nr = state.known.nr;
+	struct known_name *known;
+	struct mem_name name;
+
+	if (!spot.code || !spot.mapping || (s64)spot.ip < 0)
+		return NULL;
+	key.code = spot.code->id;
+	key.holder = spot.heap ? spot.heap->id + 1 : 0;
+	if (spot.heap || mem_symbols__variable(&state.symbols, spot.mapping, spot.vaddr, &(u64){ 0 }))
+		key.place = spot.vaddr * 2 + spot.exact;
+
+	known = mem_set__findnew(&state.known, &key);
+	if (IS_ERR(known))
+		return NULL;
+	if (state.known.nr > nr && mem_names__find(state.names, &spot, &name))
+		known->name = mem_symbols__text(&state.symbols, "%s",
+						*name.text ? name.text : name.object);
+	return known->name;
+}
+
+static int resolve(struct mem_info *mi, struct perf_sample *sample, struct evsel *evsel)
+{
+	struct perf_env *env = &state.symbols.session->header.env;
+	bool arm64 = !strcmp(perf_env__arch(env), "arm64");
 	struct mem_access access = {
 		.vaddr = mem_untag(sample->addr, arm64), .time = clock_of(sample), .sample = sample,
 	};
@@ -80,7 +132,15 @@ static int resolve(struct mem_info *mi, struct perf_sample *sample)
 					  /*running=*/false, access.time);
 	if (!access.thread || mem_heap__find(&state.heap, &access, &state.tasks.mappings))
 		return -ENOMEM;
-	if (!access.heap)
+
+	if (state.names && !mem_info__daddr(mi)->ms.sym) {
+		if (evsel != state.evsel)
+			state.source = evsel__mem_source(evsel, env);
+		state.evsel = evsel;
+		access.source = state.source;
+		*mem_info__name(mi) = name_of(&access);
+	}
+	if (!access.heap || !state.has_sites)
 		return 0;
 
 	origin = mem_heap__origin(&state.symbols, access.heap);
@@ -88,15 +148,19 @@ static int resolve(struct mem_info *mi, struct perf_sample *sample)
 	return origin ? 0 : -ENOMEM;
 }
 
-int hist_names__init(struct perf_session *session, struct perf_tool *tool)
+int hist_names__init(struct perf_session *session, struct perf_tool *tool, bool mem_mode)
 {
+	bool has_addresses = mem_mode && is_shown(&sort_mem_daddr_sym);
+
 	state.has_sites = is_shown(&sort_mem_alloc_site);
-	if (!state.has_sites)
+	if (!state.has_sites && !has_addresses)
 		return 0;
 
 	mem_symbols__init(&state.symbols, session);
 	state.symbols.builds.trusted = *symbol_conf.symfs;
 	mem_heap__init(&state.heap);
+	mem_set__init(&state.known, sizeof(struct known_name), sizeof(struct name_key));
+	state.names = has_addresses ? mem_names__new(&state.symbols) : NULL;
 	sort_names__resolve = resolve;
 	if (mem_tasks__init(&state.tasks))
 		return -ENOMEM;
@@ -133,6 +197,8 @@ void hist_names__exit(void)
 	if (!sort_names__resolve)
 		return;
 	sort_names__resolve = NULL;
+	mem_set__exit(&state.known);
+	mem_names__delete(state.names);
 	mem_symbols__exit(&state.symbols);
 	mem_heap__exit(&state.heap);
 	mem_tasks__exit(&state.tasks);

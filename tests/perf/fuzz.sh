@@ -93,6 +93,38 @@ fuzz_traces()
 	try_a_report "traces-$1" "$1"
 }
 
+# Damages one section of a program that has a sample at each access.
+fuzz_binaries()
+{
+	local sections=(.symtab .debug_info .debug_abbrev .debug_info .debug_loclists .strtab
+		.debug_info .debug_line .text .dynsym .debug_rnglists)
+	local reports=("data --json" "export --json" "report --stdio" "share --all")
+	local offset size
+
+	[ -e whole ] || sample_program
+	read -r offset size < <(readelf -SW whole |
+		sed -nE "s/.* ${sections[$1 % ${#sections[@]}]} +\w+ +\w+ (\w+) (\w+).*/0x\1 0x\2/p")
+	cp whole program
+	cp binaries.data perf.data
+	tail -c +$((offset + 1)) whole | head -c $((size)) | "$BUILD/tests/mutate" "$1" |
+		dd of=program bs=64K seek=$((offset)) oflag=seek_bytes conv=notrunc status=none
+	# shellcheck disable=SC2086 # a list
+	try "binaries-$1" ${reports[$1 % ${#reports[@]}]}
+}
+
+sample_program()
+{
+	gcc -O2 -g -o whole "$ROOT/tests/workloads/members/ways.c"
+	{
+		echo "arch $(uname -m)"
+		echo "mmap $PWD/program start=0x400000 len=64K prot=rx"
+		echo "mmap [heap] start=0x10000 len=1M"
+		objdump -d --no-show-raw-insn whole | awk '/^ .*[[(]/ && sub(/:$/, "", $1) {
+			printf "sample tid=%d ip=0x40%4s addr=0x10040 phys=0x5040 data_src=store exact\n",
+				NR % 2 + 1, substr("000" $1, length($1)) }'
+	} | mkdata binaries.data
+}
+
 fuzz_options()
 {
 	local options=("share --pid" "pages --cpu" "nodes --time" "export --type" "report --stdio -C"
@@ -121,7 +153,7 @@ for input in records rings; do
 		"$BUILD/tests/heap-model" $input "$first_seed" $((runs * 5))
 done
 check "zstd unpacks all that it packed" "$BUILD/tests/fuzz-parsers" zstd "$first_seed" "$runs"
-for kind in values files traces options; do
+for kind in values files traces binaries options; do
 	problems='' accepted=0
 	for ((seed = first_seed; seed < first_seed + runs; seed++)); do
 		"fuzz_$kind" "$seed"

@@ -314,11 +314,75 @@ done
 arch=$(uname -m) flags=()
 [ "$arch" = x86_64 ] || flags=(-march=armv8.1-a)
 
-for option in -gdwarf-4 -gsplit-dwarf -gz; do
+for option in -gdwarf-4 -gsplit-dwarf "-gdwarf-4 -gsplit-dwarf" -gdwarf64 -gz; do
+	# shellcheck disable=SC2086 # a list
 	gcc -O2 -g $option "${flags[@]}" -o program "$WAYS/ways.c"
 	has_names "$option" ways.c -O2
 	equal "$option: a variable" "table[3].hits" "$(globals table 56)"
 done
+
+if clang -O2 -g -gdwarf64 -flto=thin -fuse-ld=lld -Wl,-E "${flags[@]}" -o program "$WAYS/ways.c" 2>errors; then
+	frame=none every_instruction program | report
+	equal "clang, ThinLTO and DWARF64" "$(expected ways.c -O2 | head -n 3)" \
+		"$(expected ways.c -O2 | head -n 3 | found)"
+else
+	skip "clang, ThinLTO and DWARF64" "needs clang and lld"
+fi
+
+gcc -O2 -g -gsplit-dwarf "${flags[@]}" -o program "$WAYS/ways.c"
+rm ./*.dwo
+frame=none every_instruction program | report
+matches "without its .dwo, one line says why" "^# No names for .*program: .*\.dwo" "$(cat errors)"
+
+gcc -O2 -g -gz "${flags[@]}" -o program "$WAYS/ways.c"
+frame=none every_instruction program >script
+printf '\377' | dd of=program bs=1 conv=notrunc status=none \
+	seek=$((0x$(readelf -SW program | sed -nE 's/.*\.debug_info +PROGBITS +\w+ (\w+).*/\1/p')))
+report <script
+matches "so does an unknown compression" "^# No names for .*program: libdw can't" "$(cat errors)"
+
+# exported FIELD: of each sample, in order.
+exported()
+{
+	"$BUILD/tests/mkdata" perf.data && perf mem export -i perf.data --json 2>errors | jq -r "$1" | xargs
+}
+
+# The first instruction in function $2 of file $1 that matches $3.
+first_in()
+{
+	instruction "$1" $((BASE + 0x$( (nm "$1"; nm -D "$1") 2>/dev/null |
+		awk -v name="$2" '$3 ~ "^" name "(@|$)" { print $1; exit }'))) "$3"
+}
+
+locking()
+{
+	local libc=$((2 * BASE))
+
+	load program
+	BASE=$libc load libc.so.6 | grep libc.so
+	write 1 "$(BASE=$libc first_in libc.so.6 pthread_mutex_lock 'mov +0x10\(%rdi|ldr')" \
+		$((SEGMENT + 16))
+}
+
+copy_libc
+gcc -O2 -g "${flags[@]}" -o program "$WAYS/handed.c"
+add=$(first_in program run 'lock|ldadd')
+equal "a thread's argument has its members" "*stats.rx *stats.tx" \
+	"$({ load program; write 1 "$add" $SEGMENT; write 2 "$add" $((SEGMENT + 8)); } |
+		exported '.object + "." + .member')"
+matches "perf mem report has them after the address" "0x0*100008 stats->tx" \
+	"$(perf mem report --stdio 2>&1)"
+equal "a lock that only one array can have" "item_locks[] pthread_mutex_t" \
+	"$(locking | exported '.object, .type')"
+gcc -O2 -g -DUNKNOWN_LOCK "${flags[@]}" -o program "$WAYS/handed.c"
+equal "but not if it may be another" "pthread_mutex_t pthread_mutex_t" \
+	"$(locking | exported '.object, .type')"
+
+if GOCACHE=${GOCACHE:-$BUILD/go-cache} go build -buildmode=pie -o program "$WAYS/ways.go" 2>errors; then
+	has_names Go ways.go -O2
+else
+	skip Go "needs go"
+fi
 
 gcc -O2 -g "${flags[@]}" -o program "$WAYS/ways.c"
 equal "a line that is only read has names" "table[1].id" "$(op=load globals table 16)"
@@ -372,7 +436,7 @@ for level in -O0 -O2; do
 	fi
 	again
 	equal "heap blocks, $level" \
-		"Stats[50000].hits, Stats[50003].misses, Table.counts[50002], longs[50001]" \
+		"Stats[50000].hits, Stats[50003].misses, Table.counts[50002], Table.counts[7], global[50000].misses, longs[50001]" \
 		"$(jq -r '[.[].accesses[] | select(.function // "" | test("^(bump|miss)")).variable |
 			values] | unique | join(", ")' share.json)"
 done

@@ -8,7 +8,11 @@
 #include <sys/mman.h>
 #include <time.h>
 
-#define KEEP	__attribute__((__noipa__))
+#ifdef __clang__
+#define KEEP	__attribute__((__noinline__, __used__))
+#else
+#define KEEP	__attribute__((__noipa__, __used__))
+#endif
 
 struct slot {
 	long id, hits;
@@ -39,7 +43,14 @@ struct ring {
 	struct odd tail_of[];
 };
 
+struct table {
+	long *buckets;
+	long size;
+	struct slot levels[];
+};
+
 struct ring *attached;
+struct slot *slots;
 
 /* For names by address. */
 struct slot table[8];
@@ -175,6 +186,21 @@ KEEP void by_switch(struct ring *ring, int what, void (*step)(int))
 		ring->tail *= 4;		/* = struct ring.tail */
 		break;
 	}
+}
+
+KEEP void by_global_array(long i)
+{
+	slots[i].hits++;			/* = slots[].hits */
+}
+
+KEEP void by_member_array(struct table *t, long i)
+{
+	t->buckets[i]++;			/* -O2 = struct table.buckets, struct table.buckets[] */
+}
+
+KEEP void by_flexible_before(struct table *t, long i)
+{
+	t->levels[i - 1].hits++;		/* = struct table.levels[].hits */
 }
 
 KEEP void on_stack(void (*share)(void *))

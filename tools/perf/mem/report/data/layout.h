@@ -11,7 +11,7 @@
 #ifndef __PERF_MEM_DATA_LAYOUT_H
 #define __PERF_MEM_DATA_LAYOUT_H
 
-#include "mem/resolve/names/layout.h"
+#include "mem/resolve/types/layout.h"
 
 #define LAYOUT_LINE		64
 #define LAYOUT_MAX_LOOPS	16

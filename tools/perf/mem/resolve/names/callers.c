@@ -7,7 +7,7 @@
 #include "mem/resolve/symbols.h"
 #include "mem/resolve/names/callers.h"
 #include "mem/resolve/names/names.h"
-#include "mem/resolve/names/owner.h"
+#include "mem/resolve/types/owner.h"
 #include "mem/resolve/names/pointers.h"
 #include "mem/resolve/names/state.h"
 #include "mem/resolve/units.h"

@@ -3,7 +3,7 @@
 #ifndef __PERF_MEM_NAMES_CHAINS_H
 #define __PERF_MEM_NAMES_CHAINS_H
 
-#include "mem/resolve/names/code.h"
+#include "mem/resolve/code/code.h"
 #include "mem/resolve/names/spot.h"
 
 /* Enough to get out of a lock_guard in unoptimised code. */

@@ -3,8 +3,8 @@
 #ifndef __PERF_MEM_NAMES_LOCALS_H
 #define __PERF_MEM_NAMES_LOCALS_H
 
-#include "mem/resolve/names/code.h"
-#include "mem/resolve/names/types.h"
+#include "mem/resolve/code/code.h"
+#include "mem/resolve/types/types.h"
 
 /* In place of a register: the stack pointer before the call. */
 #define FRAME_START	(NO_REG + 1)

@@ -10,7 +10,7 @@
 #include <linux/zalloc.h>
 #include "util/dso.h"
 #include "util/symbol.h"
-#include "mem/resolve/names/flow.h"
+#include "mem/resolve/code/flow.h"
 #include "mem/resolve/names/locks.h"
 
 /* In place of a size. */

@@ -3,7 +3,7 @@
 #ifndef __PERF_MEM_NAMES_LOCKS_H
 #define __PERF_MEM_NAMES_LOCKS_H
 
-#include "mem/resolve/names/code.h"
+#include "mem/resolve/code/code.h"
 #include "mem/resolve/names/spot.h"
 
 /* Fills in what @extent says of a lock, if the instruction at @addr accesses one. */

@@ -11,7 +11,7 @@
 #include "mem/resolve/names/callers.h"
 #include "mem/resolve/names/handed.h"
 #include "mem/resolve/names/names.h"
-#include "mem/resolve/names/owner.h"
+#include "mem/resolve/types/owner.h"
 #include "mem/resolve/names/path.h"
 #include "mem/resolve/names/pointers.h"
 #include "mem/resolve/names/state.h"

@@ -5,7 +5,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "mem/resolve/symbols.h"
-#include "mem/resolve/names/owner.h"
+#include "mem/resolve/types/owner.h"
 #include "mem/resolve/names/path.h"
 
 /* A template's name may be endless, and must leave room for the members. */

@@ -4,7 +4,7 @@
 #define __PERF_MEM_NAMES_PATH_H
 
 #include "mem/resolve/names/spot.h"
-#include "mem/resolve/names/trail.h"
+#include "mem/resolve/types/trail.h"
 
 /* How the code came by an object: the variable that it is, or the pointer to it. */
 struct way {

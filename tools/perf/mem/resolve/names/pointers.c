@@ -7,9 +7,9 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
-#include "mem/resolve/names/flow.h"
+#include "mem/resolve/code/flow.h"
 #include "mem/resolve/names/locals.h"
-#include "mem/resolve/names/owner.h"
+#include "mem/resolve/types/owner.h"
 #include "mem/resolve/names/path.h"
 #include "mem/resolve/names/pointers.h"
 #include "mem/resolve/units.h"

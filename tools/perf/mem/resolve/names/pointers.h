@@ -4,8 +4,8 @@
 #define __PERF_MEM_NAMES_POINTERS_H
 
 #include "util/mem/compat.h"
-#include "mem/resolve/names/places.h"
-#include "mem/resolve/names/value.h"
+#include "mem/resolve/code/places.h"
+#include "mem/resolve/code/value.h"
 
 struct pointer_access {
 	u64 addr;

@@ -4,7 +4,7 @@
 #define __PERF_MEM_NAMES_SPOT_H
 
 #include "mem/model/access.h"
-#include "mem/resolve/names/layout.h"
+#include "mem/resolve/types/layout.h"
 
 struct mem_heap_object;
 

@@ -3,7 +3,7 @@
 #define __PERF_MEM_NAMES_STATE_H
 
 #include "mem/resolve/names/chains.h"
-#include "mem/resolve/names/code.h"
+#include "mem/resolve/code/code.h"
 
 struct known_line {
 	struct line_key {

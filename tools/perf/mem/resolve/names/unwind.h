@@ -4,7 +4,7 @@
 #define __PERF_MEM_NAMES_UNWIND_H
 
 #include "util/mem/compat.h"
-#include "mem/resolve/names/code.h"
+#include "mem/resolve/code/code.h"
 
 struct unwind {
 	struct codes *codes;

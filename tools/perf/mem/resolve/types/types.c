@@ -13,8 +13,8 @@
 #include "util/hashmap.h"
 #include "mem/resolve/symbols.h"
 #include "mem/resolve/units.h"
-#include "mem/resolve/names/sources.h"
-#include "mem/resolve/names/types.h"
+#include "mem/resolve/types/sources.h"
+#include "mem/resolve/types/types.h"
 
 struct node {
 	struct mem_type type;

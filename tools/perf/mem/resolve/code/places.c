@@ -2,7 +2,7 @@
 /* A pointer goes by a hash of how it was made, so making it again gives the same one. */
 #include <string.h>
 #include <linux/kernel.h>
-#include "mem/resolve/names/places.h"
+#include "mem/resolve/code/places.h"
 
 static struct place made_of(u64 first, u64 second)
 {

@@ -3,7 +3,7 @@
 #ifndef __PERF_MEM_NAMES_TYPES_H
 #define __PERF_MEM_NAMES_TYPES_H
 
-#include "mem/resolve/names/owner.h"
+#include "mem/resolve/types/owner.h"
 
 struct types {
 	struct mem_symbols *symbols;

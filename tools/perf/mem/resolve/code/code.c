@@ -13,7 +13,7 @@
 #include "util/session.h"
 #include "util/symbol.h"
 #include "mem/resolve/symbols.h"
-#include "mem/resolve/names/code.h"
+#include "mem/resolve/code/code.h"
 
 enum { AX, CX, DX, BX, SP, BP, SI, DI, R11 = 11 };
 enum { ARM64_FP = 29, ARM64_LINK, ARM64_SP, ARM64_PC };

@@ -3,8 +3,8 @@
 #ifndef __PERF_MEM_NAMES_FLOW_STATE_H
 #define __PERF_MEM_NAMES_FLOW_STATE_H
 
-#include "mem/resolve/names/code.h"
-#include "mem/resolve/names/value.h"
+#include "mem/resolve/code/code.h"
+#include "mem/resolve/code/value.h"
 
 #define NR_SLOTS	24
 

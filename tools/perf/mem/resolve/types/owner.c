@@ -9,7 +9,7 @@
 #include <linux/string.h>
 #include "util/mem/own-code.h"
 #include "mem/resolve/symbols.h"
-#include "mem/resolve/names/owner.h"
+#include "mem/resolve/types/owner.h"
 
 const char reference_count[] = "(reference count)";
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include "mem/resolve/names/value.h"
+#include "mem/resolve/code/value.h"
 
 /* No structure is this large, and products of less can't overflow. */
 #define MAX_FACTOR	0x80000000LL

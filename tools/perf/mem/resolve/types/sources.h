@@ -4,7 +4,7 @@
 #define __PERF_MEM_NAMES_SOURCES_H
 
 #include "mem/resolve/die.h"
-#include "mem/resolve/names/layout.h"
+#include "mem/resolve/types/layout.h"
 
 struct mem_symbols;
 

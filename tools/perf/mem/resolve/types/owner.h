@@ -5,7 +5,7 @@
 
 #include "util/base/set.h"
 #include "mem/resolve/die.h"
-#include "mem/resolve/names/layout.h"
+#include "mem/resolve/types/layout.h"
 
 struct owners {
 	struct mem_symbols *symbols;

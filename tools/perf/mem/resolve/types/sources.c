@@ -7,7 +7,7 @@
 #include "util/mem/own-code.h"
 #include "util/path.h"
 #include "mem/resolve/symbols.h"
-#include "mem/resolve/names/sources.h"
+#include "mem/resolve/types/sources.h"
 
 struct search {
 	struct mem_symbols *symbols;

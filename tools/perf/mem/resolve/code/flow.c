@@ -5,7 +5,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "util/symbol.h"
-#include "mem/resolve/names/flow.h"
+#include "mem/resolve/code/flow.h"
 
 #define MAX_INSTRUCTIONS	50000
 

@@ -3,7 +3,7 @@
 #ifndef __PERF_MEM_NAMES_PLACES_H
 #define __PERF_MEM_NAMES_PLACES_H
 
-#include "mem/resolve/names/code.h"
+#include "mem/resolve/code/code.h"
 
 #define NR_STORED	8
 

@@ -3,7 +3,7 @@
 #ifndef __PERF_MEM_NAMES_TRAIL_H
 #define __PERF_MEM_NAMES_TRAIL_H
 
-#include "mem/resolve/names/types.h"
+#include "mem/resolve/types/types.h"
 
 struct trail {
 	struct mem_hop hops[MEM_MAX_HOPS];	/* the first is the type itself */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 #include <string.h>
-#include "mem/resolve/names/trail.h"
+#include "mem/resolve/types/trail.h"
 
 /* How well an access suits a member, where several overlap. */
 enum fit {

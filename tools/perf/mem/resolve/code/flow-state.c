@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 #include <linux/kernel.h>
-#include "mem/resolve/names/flow-state.h"
+#include "mem/resolve/code/flow-state.h"
 
 #define POINTER_SIZE	8
 /* How much of the stack an access of unknown size, or a callee with its address, may change. */

@@ -3,7 +3,7 @@
 #ifndef __PERF_MEM_NAMES_FLOW_H
 #define __PERF_MEM_NAMES_FLOW_H
 
-#include "mem/resolve/names/flow-state.h"
+#include "mem/resolve/code/flow-state.h"
 
 struct flow {
 	struct code *code;

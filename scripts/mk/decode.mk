@@ -4,7 +4,7 @@
 .PHONY: decode-programs check-decoders
 
 DECODE := $(BUILD)/tests/decode
-DECODE_LIBRARY := $(basename $(filter-out %/arm64-effects.c %/arm64-steps.c,$(wildcard tools/lib/memsample/*.c)))
+DECODE_LIBRARY := $(basename $(filter-out %/arm64-effects.c,$(wildcard tools/lib/memsample/*.c)))
 DECODE_INCLUDED := include/linux/memsample_decode.h kernel/events/memsample_pick.c \
 	$(wildcard arch/*/lib/memsample_* tools/lib/memsample/* tests/perf/decode/*.h)
 DECODE_CC = ccache gcc -O2 -g $(WARNINGS) -fno-strict-aliasing -D_GNU_SOURCE \

@@ -6,7 +6,7 @@
 
 #include "internal.h"
 #include "arm64-effects.c"
-#include "arm64-steps.c"
+#include "arm64-steps.h"
 
 /* A sample starts with x0 to x30, sp and pc, which is our order too. */
 #define SAMPLED_REGS	(MEMSAMPLE_REG_IP + 1)

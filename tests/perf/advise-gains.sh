@@ -37,7 +37,11 @@ test_sharing()
 	says "a run of fixed time is not taken for a gain of a half" '.actions[0].gain_percent > 45 and .actions[0].measured'
 
 	advise -- "$WORKLOAD" spin
-	says "spinning is noticed" '.actions | length > 0 and all(.why_unmeasured | contains("spin"))'
+	says "spinning is noticed" '.actions | length > 0 and all(.why_unmeasured | contains("spin while"))'
+
+	advise -- "$WORKLOAD" queue
+	says "and padding what is spun on is not offered" \
+		'all(.actions[]; .kind != "false_sharing") and any(.not_offered[]; .kind == "false_sharing")'
 
 	advise -- "$WORKLOAD" private
 	says "a clean program is run once, and gets no advice" '.actions == [] and .runs == 1'

@@ -11,6 +11,7 @@
  *   private  each has a line of its own
  *   timed    as false, but for a fixed time, with other work between the counts
  *   spin     they hand a turn back and forth, and count in one line
+ *   queue    each waits now and then for the other's counter, in that line
  */
 #define _GNU_SOURCE
 #include <err.h>
@@ -23,6 +24,7 @@
 #include <time.h>
 
 #define PENALTY		3
+#define BATCH		200
 #define noinline	__attribute__((noipa))
 
 static alignas(128) struct { atomic_long sent, received; } packets;
@@ -99,6 +101,12 @@ static void *work(void *second)
 				;
 			turn.value++;
 			count_packets(me, 200);
+		}
+	} else if (!strcmp(mode, "queue")) {
+		for (long i = 0; i < 2 * rounds; i += BATCH) {
+			while ((me ? packets.sent : packets.received) < i)
+				;
+			count_packets(me, BATCH);
 		}
 	} else {
 		count_packets(me, times * rounds);

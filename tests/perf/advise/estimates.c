@@ -78,7 +78,9 @@ static struct advise_timing run(struct advise_spent *spent, bool on_one_cpu, uns
 
 static struct advise_action experiment(void)
 {
-	struct advise_action actions[2] = { { .advice = "pad", .time_percent = 50 } };
+	struct advise_action actions[2] = {
+		{ .advice = "pad", .where = "first", .time_percent = 50 }, { .where = "second" }
+	};
 	struct advise_timing plain[ADVISE_MAX_ROUNDS], trial[ADVISE_MAX_ROUNDS];
 	struct advise_spent spent[ADVISE_MAX_ROUNDS][2][2];
 	struct advise advise = { .actions = actions, .nr = 2 };

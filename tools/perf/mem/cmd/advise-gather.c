@@ -82,7 +82,7 @@ static int add_sharing(struct advise *advise, const struct share_result *result,
 	action->is_hand_over = is_hand_over(result);
 	action->may_cost = result->may_cost;
 	if (result->may_cost)
-		action->why_unmeasured = "the change may cost time, which only a rebuild can show";
+		action->why_unmeasured = "only a rebuild can show if it pays";
 
 	for (size_t i = 0; !err && i < result->nr_instructions; i++) {
 		const struct share_code *at = &result->instructions[i];

@@ -11,6 +11,7 @@
  */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <linux/kernel.h>
 #include "util/debug.h"
 #include "mem/report/advise/estimate.h"
@@ -38,6 +39,8 @@
 
 #define VARIES		"the command's time varies too much from run to run"
 #define FIXED_TIME	"the command runs for a fixed time, and nothing tells how much work it did"
+#define SPINS		"its threads spin while they wait, so a run on one CPU is no control"
+#define POLLED		"its threads spin on that line, where padding may gain much or cost time"
 #define BUSY		"other programs kept the CPUs busy"
 
 /* Adds @value up over the rounds. It may use i, plain and trial. */
@@ -171,6 +174,21 @@ static bool estimate_by_shares(struct advise *advise, size_t index,
 	return conclude(action, gain, rounds);
 }
 
+/* The two ends of a queue poll each other. Parted, they have two lines to move in place of one. */
+void advise__note_spin(struct advise *advise, size_t index, const struct advise_timing *trial)
+{
+	struct advise_action *action = &advise->actions[index];
+	double on_its_line = 0;
+
+	for (size_t i = 0; i < advise->nr; i++) {
+		if (!strcmp(advise->actions[i].where, action->where))
+			on_its_line += trial->spent[i].at;
+	}
+	action->may_cost = action->kind == ADVISE_FALSE_SHARING &&
+			   on_its_line > SPINNING * trial->cpu;
+	give_up(action, action->may_cost ? POLLED : SPINS);
+}
+
 static bool estimate_sharing(struct advise *advise, size_t index,
 			     const struct advise_rounds *rounds)
 {
@@ -191,8 +209,12 @@ static bool estimate_sharing(struct advise *advise, size_t index,
 		return give_up(action, "the command can't be kept on one CPU");
 	if (ends_by_the_clock(rounds))
 		return estimate_by_shares(advise, index, rounds);
-	if (spins && at <= 0)
-		return give_up(action, ADVISE_SPINS) && rounds->nr >= SURE_ROUNDS;
+	if (spins && at <= 0) {
+		if (rounds->nr < SURE_ROUNDS)
+			return !give_up(action, SPINS);
+		advise__note_spin(advise, index, rounds->trial);
+		return true;
+	}
 
 	/*
 	 * An atomic instruction waits for its line. A plain store goes on, and holds up

@@ -5,7 +5,6 @@
 #include "mem/report/advise/actions.h"
 
 #define ADVISE_MAX_ROUNDS	30
-#define ADVISE_SPINS		"its threads spin while they wait, so a run on one CPU is no control"
 
 /* One run, in seconds. */
 struct advise_timing {
@@ -23,5 +22,7 @@ struct advise_rounds {
 
 /* Sets an action's gain, or why it has none. Returns whether more rounds would change little. */
 bool advise__estimate(struct advise *advise, size_t index, const struct advise_rounds *rounds);
+/* Gives up on a sharing, as the program spun in @trial. */
+void advise__note_spin(struct advise *advise, size_t index, const struct advise_timing *trial);
 
 #endif /* __PERF_MEM_ADVISE_ESTIMATE_H */

@@ -166,15 +166,21 @@ static int try(struct experiments *all, struct trial *trial)
 	}
 
 	trial->is_over = true;
-	for (size_t i = 0; i < all->advise->nr; i++)
-		all->advise->actions[i].measured &= !is_in(&all->advise->actions[i], trial);
+	for (size_t i = 0; i < all->advise->nr; i++) {
+		struct advise_action *action = &all->advise->actions[i];
+
+		if (!is_in(action, trial))
+			continue;
+		action->measured = false;
+		action->why_unmeasured = "the command did not run in the trial";
+		if (run.over_limit)
+			advise__note_spin(all->advise, i, &trial->timings[all->round]);
+	}
 	if (err)
 		pr_warning("Can't set the trial up: %s.\n", strerror(-err));
 	else if (!run.over_limit)
 		advise_run__explain(run.confined ? "On one CPU, the command" :
 				    "With huge pages, the command", run.status, run.errors);
-	mark_unmeasured(all->advise, trial,
-			run.over_limit ? ADVISE_SPINS : "the command did not run in the trial");
 	return 0;
 }
 

@@ -103,8 +103,9 @@ static void print_declined(const struct advise_action *action)
 		    kinds[action->kind].title, action->where, lround(gain->percent),
 		    lround(floor(gain->low)), lround(ceil(gain->high)));
 	else
-		say(INDENT, "%s: %s. The change may cost time.", kinds[action->kind].title,
-		    action->where);
+		say(INDENT, "%s: %s, %.0f%% of the time; but %s. To try it, %s.",
+		    kinds[action->kind].title, action->where, action->time_percent,
+		    action->why_unmeasured, action->advice);
 }
 
 static void print_scope(const struct advise *advise)
@@ -127,9 +128,10 @@ static void print_scope(const struct advise *advise)
 		if (advise->gaps[kind])
 			say("", "Not looked at %s: %s.", subjects[kind], advise->gaps[kind]);
 	}
+	/* Measured gains are sorted first. */
 	if (advise->runs > 1)
-		printf("The command ran %u times. A range holds the true gain 9 times in 10.\n",
-		       advise->runs);
+		printf("The command ran %u times.%s\n", advise->runs, advise->actions->measured ?
+		       " A range is meant to hold the true gain 9 times in 10." : "");
 	strbuf_release(&seen);
 }
 
@@ -144,6 +146,10 @@ static const char *headline(const struct advise *advise)
 	for (size_t i = 0; i < advise->nr; i++) {
 		if (advise_action__is_offered(&advise->actions[i]))
 			return "What to change, best first:";
+	}
+	for (size_t i = 0; i < advise->nr; i++) {
+		if (is_declined(&advise->actions[i]) && advise->actions[i].may_cost)
+			return "No change is sure to pay.";
 	}
 	/* Of the rest, a recording often can't tell: most users are not root. */
 	if (advise->gaps[ADVISE_FALSE_SHARING] || advise->gaps[ADVISE_HUGE_PAGES])

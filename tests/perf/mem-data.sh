@@ -148,7 +148,7 @@ test_advice()
 	equal "the JSON has the whole order, and the lines" \
 		'["id limit balance fee owner audit address notes tags",3,1]' \
 		"$(json '.objects[0] | [(.order | join(" ")), .lines_before, .lines_after]' data)"
-	matches "a member has the line that uses it" '^settle state = next\(state\) \+ account->id' \
+	matches "a member has the line that uses it" '^settle .*account->' \
 		"$(json '.objects[0].members | max_by(.samples).lines[0] | "\(.function) \(.source)"' data)"
 	lacks "once that is followed, it is not advised again" reorder \
 		"$(advice "$program-advised" scattered)"

@@ -9,9 +9,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define noinline	__attribute__((noinline))
-#define __aligned(n)	__attribute__((aligned(n)))
-#define COUNT		(1 << 19)
+#define ATTRIBUTE(a)	__attribute__((a))
+#define noinline	ATTRIBUTE(__noinline__)
+#define __aligned(n)	ATTRIBUTE(aligned(n))
+#define COUNT		(512 * 1024)
 #define FEW		64
 
 static unsigned long rounds = 1000000;
@@ -63,7 +64,8 @@ static noinline long settle(struct account *accounts, unsigned long count)
 	for (unsigned long i = 0; i < rounds; i++) {
 		struct account *account = &accounts[pick(state, count)];
 
-		state = next(state) + account->id + account->limit + account->balance + account->fee;
+		state = next(state) + account->id + account->limit + account->balance +
+			account->fee;
 		if (__builtin_expect(!(state >> 8), 0))
 			state += account->audit;
 	}
@@ -92,8 +94,8 @@ struct particle {
 static noinline long move(struct particle *particles)
 {
 	for (unsigned long pass = 0; pass < rounds / 16000; pass++) {
-		for (struct particle *particle = particles; particle < particles + COUNT; particle++)
-			particle->x += particle->speed;
+		for (struct particle *at = particles; at < particles + COUNT; at++)
+			at->x += at->speed;
 	}
 	return particles->x;
 }
@@ -152,7 +154,7 @@ struct route {
 #ifdef ADVISED
 	long key, target;
 	char name[56], comment[120];
-	long hits __aligned(64);
+	_Alignas(64) long hits;
 #else
 	long key;
 	char name[56];

@@ -172,7 +172,8 @@ static void print_usages(const struct mem_struct_view *view, const struct mem_fi
 			 bool all, const char *indent, FILE *out)
 {
 	double least = all ? 0 : view->structure->counts.cost * LEAST_FOR_LINES;
-	struct mem_table table = usage_table(view, field && field->counts.cost >= least ? field : NULL);
+	bool is_shown = field && field->counts.cost >= least;
+	struct mem_table table = usage_table(view, is_shown ? field : NULL);
 	const struct mem_usage *usages = table.entries;
 
 	for (size_t i = 0; i < table.nr_rows; i++) {
@@ -209,8 +210,8 @@ static void print_leaves(const struct mem_struct_view *view, const struct mem_le
 		print_skipped(&skipped, out);
 		if (leaf->offset / LINE_SIZE > line) {
 			line = leaf->offset / LINE_SIZE;
-			fprintf(out, INDENT "------- cache line %" PRIu64 ", at %" PRIu64 "\n", line,
-				line * LINE_SIZE);
+			fprintf(out, INDENT "------- cache line %" PRIu64 ", at %" PRIu64 "\n",
+				line, line * LINE_SIZE);
 		}
 		print_row(&table, i, INDENT, out);
 		print_usages(view, leaf->field, all, MEM_VIEW_FOLD DEEPER, out);

@@ -179,8 +179,8 @@ static void print_alignment(const struct choice *choice, FILE *out)
 	else if (choice->evidence->decl.language == MEM_LANGUAGE_CXX)
 		fprintf(out, "alignas(%u). On the heap, allocate many at once.", align);
 	else
-		fprintf(out, "__attribute__((aligned(%u))). On the heap, take many from one aligned_alloc().",
-			align);
+		fprintf(out, "_Alignas(%u) on its first member, and %s.", align,
+			"on the heap take many from one aligned_alloc()");
 }
 
 static void print_advice(const struct choice *choice, FILE *out)
@@ -194,11 +194,14 @@ static void print_advice(const struct choice *choice, FILE *out)
 			evidence->decl.line);
 
 	if (choice->reorders) {
-		fprintf(out, ": members that are used together take %.1f cache lines, and could take %.1f.",
-			choice->before, choice->after);
+		fprintf(out, ": members that are used together take %.1f cache lines,",
+			choice->before);
+		fprintf(out, " and could take %.1f.", choice->after);
 		fputs(" Put them first, in this order: ", out);
 		print_hot(&choice->new, out);
-		fputs(evidence->decl.language == MEM_LANGUAGE_RUST ? ", under #[repr(C)]." : ".", out);
+		if (evidence->decl.language == MEM_LANGUAGE_RUST)
+			fputs(", under #[repr(C)]", out);
+		fputc('.', out);
 		print_apart(choice, out);
 	} else if (choice->splits) {
 		fprintf(out, ": only %u of its %u bytes are hot. Keep these, in this order: ",
@@ -206,17 +209,17 @@ static void print_advice(const struct choice *choice, FILE *out)
 		print_hot(&choice->new, out);
 		fputs(". Split the cold members off into a struct that is allocated apart.", out);
 	} else {
-		fprintf(out, ": elements of %u bytes straddle cache lines, and a use fetches %.1f where %.1f would do.",
-			evidence->size, choice->before, choice->after);
+		fprintf(out, ": elements of %u bytes straddle cache lines,", evidence->size);
+		fprintf(out, " and a use fetches %.1f where %.1f would do.", choice->before,
+			choice->after);
 	}
 
 	if (choice->align && (choice->reorders || !choice->splits))
 		print_alignment(choice, out);
 	if (!choice->reorders && !choice->splits)
-		fputs(" Time it before you keep it: many CPUs fetch the second line almost for free.",
-		      out);
+		fputs(" Time it before you keep it: the second line often comes almost free.", out);
 	if (choice->reorders && choice->splits)
-		fprintf(out, " They are only %u of its %u bytes, so splitting the rest off may gain more.",
+		fprintf(out, " They are only %u of its %u bytes, so a split may gain more.",
 			choice->new.hot_bytes, evidence->size);
 }
 

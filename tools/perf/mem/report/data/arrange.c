@@ -57,7 +57,10 @@ static bool must_stay_apart(const struct layout_evidence *evidence,
 	if (field->align >= LAYOUT_LINE && field->offset)
 		return true;
 
-	for (u32 i = 0; evidence->is_concurrent && field->is_written && i < evidence->nr_fields; i++) {
+	if (!evidence->is_concurrent || !field->is_written)
+		return false;
+
+	for (u32 i = 0; i < evidence->nr_fields; i++) {
 		if (would_disturb(field, &evidence->fields[i]))
 			return true;
 	}
@@ -172,8 +175,10 @@ double layout_plan__lines(const struct layout_plan *plan, const struct layout_ev
 	double lines = 0, weight = 0;
 
 	for (u32 start = 0; start < LAYOUT_LINE; start += align ?: 1) {
+		double here = align ? 1 : evidence->starts[start];
+
 		for (u32 loop = 0; loop < evidence->nr_loops; loop++) {
-			double share = evidence->loops[loop] * (align ? 1 : evidence->starts[start]);
+			double share = evidence->loops[loop] * here;
 
 			lines += share * count_lines(plan, evidence->nr_fields, loop, start);
 			weight += share;

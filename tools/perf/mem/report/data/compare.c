@@ -66,7 +66,8 @@ static void change_columns(struct mem_row *row, void *priv, const void *entry)
 		MEM_COLUMN(row, "samples", mem_uint(change->marks[side].samples));
 		MEM_COLUMN(row, "time_ms", mem_if(changes->in_ms, mem_real(change->cost[side])),
 			   changes->in_ms ? titles[side] : NULL, 10, .unit = " ms");
-		MEM_COLUMN(row, "time_percent", mem_percent(change->cost[side], changes->total[side]),
+		MEM_COLUMN(row, "time_percent",
+			   mem_percent(change->cost[side], changes->total[side]),
 			   changes->in_ms ? "Time" : titles[side], 6);
 		MEM_COLUMN(row, "advice_kind", mem_text(change->verdict[side]), "Advice", -7);
 		mem_row__close(row);

@@ -102,8 +102,8 @@ static struct element_key element_key(struct mem_data *data, const struct mem_sa
 	const struct mem_mapping *mapping = mem_reader__mapping(data->reader, sample->mapping);
 
 	if (sample->heap)
-		return (struct element_key){ place->start - sample->heap->start, sample->heap->origin,
-					     place->field->id };
+		return (struct element_key){ place->start - sample->heap->start,
+					     sample->heap->origin, place->field->id };
 	if (mapping->shared)
 		return (struct element_key){ mem_mapping__offset(mapping, place->start),
 					     ~mapping->object->id, place->field->id };
@@ -200,8 +200,9 @@ static int by_time(const void *a, const void *b)
 	const struct mem_structure *left = ((const struct mem_data_object *)a)->structure;
 	const struct mem_structure *right = ((const struct mem_data_object *)b)->structure;
 
-	return (left->counts.cost < right->counts.cost) - (left->counts.cost > right->counts.cost) ?:
-	       strcmp(left->name, right->name) ?: mem_compare(left->id, right->id);
+	if (left->counts.cost != right->counts.cost)
+		return left->counts.cost < right->counts.cost ? 1 : -1;
+	return strcmp(left->name, right->name) ?: mem_compare(left->id, right->id);
 }
 
 int mem_data__finish(struct mem_data *data)

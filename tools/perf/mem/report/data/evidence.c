@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <linux/kernel.h>
 #include "mem/report/data/data.h"
@@ -20,6 +21,7 @@
 #define LEAST_SHARE		0.05
 /* 512 KiB. Fewer lines stay in a core's own caches, where their number hardly matters. */
 #define LEAST_LINES		8192
+#define LEAST_BYTES		(LEAST_LINES * LAYOUT_LINE)
 #define MAX_PROBES		2048
 /* With fewer, one line that is sampled twice by chance can tip the estimate. */
 #define ENOUGH_PROBES		400
@@ -82,7 +84,7 @@ static int subject_of(const struct mem_name *name)
 		const struct mem_type *array = name->hops[i - 1].type;
 
 		if (name->hops[i].is_element &&
-		    (array->is_open || array->size >= LEAST_LINES * LAYOUT_LINE))
+		    (array->is_open || array->size >= LEAST_BYTES))
 			subject = i;
 	}
 	return subject;
@@ -93,8 +95,9 @@ static const struct mem_type *subject_type(const struct mem_name *name)
 {
 	const struct mem_type *type = name ? name->hops[subject_of(name)].type : NULL;
 
-	return type && type->kind == MEM_TYPE_STRUCT && type->decl.is_own && !type->is_union &&
-	       type->nr_members && type->size && type->size < LEAST_LINES * LAYOUT_LINE ? type : NULL;
+	if (!type || type->kind != MEM_TYPE_STRUCT || !type->decl.is_own || type->is_union)
+		return NULL;
+	return type->nr_members && type->size && type->size < LEAST_BYTES ? type : NULL;
 }
 
 static u64 offset_in_subject(const struct mem_name *name, u64 offset)
@@ -163,7 +166,8 @@ static double roaming_cost(const struct study *study)
 	for (size_t i = 0; i < study->nr_uses; i++) {
 		const struct use *use = &study->uses[i];
 		const struct use *other = unrelated_use(study, i);
-		const struct mem_data_sample *kept = use->kept, *last = previous[use->thread] ?: kept;
+		const struct mem_data_sample *kept = use->kept;
+		const struct mem_data_sample *last = previous[use->thread] ?: kept;
 		u64 moved = distance(kept->sample.vaddr, last->sample.vaddr);
 		double time = fmin(kept->time - last->time, kept->cost);
 
@@ -205,7 +209,7 @@ static bool misses_cache(const struct study *study)
 	return least >= LEAST_LINES;
 }
 
-/* Visited at random, half the steps go up in memory, and half are longer than a step to anywhere. */
+/* At random, half the steps go up in memory, and half are longer than a step to anywhere. */
 static bool is_in_order(const struct study *study)
 {
 	double steps = 0, ups = 0, jumps = 0;
@@ -222,7 +226,8 @@ static bool is_in_order(const struct study *study)
 		ups += to > from;
 		jumps += distance(to, from) > distance(to, start_of(unrelated_use(study, i)));
 	}
-	return fabs(ups - steps / 2) > steps * LEAST_ORDER || steps / 2 - jumps > steps * LEAST_ORDER;
+	return fabs(ups - steps / 2) > steps * LEAST_ORDER ||
+	       steps / 2 - jumps > steps * LEAST_ORDER;
 }
 
 /* Where elements start, and which threads use them. */
@@ -329,7 +334,7 @@ static void rank_loops(struct study *study)
 		struct loop_use *loop = &study->loops[find_loop(study->loops, nr, &entry->loop)];
 
 		if (loop == &study->loops[nr])
-			study->loops[nr++] = (struct loop_use){ &entry->loop, .first = entry->first };
+			study->loops[nr++] = (struct loop_use){ &entry->loop, .first = SIZE_MAX };
 		mem_counts__merge(&loop->counts, &entry->instruction->counts);
 		loop->threads |= entry->threads;
 		loop->first = min(loop->first, entry->first);
@@ -365,7 +370,8 @@ static void mark_used(struct layout_evidence *evidence, u32 loop, u64 offset, u3
 		if (offset + size <= field->offset || from >= end)
 			continue;
 		field->used_from = field->loops ? min_t(u64, field->used_from, from) : from;
-		field->used_to = max_t(u64, field->used_to, min(offset + size - field->offset, end));
+		end = min(offset + size - field->offset, end);
+		field->used_to = max_t(u64, field->used_to, end);
 		field->loops |= BIT(loop);
 	}
 }
@@ -381,7 +387,8 @@ static bool locate(struct study *study, const struct instruction_use *sampled,
 	*offset = sampled->offset + access->distance;
 	if (access->has_distance && *offset < study->type->size)
 		return true;
-	if (!mem_names__find(study->data->names, &spot, &name) || subject_type(&name) != study->type)
+	if (!mem_names__find(study->data->names, &spot, &name) ||
+	    subject_type(&name) != study->type)
 		return false;
 	*offset = name.hops[subject_of(&name)].offset;
 	return true;
@@ -482,8 +489,10 @@ static void mark_fields(struct study *study)
 
 		for (u32 light = heavy + 1; light < evidence->nr_loops; light++)
 			guests |= lives_on(study, light, heavy) ? BIT(light) : 0;
-		for (u32 i = 0; i < evidence->nr_fields; i++)
-			evidence->fields[i].loops |= evidence->fields[i].loops & guests ? BIT(heavy) : 0;
+		for (u32 i = 0; i < evidence->nr_fields; i++) {
+			if (evidence->fields[i].loops & guests)
+				evidence->fields[i].loops |= BIT(heavy);
+		}
 	}
 }
 
@@ -542,7 +551,9 @@ struct subject {
 
 static int add_subjects(struct mem_set *subjects, struct mem_data_object *object)
 {
-	for (const struct mem_field *field = object->structure->fields; field; field = field->next) {
+	const struct mem_field *field;
+
+	for (field = object->structure->fields; field; field = field->next) {
 		const struct mem_type *type = subject_type(field->name);
 		struct subject *subject = mem_set__findnew(subjects, &(u64){ (uintptr_t)type });
 

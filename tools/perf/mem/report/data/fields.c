@@ -38,7 +38,8 @@ static int add_member(struct layout_evidence *evidence, const struct mem_member 
 {
 	struct layout_field *field = &evidence->fields[evidence->nr_fields];
 
-	if (evidence->nr_fields && member->bits && member->offset < field[-1].offset + field[-1].size)
+	if (evidence->nr_fields && member->bits &&
+	    member->offset < field[-1].offset + field[-1].size)
 		return extend(field - 1, member);
 
 	*field = (struct layout_field){
@@ -86,7 +87,8 @@ struct layout_field *layout_evidence__field(const struct layout_evidence *eviden
 {
 	for (struct layout_field *field = evidence->fields + evidence->nr_fields;
 	     field-- > evidence->fields;) {
-		if (offset >= field->offset && (offset - field->offset < field->size || field->is_last))
+		if (offset >= field->offset &&
+		    (offset - field->offset < field->size || field->is_last))
 			return field;
 	}
 	return NULL;

@@ -112,11 +112,11 @@ static void object_columns(struct mem_row *row, void *priv, const void *entry)
 		   data->has_latency ? "Latency" : NULL, 7,
 		   .order = data->has_latency ? "latency" : NULL);
 	MEM_COLUMN(row, "size",
-		   mem_if(structure->type && structure->type->size, mem_uint(structure->type->size)),
+		   mem_if(type && structure->type->size, mem_uint(structure->type->size)),
 		   "Size", 7, .order = "size");
 	MEM_COLUMN(row, "kind", mem_text(mem_structure_kind__name(structure->kind)), "Kind", -8);
-	MEM_COLUMN(row, "advice_kind", mem_if(advice->text, mem_text(layout_kind__name(advice->kind))),
-		   "Advice", -7);
+	MEM_COLUMN(row, "advice_kind",
+		   mem_if(advice->text, mem_text(layout_kind__name(advice->kind))), "Advice", -7);
 	MEM_COLUMN(row, "advice", mem_text(advice->text));
 	MEM_COLUMN(row, "lines_before", mem_if(advice->text, mem_real(advice->lines_before)));
 	MEM_COLUMN(row, "lines_after", mem_if(advice->text, mem_real(advice->lines_after)));
@@ -198,7 +198,8 @@ static void note_undecided(const struct mem_data *data, FILE *out)
 	if (!data->undecided)
 		return;
 	fputs("# Too few samples to advise on ", out);
-	mem_view__text(out, *data->undecided->name ? data->undecided->name : "a struct", -MEM_NAME_SIZE);
+	mem_view__text(out, *data->undecided->name ? data->undecided->name : "a struct",
+		       -MEM_NAME_SIZE);
 	fputs(". Record for longer, or with -F 2000.\n", out);
 }
 
@@ -214,8 +215,7 @@ static void print_head(void *priv, FILE *out)
 			mem_percent__text(data->untyped_cost, data->cost).text);
 	fputs(".\n", out);
 	if (data->nr && !data->is_timed)
-		fputs("# This source doesn't measure time. \"Time\" is each sample's period times its latency.\n",
-		      out);
+		fputs("# This source has no time, so \"Time\" is period times latency.\n", out);
 	note_undecided(data, out);
 	mem_totals__print_notes(&data->reader->totals, out);
 }

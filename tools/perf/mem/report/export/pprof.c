@@ -15,8 +15,8 @@
 #include "mem/report/export/pprof.h"
 
 /* The numbers of the fields, by message. */
-enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION,
-       PROFILE_FUNCTION, PROFILE_STRING, PROFILE_DURATION = 10 };
+enum { PROFILE_SAMPLE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION };
+enum { PROFILE_FUNCTION = 5, PROFILE_STRING, PROFILE_DURATION = 10 };
 enum { VALUE_TYPE = 1, VALUE_UNIT };
 enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };
 enum { LABEL_KEY = 1, LABEL_TEXT };
@@ -164,7 +164,8 @@ static u32 location_id(struct pprof *pprof, const struct pprof_frame *frame)
 	if (intern(pprof, &pprof->locations, (struct pair){ function, frame->line }, &id)) {
 		put_number(&location, LOCATION_ID, id);
 		put_number(&location, LOCATION_MAPPING, ONLY_MAPPING);
-		put_pair(&location, LOCATION_LINE, LINE_FUNCTION, function, LINE_NUMBER, frame->line);
+		put_pair(&location, LOCATION_LINE, LINE_FUNCTION, function,
+			 LINE_NUMBER, frame->line);
 		add_field(pprof, PROFILE_LOCATION, location.bytes, location.len);
 	}
 	return id;

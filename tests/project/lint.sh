@@ -8,7 +8,7 @@
 . "$(dirname "$0")/../lib/tap.sh"
 
 # These come from libc, elfutils, slang and zstd, and are not ours to rename.
-LIBRARY_NAMES='(PRI|SCN)[dux](8|16|32|64|PTR)|Dl_info|(G?Elf|Dwarf|Dwfl|SL|ZSTD_)[A-Za-z0-9_]*'
+LIBRARY_NAMES='(PRI|SCN)[dux](8|16|32|64|PTR)|Dl_info|(G?Elf|Dwarf|Dwfl|SL|ZSTD_|deflate)[A-Za-z0-9_]*'
 # "perf test" takes a script's second line for its name, so the licence is on the third.
 PERF_TEST_LICENCE='^tools/perf/tests/shell/[a-z_]+\.sh:[23]: WARNING:SPDX_LICENSE_TAG'
 

@@ -379,7 +379,8 @@ static int relate_tenants(struct identifier *id, struct tenant *tenants, u32 nr)
 		if (past - first > 1)
 			err = relate_copies(id, tenants + first, past - first);
 		for (u32 i = first; i < past && past - first < nr; i++)
-			tenants[i].identity->reused = tenants[i].identity->doubt != MEM_DOUBT_MERGED;
+			tenants[i].identity->reused =
+				tenants[i].identity->doubt != MEM_DOUBT_MERGED;
 	}
 	return err;
 }
@@ -392,7 +393,8 @@ static int relate_tenants(struct identifier *id, struct tenant *tenants, u32 nr)
 static void relate_kernel(struct mem_stays *stays, const struct mem_stay *kernel,
 			  struct tenant *user, bool alone)
 {
-	struct mem_identity *identity = identity_of(stays, kernel), *head = &stays->identities[user->identity->page];
+	struct mem_identity *identity = identity_of(stays, kernel);
+	struct mem_identity *head = &stays->identities[user->identity->page];
 	const struct mem_stay *stay = user->stay;
 	const struct mem_process *process = user->mapping->process;
 	bool during = (kernel->first > stay->first && kernel->first < stay->last) ||

@@ -195,7 +195,8 @@ static bool name_stack_operation(struct mem_structures *structures, const struct
 		return false;
 
 	*name = (struct mem_name){
-		.start = spot->vaddr, .size = word.size, .hops = { { .type = &word } }, .nr_hops = 1,
+		.start = spot->vaddr, .size = word.size,
+		.hops = { { .type = &word } }, .nr_hops = 1,
 	};
 	return true;
 }

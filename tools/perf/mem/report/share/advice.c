@@ -12,7 +12,7 @@
 #define CROWDED_CURE \
 	"give each element a cache line of its own, as neighbours share one, and use more elements"
 #define POLLED_CURE \
-	"let its readers keep a private copy and read it again only when they must, or write it in batches"
+	"let its readers keep a private copy and refresh it only when they must, or batch writes"
 
 enum kind { LOCK, SPIN, REFERENCE_COUNT, COUNTER, DATA };
 
@@ -27,7 +27,7 @@ static const struct {
 		"block after a short spin, or hand over more work at a time" },
 	[REFERENCE_COUNT] = {
 		"reference count", "a reference count that several threads change",
-		"don't copy the pointer where a plain reference will do, or keep a copy per thread" },
+		"don't copy the pointer where a reference will do, or keep a copy per thread" },
 	[COUNTER] = {
 		"counter", "a counter that several threads update",
 		"count per thread and sum up when it is read, or update it in batches" },
@@ -57,7 +57,8 @@ static bool is_called(const struct mem_name *name, const char *word)
 		return false;
 
 	for (int i = max(name->nr_hops - 3, 0); i < name->nr_hops; i++) {
-		if (name->hops[i].size <= sizeof(u64) * 2 && has_word(name->hops[i].type->name, word))
+		if (name->hops[i].size <= sizeof(u64) * 2 &&
+		    has_word(name->hops[i].type->name, word))
 			return true;
 	}
 	return has_word(*name->member ? name->member : name->key, word);

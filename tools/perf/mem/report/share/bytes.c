@@ -232,7 +232,7 @@ enum share_verdict share_finding__judge_bytes(struct share_finding *finding,
 
 	share_finding__for_each_member(finding, share, member) {
 		member->is_victim = is_victim(share, finding, member);
-		/* Among many members that are shared, chance makes a few look as if they weren't. */
+		/* Of many members that are shared, chance makes a few look as if they weren't. */
 		if (for_true >= SHARE_ENOUGH && false_support(member) < SHARE_ENOUGH)
 			member->is_victim = false;
 		if (member->is_victim)

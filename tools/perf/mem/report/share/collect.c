@@ -110,8 +110,10 @@ static int keep(struct share *share, const struct mem_access *access, float cost
 	share->has_writes |= access->op == MEM_OP_STORE;
 	share->has_hitm |= sample->access.hitm;
 	share->has_weights |= !!access->weight;
-	share->has_two_cpus |= sample->cpu != share__sample(share, 0)->cpu;
-	share->has_two_threads |= sample->access.thread != share__sample(share, 0)->access.thread;
+	if (share->samples.nr > 1 && sample->access.thread != sample[-1].access.thread) {
+		share->thread_changes++;
+		share->cpu_changes += sample->cpu != sample[-1].cpu;
+	}
 	return mem_stays__add(&share->stays, access);
 }
 

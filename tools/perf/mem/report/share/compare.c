@@ -9,9 +9,11 @@
 
 static const char *field_key(const struct share_row *row, const struct share_field *field)
 {
+	const struct mem_spot *spot = &share_field__main_use(field)->spot;
+
 	if (field->name.key[0])
 		return field->name.key;
-	return mem_names__line(row->share->names, &share_field__main_use(field)->spot).function ?: "";
+	return mem_names__line(row->share->names, spot).function ?: "";
 }
 
 /* By name rather than by cost, which may be equal but for chance. Rare writes don't count. */
@@ -114,8 +116,8 @@ static void change_columns(struct mem_row *row, void *priv, const void *entry)
 			   -6);
 		if (row->json) {
 			MEM_COLUMN(row, "lines", mem_uint(change->marks[side].samples));
-			MEM_COLUMN(row, "time_percent",
-				   mem_if(comparison->is_timed[side], mem_real(change->cost[side])));
+			MEM_COLUMN(row, "time_percent", mem_if(comparison->is_timed[side],
+							       mem_real(change->cost[side])));
 		}
 		MEM_COLUMN(row, "cost_percent", mem_real(change->cost[side]),
 			   is_timed(comparison) ? "Time" : "Cost", 6, .decimals = 1, .unit = "%");
@@ -144,7 +146,8 @@ void share_comparison__print_head(const struct share_comparison *comparison, FIL
 		counts[MEM_CHANGE_SAME]);
 	if (is_timed(comparison))
 		fprintf(out, "# False sharing went from %.1f%% of the time to %.1f%%.\n",
-			comparison->false_percent[MEM_BEFORE], comparison->false_percent[MEM_AFTER]);
+			comparison->false_percent[MEM_BEFORE],
+			comparison->false_percent[MEM_AFTER]);
 	else if (comparison->is_timed[MEM_BEFORE] != comparison->is_timed[MEM_AFTER])
 		fprintf(out, "# Only one recording measures time, so their costs don't compare.\n");
 }

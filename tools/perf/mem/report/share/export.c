@@ -135,8 +135,8 @@ static void line_columns(struct mem_row *out, void *priv, const void *entry)
 
 	MEM_COLUMN(out, "paddr", mem_if(line->paddr, mem_hex(line->paddr)));
 	/* In one list with the others, a verdict would pass for a proven one. */
-	MEM_COLUMN(out, "verdict",
-		   mem_text(line->doubt && !json ? "unproven" : share_verdict__name(line->verdict)));
+	MEM_COLUMN(out, "verdict", mem_text(line->doubt && !json ? "unproven" :
+					    share_verdict__name(line->verdict)));
 	count_columns(out, &row->counts);
 	if (json) {
 		json_numbers(json, "pids", row->pids, row->nr_pids, /*in_hex=*/false);

@@ -67,7 +67,8 @@ static u64 what_of(const struct share *share, const struct share_line *line,
 				line->nr < HOT_LOCK ? 0 : stay->key.index);
 
 	spot = share_sample__spot(sample, share);
-	return mem_hash(mem_hash(0, spot.code->object->id), mem_mapping__offset(spot.code, spot.ip));
+	return mem_hash(mem_hash(0, spot.code->object->id),
+			mem_mapping__offset(spot.code, spot.ip));
 }
 
 static struct mem_links links_of(const struct mem_set *nodes)

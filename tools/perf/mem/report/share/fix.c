@@ -11,7 +11,7 @@
 
 #define say(fix, ...)	(scnprintf((fix)->text, SHARE_TEXT_SIZE, __VA_ARGS__), (const char *)NULL)
 
-#define NO_NAMES	"the members have no names here, which takes debug information and may take --heap"
+#define NO_NAMES	"the members have no names here: that takes -g, and at times --heap"
 #define NOT_OWN		"what would have to change is a library's"
 
 struct side {
@@ -115,12 +115,13 @@ static const char *part_elements(struct fix *fix, const struct side *side, int h
 		}
 	}
 	if (name->reach == MEM_REACH_TYPE && array == name->object)
-		return "the array has no name here, but each of its elements needs a line of its own";
+		return "the array has no name here, but each element needs a line of its own";
 	if (!where)
 		return NOT_OWN;
 
 	array += *array == '*';
-	return say(fix, "give each thread's element of %.*s a line of its own: pad it to %u bytes (%s)",
+	return say(fix,
+		   "give each thread's element of %.*s a line of its own: pad it to %u bytes (%s)",
 		   (int)strlen(array) - (ends_with(array, "[]") ? 2 : 0), array, fix->size, where);
 }
 
@@ -184,6 +185,8 @@ static bool are_two_blocks(const struct mem_heap_object *a, const struct mem_hea
 static const char *part_named(struct fix *fix)
 {
 	const struct mem_name *low = &fix->low.name, *high = &fix->high.name;
+	bool have_one_holder = low->decl.file == high->decl.file &&
+			       low->decl.line == high->decl.line;
 	int a = -1, b = -1;
 
 	for (int i = 0; i < low->nr_hops; i++) {
@@ -208,8 +211,7 @@ static const char *part_named(struct fix *fix)
 	for (int i = 0; i < low->nr_hops; i++) {
 		for (int j = 0; j < high->nr_hops; j++) {
 			if (low->hops[i].type == high->hops[j].type &&
-			    (is_own_type(high->hops[j].type) ||
-			     (low->decl.file == high->decl.file && low->decl.line == high->decl.line)))
+			    (is_own_type(high->hops[j].type) || have_one_holder))
 				return part_elements(fix, &fix->high, j);
 		}
 	}

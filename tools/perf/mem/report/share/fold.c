@@ -75,9 +75,11 @@ static bool advance_together(const struct share *share, struct share_sample **sa
 	for (u32 i = 1; i + 1 < nr; i++) {
 		const struct share_sample *a = samples[i - 1], *b = samples[i], *c = samples[i + 1];
 
-		if (share_sample__thread(a, share)->process != share_sample__thread(b, share)->process)
+		if (share_sample__thread(a, share)->process !=
+		    share_sample__thread(b, share)->process)
 			return false;
-		if (share_samples__are_rivals(a, b, share) && share_samples__are_rivals(b, c, share)) {
+		if (share_samples__are_rivals(a, b, share) &&
+		    share_samples__are_rivals(b, c, share)) {
 			seen++;
 			between += (a->access.vaddr < b->access.vaddr) ==
 				   (b->access.vaddr < c->access.vaddr);
@@ -112,7 +114,7 @@ int share__fold_blocks(struct share *share)
 	struct mem_set set;
 	int ret;
 
-	if (!share->is_timed || !share->has_two_threads)
+	if (!share->is_timed || !share->thread_changes)
 		return 0;
 	items = mem_array__new(share->samples.nr, 2 * sizeof(*items));
 	if (!items)

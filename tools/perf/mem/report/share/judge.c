@@ -5,9 +5,6 @@
 #include <linux/kernel.h>
 #include "mem/report/share/judge.h"
 
-/* Longer than any time slice: such turns are the program's own. */
-#define LONG_TURN	(50 * NSEC_PER_MSEC)
-
 static void judge_unwritten(struct share_finding *finding, const struct share *share)
 {
 	finding->verdict = SHARE_READ_ONLY;
@@ -51,11 +48,11 @@ static void judge_written(struct share_finding *finding, const struct share *sha
 	finding->verdict = share_finding__judge_bytes(finding, share);
 	finding->support += timing->hitm;
 	finding->on_one_cpu = timing->moves * 2 * SHARE_SELDOM < timing->conflicts &&
-			      (timing->conflicts >= SHARE_ENOUGH || !share->has_two_cpus);
+			      (timing->conflicts >= SHARE_ENOUGH || !share->cpu_changes);
 
 	/* On one CPU all take turns. The layout is worth noting, as a second CPU would show it. */
 	if (finding->on_one_cpu && share_verdict__has_false(finding->verdict) &&
-	    !(share->is_timed && finding->cost / timing->conflicts > LONG_TURN) &&
+	    !(share->is_timed && finding->cost / timing->conflicts > SHARE_LONG_TURN) &&
 	    timing->conflicts > finding->nr_lines)
 		turns = 0;
 

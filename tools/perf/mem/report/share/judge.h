@@ -7,11 +7,7 @@
 #ifndef __PERF_MEM_SHARE_JUDGE_H
 #define __PERF_MEM_SHARE_JUDGE_H
 
-#include <linux/time64.h>
 #include "mem/report/share/share.h"
-
-/* What is seen less than once in so many of the times that it is expected is the exception. */
-#define SHARE_SELDOM	4
 
 /* Whether @a and @b are of two workers that could have been in each other's way. */
 static inline bool share_samples__are_rivals(const struct share_sample *a,
@@ -22,7 +18,8 @@ static inline bool share_samples__are_rivals(const struct share_sample *a,
 	const struct mem_thread *y = share_sample__thread(b, share);
 	const struct mem_heap_object *p = a->access.heap, *q = b->access.heap;
 
-	if (a->worker == b->worker || x->task == y->task || x->end <= y->start || y->end <= x->start)
+	if (a->worker == b->worker || x->task == y->task ||
+	    x->end <= y->start || y->end <= x->start)
 		return false;
 	/* The allocator gave one thread the block that another had freed. */
 	return !p || !q || p->tid == q->tid || p->process != q->process || p->origin == q->origin ||
@@ -65,8 +62,8 @@ enum share_verdict share_finding__judge_bytes(struct share_finding *finding,
 struct share_timing {
 	/* Of the short gaps between two samples of one worker. */
 	u32 gaps;
-	double expected;		/* how many would have a rival's sample, if all ran at once */
-	u32 entered;			/* how many have */
+	double expected;		/* to have a rival's sample, if all ran at once */
+	u32 entered;			/* that have one */
 	u32 longest_run;		/* of those, one after the other */
 	u32 overlaps;			/* those that it ran all through */
 	/* Of the conflicts between successive samples. */

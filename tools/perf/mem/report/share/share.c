@@ -60,18 +60,25 @@ static bool samples_only_loads(const struct share *share)
 	return true;
 }
 
+/* Threads that have long turns by design would not meet on two CPUs either. */
+static bool took_time_slices(const struct share *share)
+{
+	return share->cpu_changes * 2 * SHARE_SELDOM < share->thread_changes &&
+	       share->cost / share->thread_changes < SHARE_LONG_TURN;
+}
+
 const char *share__too_little(const struct share *share, double percent)
 {
 	const struct mem_totals *totals = share->totals;
 	double needed = fmax(100 * SAMPLES_TO_NOTICE / fmax(percent, LEAST_PERCENT), LEAST_SAMPLES);
 
 	if (!share->is_timed && share->samples.nr)
-		return "It needs samples that stand for time: record with -e ticks or -e memsample.";
+		return "It needs samples that stand for time: use -e ticks or -e memsample.";
 	if (totals->lost > totals->samples || tick_totals__mostly_lost(&totals->ticks))
 		return "Most samples were lost: see what perf mem record said, or try a lower -F.";
 	if (share->samples.nr < needed)
 		return "There are too few samples: record for longer, or with a higher -F.";
-	if (share->one_cpu_online || (share->has_two_threads && !share->has_two_cpus) ||
+	if (share->one_cpu_online || took_time_slices(share) ||
 	    share__cost_percent(share, share->one_cpu_cost) > fmax(percent, LEAST_PERCENT))
 		return "The threads ran on a single CPU, where no cache line moves: give them two.";
 	if (!share->has_writes && share->nr_lines && samples_only_loads(share))
@@ -79,7 +86,7 @@ const char *share__too_little(const struct share *share, double percent)
 	if (share__cost_percent(share, share->false_cost) <= percent &&
 	    share__cost_percent(share, share->false_cost + share->doubtful_cost) >
 	    fmax(percent, LEAST_PERCENT))
-		return "What may be false sharing has too few samples: record for longer, or with a higher -F.";
+		return "What may be false sharing has too few samples: record for longer.";
 	return NULL;
 }
 

@@ -20,6 +20,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <linux/log2.h>
+#include <linux/time64.h>
 #include "mem/read/stays.h"
 #include "mem/report/share/results.h"
 #include "mem/structures/structures.h"
@@ -29,6 +30,11 @@
  * about even odds if the verdict is wrong, so five leave a chance of 3%.
  */
 #define SHARE_ENOUGH	5
+
+/* What is seen less than once in so many of the times that it is expected is the exception. */
+#define SHARE_SELDOM	4
+/* Longer than any time slice: such turns are the program's own. */
+#define SHARE_LONG_TURN	(50 * NSEC_PER_MSEC)
 
 enum share_verdict {
 	SHARE_READ_ONLY	= 0,
@@ -54,7 +60,7 @@ struct share_sample {
 	u32 worker;			/* during the read, its job */
 	u32 cpu : 12;			/* or its thread, if that was not recorded */
 	u32 folded_to : 7;		/* see fold.c: 1 + its offset in its block, or 0 */
-	u32 skipped : 6;		/* if not 0, a copy of one that began so many bytes earlier */
+	u32 skipped : 6;		/* in a copy for a further line: the bytes before it */
 	u32 own : 1;			/* private, and written since the last fork() */
 	u32 is_repeat : 1;		/* one breakpoint took it and the one before: one look */
 	u32 in_line : 1;
@@ -139,12 +145,14 @@ struct share {
 	struct share_collector *collector;
 	const struct mem_job_regs *job_regs;
 
-	bool physical, one_cpu_online, has_two_cpus, has_two_threads;
+	/* How often a sample is of another thread than the one before; and of another CPU too. */
+	u64 thread_changes, cpu_changes;
+	bool physical, one_cpu_online;
 	bool has_loads, has_hitm, has_weights;
 	bool has_writes;		/* sampled, or seen in the code */
 	bool is_timed;			/* costs are nanoseconds */
 	double cost;
-	/* Of all findings, whichever verdicts are wanted: those with enough samples, and the rest. */
+	/* Of all findings, wanted or not: those with enough samples, and the rest. */
 	double false_cost, doubtful_cost;
 	double one_cpu_cost;		/* of those that would be false sharing on two CPUs */
 

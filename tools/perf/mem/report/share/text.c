@@ -79,8 +79,8 @@ static void finding_columns(struct mem_row *out, void *priv, const void *entry)
 	MEM_COLUMN(out, NULL, mem_uint(row->sum.loads), "Loads", 7);
 	MEM_COLUMN(out, NULL, mem_uint(row->sum.stores), "Stores", 7, .order = "Stores");
 	if (share->is_timed && !table->is_unproven)
-		MEM_COLUMN(out, NULL, mem_real(share__time_percent(share, finding->cost)), "Time", 6,
-			   .decimals = 1, .unit = "%");
+		MEM_COLUMN(out, NULL, mem_real(share__time_percent(share, finding->cost)),
+			   "Time", 6, .decimals = 1, .unit = "%");
 	if (share->has_hitm && !table->is_unproven)
 		MEM_COLUMN(out, NULL, mem_uint(row->sum.hitm), "HITM", 6);
 	if (share->has_weights && !table->is_unproven)

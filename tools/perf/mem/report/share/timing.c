@@ -123,7 +123,8 @@ void share_line__count_timing(const struct share_line *line, const struct share 
  */
 static double bits_of_empty_gaps(const struct share_timing *timing)
 {
-	return timing->expected * (1 - 1.0 / EXCEPTION) * M_LOG2E - timing->entered * log2(EXCEPTION);
+	return timing->expected * (1 - 1.0 / EXCEPTION) * M_LOG2E -
+	       timing->entered * log2(EXCEPTION);
 }
 
 /* Each line has few samples, but they always come in one order: a buffer that is handed over. */

@@ -237,7 +237,7 @@ static void print_line(const struct share_table *table, bool all, FILE *out)
 	share_row__load_fields(row);
 	print_fields(table, all, out);
 	if (row->line->is_folded)
-		fprintf(out, "  That is by offset in the block, over many blocks that were each sampled once.\n");
+		fprintf(out, "  That is by offset, over many blocks with one sample each.\n");
 	else if (row->nr_paddrs > 1)
 		fprintf(out, "  The %s moved: it was seen at %zu physical addresses.\n",
 			share__unit(row->share), row->nr_paddrs);

@@ -196,22 +196,49 @@ static inline struct share_member *share__member(const struct share *share, u32 
 	return (struct share_member *)share->members.entries + index;
 }
 
-static inline struct share_line *share__line(const struct share *share, u32 index)
+/* Where a loop over lines, members or samples is. */
+struct share_walk {
+	const struct share *share;
+	u32 at, past;
+};
+
+static inline struct share_walk share_finding__lines(const struct share_finding *finding,
+						     const struct share *share)
 {
-	return index == MEM_NONE ? NULL : &share->lines[index];
+	return (struct share_walk){ share, finding->line, MEM_NONE };
 }
 
-#define share_finding__for_each_line(finding, share, l) \
-	for (struct share_line *l = share__line(share, (finding)->line); l; \
-	     l = share__line(share, l->next))
+static inline struct share_walk share_finding__members(const struct share_finding *finding,
+						       const struct share *share)
+{
+	return (struct share_walk){
+		share, finding->first_member, finding->first_member + finding->nr_members
+	};
+}
 
-#define share_finding__for_each_member(finding, share, m) \
-	for (struct share_member *m = share__member(share, (finding)->first_member); \
-	     m < share__member(share, (finding)->first_member + (finding)->nr_members); m++)
+static inline struct share_walk share_line__samples(const struct share_line *line,
+						    const struct share *share)
+{
+	return (struct share_walk){ share, line->first, line->first + line->nr };
+}
 
-#define share_line__for_each_sample(line, share, s) \
-	for (struct share_sample **__at = (share)->in_order + (line)->first, *s; \
-	     __at < (share)->in_order + (line)->first + (line)->nr && (s = *__at); __at++)
+/* These declare their last argument, with an inner loop that runs once. So don't use break. */
+#define share_finding__for_each_line(finding, in, line) \
+	for (struct share_walk __l = share_finding__lines(finding, in); __l.at != __l.past; \
+	     __l.at = __l.share->lines[__l.at].next) \
+		for (struct share_line *__line = &__l.share->lines[__l.at], *(line) = __line; \
+		     __line; __line = NULL)
+
+#define share_finding__for_each_member(finding, in, member) \
+	for (struct share_walk __m = share_finding__members(finding, in); __m.at != __m.past; \
+	     __m.at++) \
+		for (struct share_member *__member = share__member(__m.share, __m.at), \
+		     *(member) = __member; __member; __member = NULL)
+
+#define share_line__for_each_sample(line, in, sample) \
+	for (struct share_walk __s = share_line__samples(line, in); __s.at != __s.past; __s.at++) \
+		for (struct share_sample *__sample = __s.share->in_order[__s.at], \
+		     *(sample) = __sample; __sample; __sample = NULL)
 
 /* An unproven line is a finding by itself. */
 static inline size_t share__nr_proven_findings(const struct share *share)

@@ -46,8 +46,9 @@ static bool has_word(const char *text, const char *word)
 {
 	const char *found = text ? strcasestr(text, word) : NULL;
 
-	/* A block or a clock is no lock. */
-	return found && (found == text || !strchr("bBcC", found[-1]));
+	/* A block or a clock is no lock, and a template's arguments are not what it is. */
+	return found && (found == text || !strchr("bBcC", found[-1])) &&
+	       !memchr(text, '<', found - text);
 }
 
 /* Whether the member, or a type just around it, has @word in its name. */

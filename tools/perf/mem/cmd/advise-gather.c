@@ -116,7 +116,8 @@ static int gather_layout(struct advise *advise, struct mem_data *data)
 		const struct mem_data_object *object = &data->objects[i];
 		struct advise_action *action;
 
-		if (!object->advice.text)
+		/* Where it was tried, aligning alone saved nothing. */
+		if (!object->advice.text || object->advice.kind == LAYOUT_ALIGN)
 			continue;
 		action = advise__add(advise, ADVISE_LAYOUT, object->advice.text,
 				     object->structure->name, object->advice_percent);

@@ -172,6 +172,20 @@ test_advice()
 			>/dev/null 2>errors; json '[.objects[].advice // empty]' data)"
 }
 
+# The recording of a thread that was attached to doesn't say which mapping is its stack.
+test_stack_operations()
+{
+	local save
+
+	save=$(objdump -d --disassemble=main "$program" |
+		awk '$0 ~ /\t(push +%|stp\t.*\]!)/ { sub(":", "", $1); print $1; exit }')
+	record <<<"mmap \"$program\" start=$base len=64K prot=rx
+		mmap //anon start=3G len=1M
+		sample ip=$((base + 0x$save)) addr=3G exact"
+	equal "a saved register is on a stack, whatever the mapping" '["stack","(stack operation)"]' \
+		"$(json '.objects[0] | [.kind, .type]' data)"
+}
+
 test_changed_source()
 {
 	local source='.objects[].lines[] | select(.function == "main") | .source'
@@ -192,4 +206,5 @@ test_baseline
 test_browser
 test_export
 test_advice
+test_stack_operations
 test_changed_source

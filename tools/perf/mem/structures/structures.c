@@ -93,6 +93,9 @@ static u64 hash_text(u64 hash, const char *text)
 	return hash;
 }
 
+/* Saved registers and return addresses have no type in the source. perf report calls them this. */
+static const struct mem_type stack_operation = { .name = "(stack operation)", .size = sizeof(u64) };
+
 static bool is_stack(const struct mem_mapping *mapping)
 {
 	return mapping->use == MEM_USE_THREAD_STACK || !strcmp(mapping->object->name, "[stack]");
@@ -108,7 +111,9 @@ static struct mem_structure *find_structure(struct mem_structures *structures,
 		.name	= mem_mapping__label(spot->mapping),
 	};
 
-	if (spot->heap) {
+	if (name && name->hops->type == &stack_operation) {
+		new.kind = MEM_STRUCTURE_STACK;
+	} else if (spot->heap) {
 		new.origin = mem_heap__origin(&structures->reader->symbols, spot->heap);
 		if (!new.origin)
 			return NULL;
@@ -184,19 +189,22 @@ static struct mem_instruction *find_instruction(struct mem_structures *structure
 	return instruction;
 }
 
-/* Saved registers and return addresses have no type in the source. perf report calls them this. */
 static bool name_stack_operation(struct mem_structures *structures, const struct mem_spot *spot,
 				 struct mem_name *name)
 {
-	static const struct mem_type word = { .name = "(stack operation)", .size = sizeof(u64) };
+	struct mem_extent extent;
 
-	if (!structures->splits_stacks || !is_stack(spot->mapping) ||
-	    !mem_names__extent(structures->names, spot).is_stack_operation)
+	if (!structures->splits_stacks)
+		return false;
+
+	/* The stack of a thread that was attached to may not be known as one. */
+	extent = mem_names__extent(structures->names, spot);
+	if (!extent.is_stack_operation || !(is_stack(spot->mapping) || extent.on_stack))
 		return false;
 
 	*name = (struct mem_name){
-		.start = spot->vaddr, .size = word.size,
-		.hops = { { .type = &word } }, .nr_hops = 1,
+		.start = spot->vaddr, .size = stack_operation.size,
+		.hops = { { .type = &stack_operation } }, .nr_hops = 1,
 	};
 	return true;
 }

@@ -308,7 +308,7 @@ static bool by_function(struct query *query)
 
 	if (extent->lock_type)
 		value.type = types__plain(codes->types, extent->lock_type, extent->lock_size, true);
-	else if (function && spot->exact && !extent->on_stack &&
+	else if (function && spot->exact && !extent->on_stack && !strstr(function, "@plt") &&
 		 spot->vaddr - spot->ip >= MEMSAMPLE_INSN_MAX &&
 		 !own_code__matches_none(function, on_bytes) && !mem_names__line(query->names, spot).own)
 		value.type = types__plain(codes->types, "char", 1, false);

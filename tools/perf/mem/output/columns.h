@@ -65,9 +65,10 @@ struct mem_row {
 #define MEM_COLUMN(row, name, value, ...) do {						\
 	struct mem_row *__row = (row);							\
 	const char *__key = (name);							\
+	bool __wanted = (__key && __row->is_export) ||					\
+		mem_row__wants(__row, &(struct mem_column_spec){ .key = __key, __VA_ARGS__ }); \
 											\
-	if ((__key && __row->is_export) ||						\
-	    mem_row__wants(__row, &(struct mem_column_spec){ .key = __key, __VA_ARGS__ })) \
+	if (__wanted)									\
 		mem_row__put(__row, __key, value);					\
 } while (0)
 

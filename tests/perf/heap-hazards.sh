@@ -119,6 +119,13 @@ equal "and it works from there" "" "$(wrong_sites -f -i open/perf.data)"
 as_nobody /nonexistent sh -c "printf x >>\$LD_PRELOAD || echo sealed"
 equal "where not even the program can change it" sealed "$(<truth)"
 
+if setcap cap_perfmon=ep open/perf; then
+	as_nobody /nonexistent ./heap-workload children
+	equal "a perf with capabilities that the program lacks" "" "$(wrong_sites -f -i open/perf.data)"
+else
+	skip "a perf with capabilities that the program lacks" "setcap failed"
+fi
+
 steps_aside "a child that is another user" \
 	"true: it could not open perf's buffer in /proc, as with another user, root folder or namespace" \
 	setpriv --reuid=65534 --regid=65534 --clear-groups /bin/true

@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -178,7 +179,7 @@ static bool name_channel(int fd, char *name, size_t size)
 		return false;
 	scnprintf(path, sizeof(path), "/proc/%s/fd/%d", pid, fd);
 	/* But it may not, if perf has capabilities from its file. */
-	if (prctl(PR_GET_DUMPABLE) != 1 && !hand_down(fd, path))
+	if ((getauxval(AT_SECURE) || prctl(PR_GET_DUMPABLE) != 1) && !hand_down(fd, path))
 		return false;
 
 	scnprintf(name, size, "%" PRIx64 ":%" PRIx64 ":%s", (u64)status.st_dev, (u64)status.st_ino,

@@ -13,6 +13,7 @@
 #include <unistd.h>
 #include <sys/eventfd.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <api/fs/fs.h>
 #include <linux/time64.h>
 #include <linux/zalloc.h>
@@ -31,6 +32,8 @@
 #define LONG_SLEEP_US		4000
 #define SHORT_SLEEP_US		500
 #define MANY_MESSAGES		(HEAP_RING_WORDS / 32)
+#define BEHIND_MESSAGES		(HEAP_RING_WORDS / 8)
+#define URGENCY			10
 /* Samples must be read while their blocks are remembered, however few they are. */
 #define FREES_PER_ROUND		16384
 /* With --threads, the others must not leave samples waiting either. */
@@ -63,6 +66,8 @@ static void *follow(void *priv)
 {
 	struct heap_recorder *recorder = priv;
 	struct heap_tracker *tracker = &recorder->tracker;
+	int usual_nice = getpriority(PRIO_PROCESS, 0);
+	bool behind = false;
 	u64 next_sweep = 0;
 
 	for (bool stop = false; !stop; ) {
@@ -83,6 +88,11 @@ static void *follow(void *priv)
 		stop = recorder->stop;
 		mutex_unlock(&recorder->lock);
 
+		/* Where we may, take the CPU that is needed rather than lose messages. */
+		if (behind != (nr >= BEHIND_MESSAGES)) {
+			behind = !behind;
+			setpriority(PRIO_PROCESS, 0, usual_nice - (behind ? URGENCY : 0));
+		}
 		/* Always a little, or perf record's own thread would never get the lock. */
 		if (!stop)
 			usleep(nr >= MANY_MESSAGES ? SHORT_SLEEP_US : LONG_SLEEP_US);
@@ -297,6 +307,10 @@ static bool is_of_interest(const union perf_event *event)
 static void see_record(struct heap_tracker *tracker, const union perf_event *event,
 		       const struct perf_sample *sample)
 {
+	/* Mostly the follower has, and this thread has samples to see to. */
+	if (sample->time >= tracker->caught_up)
+		heap_tracker__catch_up(tracker);
+
 	switch (event->header.type) {
 	case PERF_RECORD_COMM:
 		heap_execs__began(&tracker->execs, event->comm.pid, sample->time, event->comm.comm);
@@ -322,7 +336,6 @@ static int heap_see_records(void *part, void *records, size_t size)
 	union perf_event *event;
 
 	mutex_lock(&recorder->lock);
-	heap_tracker__catch_up(&recorder->tracker);
 	mem_records__for_each(event, records, size) {
 		struct perf_sample sample;
 

@@ -14,7 +14,7 @@
 #include "util/cpumap.h"
 #include "util/mem/record/heap/rings.h"
 
-#define MIN_LOCKED_RINGS	16
+#define MIN_LOCKED_RINGS	8
 #define BATCH			64
 /* How far the reader goes before it makes room, and looks ahead, in words */
 #define TAIL_STEP		(HEAP_RING_WORDS / 16)

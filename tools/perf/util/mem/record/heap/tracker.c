@@ -427,7 +427,10 @@ static void apply(const struct heap_message *messages, unsigned int nr, void *pr
 
 u64 heap_tracker__catch_up(struct heap_tracker *tracker)
 {
-	return heap_rings__drain(&tracker->rings, apply, tracker);
+	u64 nr = heap_rings__drain(&tracker->rings, apply, tracker);
+
+	tracker->caught_up = tracker->rings.clock.latest.time;
+	return nr;
 }
 
 static u64 write_process(struct heap_writer *writer, struct heap_image *image)

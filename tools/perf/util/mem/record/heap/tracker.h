@@ -34,6 +34,7 @@ struct heap_tracker {
 	u64 resizing[1 << HEAP_RESIZING_BITS];
 	struct lone_free lone_frees[1 << HEAP_LONE_FREE_BITS];
 	u64 last_lone_free;
+	u64 caught_up;			/* to this time */
 	u64 nr_lineages;
 	u64 losses_checked;		/* against the blocks that are in the file */
 	u64 nr_untracked;		/* blocks that there was no room for */
@@ -50,7 +51,7 @@ void heap_tracker__start_file(struct heap_tracker *tracker);
 /* Takes in what the programs have sent. Returns how many messages that was. */
 u64 heap_tracker__catch_up(struct heap_tracker *tracker);
 
-/* These two are for what happened before the latest heap_tracker__catch_up(). */
+/* These two are for what happened before @tracker->caught_up. */
 void heap_tracker__sample(struct heap_tracker *tracker, s32 pid, u64 address, u64 time);
 /* From @time on, @pid is another program or another process. */
 void heap_tracker__pid_replaced(struct heap_tracker *tracker, s32 pid, u64 time);

@@ -6,7 +6,8 @@
 #include "ring.h"
 #include "symbols.h"
 
-#define RINGS_TO_TRY	16
+/* With more, perf record would forget freed blocks before it came to their samples. */
+#define RINGS_TO_TRY	6
 
 struct ring_writer writer;
 static unsigned int nr_locked;

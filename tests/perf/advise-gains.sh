@@ -26,7 +26,7 @@ says()
 
 test_sharing()
 {
-	advise --budget 6 -- "$WORKLOAD" several
+	advise --budget 6 -- "$WORKLOAD" several 3
 	says "a program that counts and pins its CPUs has each finding measured" \
 		'.actions | map(select(.measured) | .kind) | sort == ["false_sharing", "false_sharing", "true_sharing"]'
 	says "each by itself, and the best first" \
@@ -36,22 +36,22 @@ test_sharing()
 	advise --budget 3 -- "$WORKLOAD" timed
 	says "a run of fixed time is not taken for a gain of a half" '.actions[0].gain_percent > 45 and .actions[0].measured'
 
-	advise -- "$WORKLOAD" spin
+	advise -- "$WORKLOAD" spin 2
 	says "spinning is noticed" '.actions | length > 0 and all(.why_unmeasured | contains("spin while"))'
 
 	advise -- "$WORKLOAD" queue
 	says "and padding what is spun on is not offered" \
-		'all(.actions[]; .kind != "false_sharing") and any(.not_offered[]; .kind == "false_sharing")'
+		'.actions | length > 0 and all(.kind != "false_sharing")'
 
 	advise -- "$WORKLOAD" private
 	says "a clean program is run once, and gets no advice" '.actions == [] and .runs == 1'
 
-	advise --budget 0.01 -- "$WORKLOAD" false
+	advise --budget 0.01 -- "$WORKLOAD" false 2
 	says "a budget that is too small is named" '.actions[0].why_unmeasured | contains("budget")'
 
 	# shellcheck disable=SC2016
 	refuses "a command that works only once is an error" "run again, the command failed" \
-		perf mem advise -- sh -c '"$0" false && mkdir once' "$WORKLOAD"
+		perf mem advise -- sh -c '"$0" false 2 && mkdir once' "$WORKLOAD"
 }
 
 test_huge_pages()

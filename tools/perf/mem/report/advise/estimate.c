@@ -242,6 +242,9 @@ static bool estimate_sharing(struct advise *advise, size_t index,
 	/* What a thread has to itself need not be atomic or locked, and so may cost nothing. */
 	if (action->kind == ADVISE_TRUE_SHARING)
 		widen(&gain, gain.percent + SUM(rounds, trial->spent[index].at) / point);
+	/* Far more than the recording gave it is partly that of other data at those lines. */
+	if (gain.percent > 2 * action->time_percent)
+		widen(&gain, action->time_percent);
 	if (action->is_hand_over)
 		widen(&gain, 0);
 	return conclude(action, gain, rounds);

@@ -153,7 +153,7 @@ static const char *headline(const struct advise *advise)
 	}
 	/* Of the rest, a recording often can't tell: most users are not root. */
 	if (advise->gaps[ADVISE_FALSE_SHARING] || advise->gaps[ADVISE_HUGE_PAGES])
-		return "Nothing was found that would pay, but the recording does not show everything.";
+		return "Nothing was found that would pay, but not all could be looked at.";
 	return "Nothing here would pay.";
 }
 

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <linux/bitops.h>
+#include "util/mem/compat.h"
 #include "util/mem/arm-spe-events.h"
 #include "util/debug.h"
 #include "util/event.h"
@@ -26,7 +27,7 @@ static const struct {
 
 u64 mem_sample__user_reg(const struct perf_sample *sample, unsigned int reg)
 {
-	const struct regs_dump *regs = sample->user_regs;
+	const struct regs_dump *regs = perf_sample__regs(sample);
 
 	if (!regs || !regs->regs || regs->abi != PERF_SAMPLE_REGS_ABI_64 ||
 	    !(regs->mask & BIT_ULL(reg)))

@@ -17,6 +17,7 @@
 #include "util/debug.h"
 #include "util/evlist.h"
 #include "util/evsel.h"
+#include "util/mem/compat.h"
 #include "util/mem/format/carrier.h"
 #include "util/mem/record/part.h"
 #include "util/mem/record/proc.h"

@@ -94,3 +94,28 @@ has_loops()
 	symbols=$(perf script -f -G -F ip,sym | awk '{ print $2 }' | sort | uniq -c | awk '$1 >= 5 { print $2 }')
 	equal "$1" "chase_for store_for" "$(grep -E '^(chase|store)_for' <<<"$symbols" | xargs || :)"
 }
+
+# percent_of FUNCTION: its samples' periods, against the time that the workload says it took
+percent_of()
+{
+	perf script -f -F period,ip,sym | awk -v name="$1" '
+		NR == FNR { took[$1] = $2; next }
+		$3 == name { seen += $1 }
+		END { printf "%d\n", 100 * seen / took[name] }' out -
+}
+
+# between NAME LEAST MOST ACTUAL
+between()
+{
+	check "$1" test "$2" -le "$4" -a "$4" -le "$3"
+	echo "# $4"
+}
+
+# keeps_secret: for a recording of the workload "secret"
+keeps_secret()
+{
+	lacks "a secret in the goroutine's register stays out of the file" cae7c25ee7c25e \
+		"$(od -An -v -tx1 perf.data | tr -d ' \n')"
+	equal "but its two values are told apart" 2 \
+		"$(perf script -F ip,sym,uregs | awk '/run_secret/ { print $NF }' | sort -u | wc -l)"
+}

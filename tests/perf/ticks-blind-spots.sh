@@ -9,22 +9,6 @@ if [ "$(</proc/sys/kernel/perf_event_paranoid)" -gt 2 ]; then
 	is_root "recording" || exit 0
 fi
 
-# percent_of FUNCTION: its samples' periods, against the time that the workload says it took
-percent_of()
-{
-	perf script -f -F period,ip,sym | awk -v name="$1" '
-		NR == FNR { took[$1] = $2; next }
-		$3 == name { seen += $1 }
-		END { printf "%d\n", 100 * seen / took[name] }' out -
-}
-
-# between NAME LEAST MOST ACTUAL
-between()
-{
-	check "$1" test "$2" -le "$4" -a "$4" -le "$3"
-	echo "# $4"
-}
-
 ticks ./workload short 1500
 matches "short threads bring bursts" '^Sampled in bursts .* short-lived' "$(<log)"
 between "and get their share of the time" 60 140 "$(percent_of in_short_threads)"
@@ -37,7 +21,7 @@ perf record -e ticks,ticks/stores/ -F 97 -q -N -B -o - ./workload short 600 2>/d
 equal "bursts serve two events, in a stream" "ticks/accesses/: ticks/stores/:" \
 	"$(perf script -F event,ip,sym <perf.data -i - | awk '/in_short/ { print $1 }' | sort -u | xargs)"
 
-ticks ./workload switches 1000 3000
+ticks ./workload switches 3000 3000
 matches "so do many context switches" '^Sampled in bursts .* switches often' "$(<log)"
 matches "breakpoints still serve both processes" '^chase_0 chase_1$' \
 	"$(perf script -F ip,sym | awk '/chase/ { print $2 }' | sort -u | xargs)"
@@ -49,10 +33,7 @@ only "a program that computes keeps its steady timer" '^Sampled [0-9]' 'bursts' 
 matches "the file has the totals" PERFTICK "$(grep -ao PERFTICK perf.data)"
 
 ticks ./workload secret 200
-lacks "a secret in the goroutine's register stays out of the file" cae7c25ee7c25e \
-	"$(od -An -v -tx1 perf.data | tr -d ' \n')"
-equal "but its two values are told apart" 2 \
-	"$(perf script -F ip,sym,uregs | awk '/run_secret/ { print $NF }' | sort -u | wc -l)"
+keeps_secret
 
 # The shell has forked before the recording starts, and only waits.
 started sh -c './workload wary 100000; exit $?'
@@ -66,6 +47,14 @@ ticks ./workload prefetch 300 256
 read -r start end <out
 at_least "a prefetch's stall counts for its address" 20 "$(perf script -F addr,ip,sym |
 	awk -v start="$start" -v end="$end" '$NF == "fetch_ahead" && $1 "" >= start && $1 "" < end' | wc -l)"
+
+# A look at smaps would hold up the program's mmap() for a walk over all those pages.
+started ./workload large 100000 1100
+strace -f -e openat -o calls "${record[@]}" --pid "$job" ./outlast "$job" 2>log
+stopped
+only "a large process is spared smaps" "/$job/maps" "/$job/smaps" "$(<calls)"
+equal "and still has its resident size" $((1100 << 20)) \
+	"$(perf mem pages --json | jq '.mappings[] | select(.top_function == "store_for") | .resident_bytes')"
 
 is_root "frames, and locked memory" || exit 0
 

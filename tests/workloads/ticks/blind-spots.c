@@ -76,31 +76,6 @@ static __attribute__((noipa)) void **name(void **next, long steps)		\
 }
 DEFINE_CHASE(chase_0)
 DEFINE_CHASE(chase_1)
-DEFINE_CHASE(chase_2)
-DEFINE_CHASE(chase_3)
-DEFINE_CHASE(chase_4)
-
-/* Five phases that all need a breakpoint, and most are over before the recorder hears of them. */
-void run_phases(long ms, long cycle_ms)
-{
-	static void **(*const chases[])(void **, long) = {
-		chase_0, chase_1, chase_2, chase_3, chase_4
-	};
-	static const int percents[] = { 40, 15, 15, 15, 15 };
-	long took[ARRAY_SIZE(chases)] = {};
-	void **next = make_chain();
-
-	for (size_t turn = 0; cpu_time() < ms * 1000; turn++) {
-		size_t i = turn % ARRAY_SIZE(chases);
-		long start = cpu_time();
-
-		while (cpu_time() - start < cycle_ms * 10 * percents[i])
-			next = chases[i](next, 50000);
-		took[i] += cpu_time() - start;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(chases); i++)
-		printf("chase_%zu %ld\n", i, took[i] * 1000);
-}
 
 static long wall_time(void)
 {
@@ -151,6 +126,32 @@ void run_arena(long ms, long unused)
 		store_for((long *)arena, 1);
 	}
 	printf("%lx\n", phys_of(arena));
+}
+
+/*
+ * Fills half of a mapping with @megabytes of small pages. Then, for @ms or until the file
+ * "stop" exists, uses it and makes other mappings. Prints the longest that one took.
+ */
+void run_large(long ms, long megabytes)
+{
+	char *table = map(NULL, megabytes << 21, PROT_READ | PROT_WRITE, MAP_NORESERVE);
+	long longest = 0;
+
+	madvise(table, megabytes << 21, MADV_NOHUGEPAGE);
+	for (long i = 0; i < megabytes << 20; i += PAGE)
+		table[i] = 1;
+	printf("%d\n", getpid());
+	fflush(stdout);
+
+	for (long end = wall_time() + ms * 1000; wall_time() < end && access("stop", F_OK);) {
+		long start = wall_time(), took;
+
+		munmap(map(NULL, PAGE, PROT_NONE, 0), PAGE);
+		took = wall_time() - start;
+		longest = took > longest ? took : longest;
+		store_for((long *)table, 1);
+	}
+	printf("stall %ld\n", longest);
 }
 
 static __attribute__((noipa)) void fetch_ahead(const void *addr)

@@ -26,9 +26,9 @@ void run_replaced(long ms, long rounds);
 void run_sizes(long ms, long unused);
 void run_gaps(long ms, long threads);
 void run_short(long ms, long unused);
-void run_phases(long ms, long cycle_ms);
 void run_switches(long ms, long steps);
 void run_arena(long ms, long unused);
+void run_large(long ms, long megabytes);
 void run_prefetch(long ms, long megabytes);
 void run_secret(long ms, long unused);
 

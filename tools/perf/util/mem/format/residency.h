@@ -37,6 +37,7 @@ enum thp_mode {
 #define VMA_ADVISED		BIT(0)	/* MADV_HUGEPAGE */
 #define VMA_DECLINED		BIT(1)	/* MADV_NOHUGEPAGE */
 #define VMA_PROCESS_DECLINED	BIT(2)	/* PR_SET_THP_DISABLE */
+#define VMA_ADVICE_UNKNOWN	BIT(3)	/* the process was too large to ask for the first two */
 
 struct thp_modes {
 	u64 anon, shmem;

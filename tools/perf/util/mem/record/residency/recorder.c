@@ -77,11 +77,12 @@ static u64 interval(const struct residency_recorder *recorder, u64 now)
 static int look_at(struct process *process, u64 time)
 {
 	const struct task *task = &process->task;
+	const struct resident_vmas *latest = &process->history.latest;
 	struct resident_vmas look = {};
-	int err = resident_vmas__probe(&look, task->pid, task->pid, time);
+	int err = resident_vmas__probe(&look, latest, task->pid, task->pid, time);
 
 	if (!err && !look.nr && task->tid != (pid_t)task->pid)
-		err = resident_vmas__probe(&look, task->pid, task->tid, time);
+		err = resident_vmas__probe(&look, latest, task->pid, task->tid, time);
 	if (!err && look.nr)
 		err = resident_history__add(&process->history, &look);
 	resident_vmas__exit(&look);

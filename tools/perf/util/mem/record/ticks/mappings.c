@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The mapping at an address: by PROCMAP_QUERY from Linux 6.11, and from text before. */
+/*
+ * The mapping at an address: by PROCMAP_QUERY from Linux 6.11, and from text before.
+ * That is the cheap "maps", which has no sizes of pages, until some page needs them.
+ */
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -89,7 +92,7 @@ static void read_smaps(struct tick_mappings *m, pid_t tid)
 	u64 started = mem_proc__cpu_time();
 
 	m->nr_smaps = 0;
-	mem_proc__mappings(tid, "smaps", keep, m);
+	mem_proc__mappings(tid, m->needs_sizes ? "smaps" : "maps", keep, m);
 	m->smaps_cost = mem_proc__cpu_time() - started;
 	m->smaps_time = rdclock();
 }
@@ -130,7 +133,7 @@ int tick_mappings__find(struct tick_mappings *mappings, pid_t tid, u64 addr,
 	}
 
 	found = search_smaps(mappings, addr);
-	rest = found && found->resident ? REST : SHORT_REST;
+	rest = found && (found->resident || !mappings->needs_sizes) ? REST : SHORT_REST;
 	if (rdclock() - mappings->smaps_time >= rest * mappings->smaps_cost) {
 		read_smaps(mappings, tid);
 		found = search_smaps(mappings, addr);

@@ -8,6 +8,7 @@
 struct tick_mappings {
 	int maps;		/* /proc/PID/maps */
 	bool old_kernel;	/* it can't be asked about one address */
+	bool needs_sizes;	/* of pages, so smaps is read */
 	struct proc_mapping *smaps;
 	size_t nr_smaps, max_smaps;
 	u64 smaps_time, smaps_cost;

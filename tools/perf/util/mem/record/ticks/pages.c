@@ -42,7 +42,7 @@ bool tick_pages__has_frames(void)
 }
 
 /* Returns 0 where the kernel can't tell. */
-static u64 size_of_page(struct tick_process *process, const struct proc_mapping *mapping, u64 addr)
+static u64 size_of_page(struct tick_process *process, struct proc_mapping *mapping, u64 addr)
 {
 	struct page_region region;
 	struct pm_scan_arg scan = {
@@ -54,11 +54,24 @@ static u64 size_of_page(struct tick_process *process, const struct proc_mapping 
 		.category_mask	= PAGE_IS_PRESENT,
 		.return_mask	= PAGE_IS_HUGE,
 	};
+	struct tick_mappings *mappings = &process->mappings;
+	bool scanned = ioctl(process->pagemap, PAGEMAP_SCAN, &scan) == 1;
 
+	if (scanned && !(region.categories & PAGE_IS_HUGE))
+		return page_size;
+	/* Only a file can be on hugetlbfs, whose pages have other sizes. */
+	if (scanned && !mapping->inode)
+		return huge_page_size();
+
+	if (!mapping->page_size && !mappings->needs_sizes) {
+		mappings->needs_sizes = true;
+		mappings->smaps_cost = 0;
+		tick_mappings__find(mappings, process->tid, addr, mapping, NULL);
+	}
 	if (mapping->page_size != page_size)
 		return mapping->page_size;
-	if (ioctl(process->pagemap, PAGEMAP_SCAN, &scan) == 1)
-		return region.categories & PAGE_IS_HUGE ? huge_page_size() : page_size;
+	if (scanned)
+		return huge_page_size();
 
 	/* Before Linux 6.7, only a mapping with pages of one size gives an answer. */
 	if (!mapping->resident)
@@ -66,6 +79,38 @@ static u64 size_of_page(struct tick_process *process, const struct proc_mapping 
 	if (!mapping->huge)
 		return page_size;
 	return mapping->huge == mapping->resident ? huge_page_size() : 0;
+}
+
+/* How many entries arm64 can join into one page, which takes one place in the TLB. */
+static unsigned int contiguous_entries(void)
+{
+#ifdef __aarch64__
+	return page_size == SZ_16K ? 128 : page_size == SZ_64K ? 32 : 16;
+#else
+	return 1;
+#endif
+}
+
+/* The kernel joins the entries of an aligned block if they map one folio, in order. */
+static bool is_contiguous(int pagemap, int flags, u64 addr)
+{
+	u64 nr = contiguous_entries(), first = round_down(addr / page_size, nr), frame, word;
+
+	if (nr == 1 || !read_word(pagemap, first, &frame))
+		return false;
+	frame &= PAGEMAP_FRAME;
+
+	/* Folios are aligned, so one that has this page as a tail is large enough. */
+	if (frame % nr || !read_word(flags, frame + nr / 2, &word) ||
+	    !(word & BIT_ULL(KPF_COMPOUND_TAIL)))
+		return false;
+
+	for (u64 i = 0; i < nr; i++) {
+		if (!read_word(pagemap, first + i, &word) || !(word & PAGEMAP_PRESENT) ||
+		    (word & PAGEMAP_FRAME) != frame + i)
+			return false;
+	}
+	return true;
 }
 
 /* One fault maps all of a large folio, whatever the size of its page table entries. */
@@ -112,6 +157,9 @@ void tick_access__find_page(struct tick_access *access, struct tick_process *pro
 
 	access->phys_addr = (entry & PAGEMAP_FRAME) * page_size + access->addr % page_size;
 	access->reach = fault_reach(flags, entry, access->page_size);
+	/* Linux joins entries since 6.9, so on one that may be older the size is unknown. */
+	if (access->page_size == page_size && is_contiguous(process->pagemap, flags, access->addr))
+		access->page_size *= process->mappings.old_kernel ? 0 : contiguous_entries();
 	if (will_be_copied(access, &mapping, entry))
 		access->page = TICK_PAGE_CHANGED;
 }

@@ -2,7 +2,11 @@
 /*
  * Loads and stores sampled on any kernel. The kernel gives timer ticks with the
  * user registers, and perf record turns them into samples before it writes them.
- * Documentation/admin-guide/perf-phys/ticks.rst has the method.
+ *
+ * pace.c decides when there are ticks, and round.c takes them in batches. place.c
+ * finds a tick's access from its registers, with a proof from flow.c; where it can't,
+ * waits.c catches the instruction's next execution. pages.c looks up the page, and
+ * check.c takes back what the log of watch.c has put in doubt.
  */
 #ifndef __PERF_MEM_TICKS_H
 #define __PERF_MEM_TICKS_H

@@ -389,8 +389,10 @@ static u64 choose(struct search *s)
 		return 0;
 
 	if (behind.last.insn.flow == MEMSAMPLE_FLOW_NEXT) {
-		if ((is_wanted(s, &behind.last) || is_wanted_prefetch(&behind.last.insn, s->want)) &&
-		    !is_resting(s, behind.last.addr))
+		bool wanted = is_wanted(s, &behind.last) ||
+			      is_wanted_prefetch(&behind.last.insn, s->want);
+
+		if (wanted && !is_resting(s, behind.last.addr))
 			return behind.last.addr;
 		/* Don't charge a gather's time to some other access. */
 		if (is_inexact(behind.last.skip) && behind.last.skip != MEMSAMPLE_SKIP_UNKNOWN) {

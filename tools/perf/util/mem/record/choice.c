@@ -64,7 +64,8 @@ static void list_events(enum mem_source source)
 	} else if (ops->sees && !lacks(source, &named)) {
 		fprintf(stderr, "%-20s: available\n", ops->name);
 		for (int op = MEM_OPERATION_LOAD; op <= MEM_OPERATION_ANY; op++) {
-			scnprintf(event, sizeof(event), "%s/%s/", ops->name, mem_operation__name(op));
+			scnprintf(event, sizeof(event), "%s/%s/", ops->name,
+				  mem_operation__name(op));
 			fprintf(stderr, "%-20s: available\n", event);
 		}
 	}

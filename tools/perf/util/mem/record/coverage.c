@@ -104,7 +104,7 @@ static int coverage_end_file(void *part, bool last)
 	if (!last)
 		return 0;
 
-	for (int cpu = 0; cpu < perf_cpu_map__nr(core->cpus); cpu++) {
+	for (int cpu = 0; cpu < (int)perf_cpu_map__nr(core->cpus); cpu++) {
 		for (int i = 0; i < perf_thread_map__nr(core->threads); i++)
 			coverage->counted += perf_evsel__read(core, cpu, i, &count) ? 0 : count.val;
 	}

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dirent.h>
 #include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-#include <linux/time64.h>
 #include <perf/threadmap.h>
 #include "util/base/set.h"
 #include "util/debug.h"
@@ -17,30 +13,9 @@
 
 struct process {
 	u64 pid;
-	u64 parent;
-	u64 user, kernel;		/* in clock ticks */
-	bool is_root, is_dead;
+	struct proc_stat stat;
+	bool is_root;
 };
-
-static bool read_process(struct process *process)
-{
-	u64 children_user, children_kernel;
-	char text[1024], state;
-	const char *fields;
-
-	/* The name may hold any character. */
-	fields = mem_proc__read(process->pid, "stat", text, sizeof(text)) ? strrchr(text, ')') : NULL;
-	if (!fields ||
-	    sscanf(fields, ") %c %" SCNu64 " %*s %*s %*s %*s %*s %*s %*s %*s %*s %" SCNu64
-		   " %" SCNu64 " %" SCNu64 " %" SCNu64, &state, &process->parent, &process->user,
-		   &process->kernel, &children_user, &children_kernel) != 6)
-		return false;
-
-	process->user += children_user;
-	process->kernel += children_kernel;
-	process->is_dead = state == 'Z';
-	return true;
-}
 
 /* Not every kernel lists a process's children, so this asks each for its parent. */
 static void read_all(struct mem_set *all, struct perf_thread_map *threads)
@@ -53,8 +28,9 @@ static void read_all(struct mem_set *all, struct perf_thread_map *threads)
 	while (proc && (entry = readdir(proc))) {
 		struct process found = { .pid = atoi(entry->d_name) };
 
-		if (!found.pid || (pid_t)found.pid == getpid() || !read_process(&found))
+		if (!found.pid || (pid_t)found.pid == getpid())
 			continue;
+		found.stat = mem_proc__stat(found.pid, /*alone=*/false);
 		process = mem_set__findnew(all, &found);
 		if (!IS_ERR(process))
 			*process = found;
@@ -73,13 +49,12 @@ static bool is_in_family(const struct mem_set *all, const struct process *proces
 {
 	/* Ids that were reused while they were read could make a circle. */
 	for (u32 steps = 0; process && !process->is_root && steps < all->nr; steps++)
-		process = mem_set__find(all, &process->parent);
+		process = mem_set__find(all, &process->stat.parent);
 	return process && process->is_root;
 }
 
 struct mem_cpu_time mem_family__cpu_time(struct perf_thread_map *threads)
 {
-	u64 tick = NSEC_PER_SEC / sysconf(_SC_CLK_TCK);
 	struct mem_cpu_time time = {};
 	struct mem_set all;
 
@@ -88,8 +63,8 @@ struct mem_cpu_time mem_family__cpu_time(struct perf_thread_map *threads)
 		const struct process *process = mem_set__entry(&all, i);
 
 		if (is_in_family(&all, process)) {
-			time.user += process->user * tick;
-			time.kernel += process->kernel * tick;
+			time.user += process->stat.user + process->stat.children_user;
+			time.kernel += process->stat.kernel + process->stat.children_kernel;
 		}
 	}
 	mem_set__exit(&all);
@@ -134,7 +109,7 @@ int evlist__add_family(struct evlist *evlist)
 	for (u32 i = 0; !err && i < all.nr; i++) {
 		const struct process *process = mem_set__entry(&all, i);
 
-		if (!process->is_root && !process->is_dead && is_in_family(&all, process))
+		if (!process->is_root && process->stat.state != 'Z' && is_in_family(&all, process))
 			err = add_process(&tids, process->pid, &added, &refused);
 	}
 

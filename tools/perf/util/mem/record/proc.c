@@ -110,19 +110,28 @@ struct proc_runs mem_proc__runs(pid_t tid)
 	return runs;
 }
 
-u64 mem_proc__user_time(pid_t tid)
+struct proc_stat mem_proc__stat(pid_t tid, bool alone)
 {
-	char file[32], text[512];
+	u64 tick = NSEC_PER_SEC / sysconf(_SC_CLK_TCK);
+	char file[32] = "stat", text[512];
+	struct proc_stat stat;
 	const char *fields;
-	u64 ticks = 0;
 
+	if (alone)
+		scnprintf(file, sizeof(file), "task/%d/stat", tid);
 	/* The name may hold any character. */
-	scnprintf(file, sizeof(file), "task/%d/stat", tid);
 	fields = mem_proc__read(tid, file, text, sizeof(text)) ? strrchr(text, ')') : NULL;
 	if (!fields ||
-	    sscanf(fields, ") %*c %*s %*s %*s %*s %*s %*s %*s %*s %*s %*s %" SCNu64, &ticks) != 1)
-		return 0;
-	return ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+	    sscanf(fields, ") %c %" SCNu64 " %*s %*s %*s %*s %*s %*s %*s %*s %*s %" SCNu64
+		   " %" SCNu64 " %" SCNu64 " %" SCNu64, &stat.state, &stat.parent, &stat.user,
+		   &stat.kernel, &stat.children_user, &stat.children_kernel) != 6)
+		return (struct proc_stat){};
+
+	stat.user *= tick;
+	stat.kernel *= tick;
+	stat.children_user *= tick;
+	stat.children_kernel *= tick;
+	return stat;
 }
 
 u64 mem_proc__cpu_time(void)

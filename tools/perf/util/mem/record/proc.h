@@ -38,8 +38,16 @@ struct proc_runs {
 /* Gives zeros for a thread that has ended. */
 struct proc_runs mem_proc__runs(pid_t tid);
 
-/* A thread's time in user mode, in nanoseconds but to a hundredth of a second; or 0. */
-u64 mem_proc__user_time(pid_t tid);
+/* Times are in nanoseconds, but only to a hundredth of a second. */
+struct proc_stat {
+	u64 parent;
+	u64 user, kernel;
+	u64 children_user, children_kernel;	/* of those that it has waited for */
+	char state;
+};
+
+/* Of the thread @tid alone, or of its whole process. Gives zeros if it has ended. */
+struct proc_stat mem_proc__stat(pid_t tid, bool alone);
 
 /* The calling thread's, in nanoseconds. smaps is so slow that its readers ration it. */
 u64 mem_proc__cpu_time(void);

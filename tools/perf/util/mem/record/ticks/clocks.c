@@ -56,7 +56,7 @@ int tick_clocks__open(struct tick_clocks *clocks, struct evsel *evsel, enum tick
 	attr.enable_on_exec = clock == TICK_CLOCK_STEADY &&
 			      evsel__leader(evsel)->core.attr.enable_on_exec;
 
-	for (int cpu = 0; cpu < perf_cpu_map__nr(core->cpus); cpu++) {
+	for (int cpu = 0; cpu < (int)perf_cpu_map__nr(core->cpus); cpu++) {
 		for (int i = 0; !err && i < perf_thread_map__nr(core->threads); i++) {
 			struct timer timer = { .clock = clock };
 

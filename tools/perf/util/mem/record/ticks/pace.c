@@ -24,6 +24,7 @@
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include "util/debug.h"
+#include "util/mem/record/family.h"
 #include "util/mem/record/proc.h"
 #include "util/mem/record/ticks/pace.h"
 #include "util/mem/record/ticks/ticks.h"
@@ -52,7 +53,7 @@
 /* The recorder's own time, as a share of the target's, and the rates that it may choose. */
 #define SERVER_BUDGET		0.005
 #define SHORT_LIVES_BUDGET	0.02
-#define LOWEST_RATE		64
+#define LOWEST_RATE		80
 #define HIGHEST_RATE		1000
 
 bool tick_pace__init(struct tick_pace *pace, u64 period, bool fixed_rate)
@@ -92,12 +93,14 @@ double tick_pace__slowdown(const struct tick_pace *pace, const struct tick_slowd
 	/* Threads that have no account yet are taken to be like the others, unless short-lived. */
 	double of_all = pace->switching ? slowdown_or(&pace->slowdown, 1, TARGET_GUESS_NS) : 1;
 
+	/* Less means that /proc has lost sight of some processes. */
+	of_all = max(of_all, 1.0);
 	if (pace->state <= TICK_PACE_STEADY)
 		return 1;
 	return own ? slowdown_or(own, of_all, THREAD_GUESS_NS) : of_all;
 }
 
-static void add_to_slowdown(struct tick_slowdown *slowdown, u64 user_time, u64 weight)
+void tick_slowdown__add(struct tick_slowdown *slowdown, u64 user_time, u64 weight)
 {
 	double kept = SLOWDOWN_NS / (SLOWDOWN_NS + user_time);
 
@@ -105,11 +108,22 @@ static void add_to_slowdown(struct tick_slowdown *slowdown, u64 user_time, u64 w
 	slowdown->weight = (slowdown->weight + weight) * kept;
 }
 
-void tick_pace__calibrate(struct tick_pace *pace, struct tick_slowdown *own, u64 user_time,
-			  u64 weight)
+/* Many a server's threads end before they have had two bursts, so ask about all at once. */
+static void calibrate_family(struct tick_pace *pace, u64 now)
 {
-	add_to_slowdown(own, user_time, weight);
-	add_to_slowdown(&pace->slowdown, user_time, weight);
+	u64 cost = mem_proc__cpu_time(), time = mem_family__cpu_time(pace->family).user;
+	u64 since = pace->family_asked ? now - pace->family_asked : 0;
+
+	if (since && time >= pace->family_time)
+		tick_slowdown__add(&pace->slowdown, time - pace->family_time, pace->family_weight);
+	pace->family_time = time;
+	pace->family_weight = 0;
+	pace->family_asked = now;
+
+	/* Soon at first, and then so seldom that it takes a small part of the budget. */
+	cost = mem_proc__cpu_time() - cost;
+	pace->family_due = now + min(2.0 * since + USUAL_SLOT_NS, cost * 5 / SERVER_BUDGET);
+	pace->own_time += cost;
 }
 
 static u64 burst_length(const struct tick_pace *pace)
@@ -120,14 +134,16 @@ static u64 burst_length(const struct tick_pace *pace)
 static u64 slot_length(const struct tick_pace *pace)
 {
 	u64 ticks = burst_length(pace) / pace->burst_period, usual = ticks * pace->period;
+	u64 shortest = ticks * NSEC_PER_SEC / HIGHEST_RATE;
 	u64 longest = ticks * NSEC_PER_SEC / (LOWEST_RATE * tick_pace__slowdown(pace, NULL));
 	double budget = pace->switching ? SERVER_BUDGET : SHORT_LIVES_BUDGET;
 	u64 affordable = pace->cost / (budget * max(pace->busy, 1.0));
 
 	if (pace->fixed_rate)
 		return usual;
+	affordable = max(affordable, pace->switching ? usual : 0);
 	affordable = min(affordable, longest);
-	return max(affordable, pace->switching ? usual : ticks * NSEC_PER_SEC / HIGHEST_RATE);
+	return max(affordable, shortest);
 }
 
 static void plan_slot(struct tick_pace *pace, u64 start)
@@ -201,6 +217,14 @@ u64 tick_pace__end_round(struct tick_pace *pace, const struct tick_signs *signs,
 		return ULLONG_MAX;
 
 	learn(pace, signs, now);
+	pace->family_weight += signs->weight;
+	if (!pace->switching || !enabled) {
+		pace->family_asked = 0;
+	} else if (pace->family && pace->burst_weight && now >= pace->family_due) {
+		calibrate_family(pace, now);
+		now = rdclock();
+	}
+
 	if (!enabled) {
 		pace->state = TICK_PACE_OFF;
 	} else if (!pace->switching && !pace->short_lived) {

@@ -5,9 +5,11 @@
 #include <sys/types.h>
 #include "util/mem/record/ticks/clocks.h"
 
+struct perf_thread_map;
+
 /* What one round has learnt of the target. */
 struct tick_signs {
-	u64 weight;			/* of all its ticks */
+	u64 weight;			/* of all its ticks, before any scaling */
 	unsigned int short_lives;	/* threads that ended with few ticks, or none */
 	u64 switches, run_time;		/* of one thread, since it was last asked */
 };
@@ -22,6 +24,7 @@ struct tick_pace {
 	struct tick_clocks clocks;
 	u64 period, burst_period;	/* the second is 0 if ticks are always steady */
 	bool fixed_rate;		/* by the user */
+	struct perf_thread_map *family;	/* the target, if it has whole processes with children */
 
 	enum { TICK_PACE_OFF, TICK_PACE_STEADY, TICK_PACE_RESTING, TICK_PACE_BURSTING } state;
 	bool unsettled;			/* the steady timer was switched in the last round */
@@ -33,6 +36,8 @@ struct tick_pace {
 	/* Running means, and what follows from them. */
 	double switch_rate, short_lives, weight, cost, busy;
 	struct tick_slowdown slowdown;
+	u64 family_time, family_weight;	/* when that was calibrated, and of the ticks since */
+	u64 family_asked, family_due;
 	bool switching, short_lived;
 	u64 last_round, own_time;
 
@@ -49,9 +54,8 @@ bool tick_pace__begin_round(struct tick_pace *pace, bool enabled);
 u64 tick_pace__weight(const struct tick_pace *pace, u64 period);
 /* How many times too light the ticks of a thread are, which has @own. */
 double tick_pace__slowdown(const struct tick_pace *pace, const struct tick_slowdown *own);
-/* That thread has had ticks of @weight, before this correction, for @user_time. */
-void tick_pace__calibrate(struct tick_pace *pace, struct tick_slowdown *own, u64 user_time,
-			  u64 weight);
+/* There were ticks of @weight, before any scaling, for @user_time. */
+void tick_slowdown__add(struct tick_slowdown *slowdown, u64 user_time, u64 weight);
 /* Switches the timers. Returns when the next round is due at the latest. */
 u64 tick_pace__end_round(struct tick_pace *pace, const struct tick_signs *signs, bool enabled);
 

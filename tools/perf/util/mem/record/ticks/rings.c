@@ -51,7 +51,10 @@ struct tick_rings tick_rings__fit(struct record_opts *opts, bool watch_data)
 {
 	bool stacks = callchain_param.record_mode == CALLCHAIN_DWARF;
 	bool chosen = opts->mmap_pages != UINT_MAX;
-	struct tick_rings rings = { CODE_BYTES / page_size, watch_data ? DATA_BYTES / page_size : 0 };
+	struct tick_rings rings = {
+		.code_pages = CODE_BYTES / page_size,
+		.data_pages = watch_data ? DATA_BYTES / page_size : 0,
+	};
 	u64 allowed = pages_for_each_cpu(), heads = 2 + watch_data;
 
 	if (!chosen)

@@ -287,14 +287,14 @@ static void calibrate(struct mem_ticks *ticks)
 
 	tick_tasks__for_each_thread(&ticks->tasks, entry, bucket) {
 		struct tick_thread *thread = entry->pvalue;
-		u64 user_time = thread->ticked ? mem_proc__user_time(thread->tid) : 0;
+		u64 user_time = thread->ticked ? mem_proc__stat(thread->tid, true).user : 0;
 
 		thread->ticked = false;
 		if (user_time < thread->user_time || !user_time)
 			continue;
 		if (thread->user_time)
-			tick_pace__calibrate(&ticks->pace, &thread->slowdown,
-					     user_time - thread->user_time, thread->weight);
+			tick_slowdown__add(&thread->slowdown, user_time - thread->user_time,
+					   thread->weight);
 		thread->user_time = user_time;
 		thread->weight = 0;
 	}

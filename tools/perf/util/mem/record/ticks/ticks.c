@@ -222,6 +222,9 @@ static int start_pace(struct mem_ticks *ticks)
 	if (err)
 		pr_err("Can't open the timers of ticks: %s\n", strerror(-err));
 
+	if (ticks->events[0].evsel->core.attr.inherit && !ticks->recording->opts->target.tid)
+		pace->family = ticks->events[0].evsel->core.threads;
+
 	/* The timers follow this, which perf record changes as it enables and disables. */
 	leader->disabled = !leader->core.attr.enable_on_exec;
 	pace->state = leader->disabled ? TICK_PACE_OFF : TICK_PACE_STEADY;

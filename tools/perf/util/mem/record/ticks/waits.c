@@ -7,8 +7,7 @@
  * breakpoint would look cheaper than those that don't. A breakpoint that does not
  * fire is taken away, and set again when another tick has the same pick.
  *
- * The heaviest waits go first. The recorder hears of a short phase of a program
- * only when it is over, so its breakpoint has to outlast those of the other phases.
+ * The heaviest waits get a breakpoint first, and keep it longest.
  *
  * Ages count the thread's own ticks, so a thread that doesn't run doesn't age.
  */

@@ -25,7 +25,8 @@ struct tick_waits {
  * learns so, and this returns the ticks that are to be placed anew.
  */
 struct tick_load tick_waits__take_back(struct tick_waits *waits, struct tick_thread *thread,
-				       const struct tick_event *event, const struct tick_pick *pick);
+				       const struct tick_event *event,
+				       const struct tick_pick *pick);
 
 /* Lets @load, of which @tick is the last, wait for @pick. */
 int tick_waits__add(struct tick_waits *waits, struct tick_thread *thread, struct tick_event *event,

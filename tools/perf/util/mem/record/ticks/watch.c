@@ -177,7 +177,8 @@ static int read_ring(struct tick_watch *watch, struct perf_mmap *ring)
 			return -ENOMEM;
 		perf_sample__init(&sample, false);
 		change = &watch->changes[watch->nr];
-		if (!evsel__parse_sample(evsel, event, &sample) && describe(change, event, &sample)) {
+		if (!evsel__parse_sample(evsel, event, &sample) &&
+		    describe(change, event, &sample)) {
 			if (change->kind == TICK_CHANGE_MAPPING && evsel->core.attr.mmap_data)
 				cut_to_growth(watch, change);
 			watch->nr++;

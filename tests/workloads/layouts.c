@@ -154,7 +154,8 @@ struct route {
 #ifdef ADVISED
 	long key, target;
 	char name[56], comment[120];
-	_Alignas(64) long hits;
+
+	long hits __aligned(64);
 #else
 	long key;
 	char name[56];

@@ -185,16 +185,22 @@ static double roaming_cost(const struct study *study)
  */
 static bool misses_cache(const struct study *study)
 {
-	size_t nr = min_t(size_t, study->nr_uses, MAX_PROBES), once = 0, twice = 0, least;
+	size_t nr = min_t(size_t, study->nr_uses, MAX_PROBES);
+	size_t visits = 0, once = 0, twice = 0, least;
 	double roaming = roaming_cost(study);
 	u64 lines[MAX_PROBES];
 
-	for (size_t i = 0; i < nr; i++)
-		lines[i] = study->uses[i * study->nr_uses / nr].kept->sample.vaddr / LAYOUT_LINE;
-	qsort(lines, nr, sizeof(*lines), by_number);
+	/* One long stall may be sampled twice running, which is no second visit. */
+	for (size_t i = 0; i < nr; i++) {
+		u64 line = study->uses[i * study->nr_uses / nr].kept->sample.vaddr / LAYOUT_LINE;
 
-	for (size_t first = 0, past; first < nr; first = past) {
-		for (past = first; past < nr && lines[past] == lines[first];)
+		if (!visits || line != lines[visits - 1])
+			lines[visits++] = line;
+	}
+	qsort(lines, visits, sizeof(*lines), by_number);
+
+	for (size_t first = 0, past; first < visits; first = past) {
+		for (past = first; past < visits && lines[past] == lines[first];)
 			past++;
 		once += past - first == 1;
 		twice += past - first == 2;

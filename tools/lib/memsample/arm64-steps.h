@@ -118,7 +118,8 @@ static struct memsample_step arm64_step(const u8 *code, size_t size, u64 addr)
 		return step__of(STEP_SYSCALL, NO_REG, NO_REG, NO_REG);
 	if ((word & 0x3f20fc00) == 0x38200000)			/* ldadd */
 		return step__of(STEP_COUNT, NO_REG, NO_REG, NO_REG);
-	if (word == 0xd503203f || word == 0xd503205f || word == 0xd5033fdf)	/* yield, wfe, isb */
+	if (word == 0xd503203f || word == 0xd503205f ||		/* yield, wfe */
+	    word == 0xd5033fdf)					/* isb */
 		return step__of(STEP_PAUSE, NO_REG, NO_REG, NO_REG);
 	if ((word & 0x0a000000) == 0x08000000)
 		return transfer(word);

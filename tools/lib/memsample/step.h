@@ -35,7 +35,9 @@ struct memsample_step {
 
 static inline struct memsample_step step__of(enum step_kind kind, u8 to, u8 a, u8 b)
 {
-	return (struct memsample_step){ .kind = kind, .to = to, .a = a, .b = b, .c = NO_REG, .times = 1 };
+	return (struct memsample_step){
+		.kind = kind, .to = to, .a = a, .b = b, .c = NO_REG, .times = 1
+	};
 }
 
 static inline struct memsample_step step__sum(u8 to, u8 a, u8 b, s64 times, s64 constant)

@@ -105,7 +105,8 @@ static const char *name_of(const struct mem_access *access)
 		return NULL;
 	key.code = spot.code->id;
 	key.holder = spot.heap ? spot.heap->id + 1 : 0;
-	if (spot.heap || mem_symbols__variable(&state.symbols, spot.mapping, spot.vaddr, &(u64){ 0 }))
+	if (spot.heap ||
+	    mem_symbols__variable(&state.symbols, spot.mapping, spot.vaddr, &(u64){ 0 }))
 		key.place = spot.vaddr * 2 + spot.exact;
 
 	known = mem_set__findnew(&state.known, &key);

@@ -148,7 +148,8 @@ static const struct site_step *steps_of(struct mem_symbols *symbols,
 		return unknown + 1;
 
 	offset = mem_mapping__offset(call->code, call->ip);
-	kept = mem_set__findnew(&symbols->calls, &(u64){ (u64)call->code->object->id << 40 ^ offset });
+	kept = mem_set__findnew(&symbols->calls,
+				&(u64){ (u64)call->code->object->id << 40 ^ offset });
 	if (IS_ERR(kept))
 		return NULL;
 	kept->data = kept->data ?: new_steps(symbols, call, offset);
@@ -180,9 +181,10 @@ const struct heap_origin *mem_heap__origin(struct mem_symbols *symbols,
 		}
 	}
 
-	for (origin->nr_callers = 0; origin->nr_callers < nr; origin->nr_callers++) {
-		origin->callers[origin->nr_callers] = keep(symbols, callers[origin->nr_callers]->site);
-		if (!origin->callers[origin->nr_callers])
+	origin->nr_callers = nr;
+	for (u32 i = 0; i < nr; i++) {
+		origin->callers[i] = keep(symbols, callers[i]->site);
+		if (!origin->callers[i])
 			return NULL;
 	}
 	origin->site = keep(symbols, (site ?: steps_of(symbols, NULL))->site);

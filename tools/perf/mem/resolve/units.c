@@ -158,7 +158,8 @@ static struct unit *read_unit(struct units *units, struct unit *unit)
 	if (!dwarf_cu_info(unit->die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL))
 		read_children(unit, split.addr ? &split : &unit->die, 0);
 	if (type == DW_UT_skeleton && !split.addr && units->unnamed) {
-		mem_unnamed__add(units->unnamed, MEM_UNNAMED_NO_SPLIT_UNIT, dso__long_name(units->dso));
+		mem_unnamed__add(units->unnamed, MEM_UNNAMED_NO_SPLIT_UNIT,
+				 dso__long_name(units->dso));
 		units->unnamed = NULL;
 	}
 	spans__sort(&unit->functions);
@@ -235,8 +236,10 @@ static struct unit *unit_at(struct units *units, u64 addr)
 bool units__function(struct units *units, u64 addr, Dwarf_Die *function)
 {
 	struct unit *unit = unit_at(units, addr);
-	const struct span *span = unit ? spans__find(&read_unit(units, unit)->functions, addr) : NULL;
+	const struct span *span = NULL;
 
+	if (unit)
+		span = spans__find(&read_unit(units, unit)->functions, addr);
 	return span && addr < span->end && dwarf_die_addr_die(units->dwarf, span->die, function);
 }
 
@@ -254,7 +257,8 @@ static bool allocates(Dwarf_Die function)
 	if (!real_type(&function, &type) || dwarf_tag(&type) != DW_TAG_pointer_type)
 		return false;
 	is_void = !real_type(&type, &target);
-	is_raw = is_void || (dwarf_tag(&target) == DW_TAG_base_type && dwarf_bytesize(&target) == 1);
+	is_raw = is_void ||
+		 (dwarf_tag(&target) == DW_TAG_base_type && dwarf_bytesize(&target) == 1);
 
 	/* The children of an inlined or cloned function are with the original. */
 	for (int i = 0; i < 4 && dwarf_hasattr(&function, DW_AT_abstract_origin); i++)
@@ -432,7 +436,7 @@ static int find_class(Dwarf_Die *parent, const char *name, Dwarf_Die *class, int
 	return found;
 }
 
-/* A compiler describes a class beside its constructor or destructor, so their symbols tell where. */
+/* A compiler describes a class beside its constructor or destructor, which have symbols. */
 void units__define(struct units *units, Dwarf_Die *class)
 {
 	const char *name = dwarf_diename(class), *first = NULL;
@@ -446,12 +450,13 @@ void units__define(struct units *units, Dwarf_Die *class)
 	length = scnprintf(mangled, sizeof(mangled), "%zu%s", strlen(name), name);
 
 	for (int i = dwfl_module_getsymtab(file->mod); --i > 0;) {
-		GElf_Addr addr;
-		const char *symbol = dwfl_module_getsym_info(file->mod, i, &(GElf_Sym){}, &addr, NULL,
-							     NULL, NULL);
-		const char *at = symbol && strstarts(symbol, "_ZN") ? strstr(symbol, mangled) : NULL;
+		const char *symbol, *at;
 		struct unit *unit;
+		GElf_Addr addr;
+		GElf_Sym sym;
 
+		symbol = dwfl_module_getsym_info(file->mod, i, &sym, &addr, NULL, NULL, NULL);
+		at = symbol && strstarts(symbol, "_ZN") ? strstr(symbol, mangled) : NULL;
 		if (!at || (at[length] != 'C' && at[length] != 'D') || !isdigit(at[length + 1]))
 			continue;
 		/* Two namespaces have a class of that name. */

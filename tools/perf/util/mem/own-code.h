@@ -20,9 +20,9 @@ static inline bool own_code__is_go_itself(const char *path)
 {
 	static const char packages[] =
 		" archive bufio bytes cmp compress container context crypto database debug embed"
-		" encoding errors expvar flag fmt go hash html image index internal io iter log maps"
-		" math mime net os path plugin reflect regexp runtime slices sort strconv strings"
-		" sync syscall testing text time unicode unique unsafe vendor weak ";
+		" encoding errors expvar flag fmt go hash html image index internal io iter log"
+		" maps math mime net os path plugin reflect regexp runtime slices sort strconv"
+		" strings sync syscall testing text time unicode unique unsafe vendor weak ";
 	size_t length = strcspn(path, "/");
 	char word[16];
 

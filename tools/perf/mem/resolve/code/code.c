@@ -149,9 +149,11 @@ struct code *codes__find(struct codes *codes, struct mem_mapping *mapping, u64 i
 
 size_t code__read(struct code *code, u64 addr, u8 *bytes, size_t size)
 {
-	ssize_t got = code->is_recorded ? dso__data_read_offset(code->dso, host(code->codes),
-								addr + code->to_file, bytes, size) : 0;
+	ssize_t got = 0;
 
+	if (code->is_recorded)
+		got = dso__data_read_offset(code->dso, host(code->codes), addr + code->to_file,
+					    bytes, size);
 	return got > 0 ? got : 0;
 }
 

@@ -23,7 +23,9 @@ static struct place sum(const struct places *places, struct place a, u8 reg, s64
 
 	if (b.pointer && (a.pointer || times != 1))
 		b.pointer = made_of(a.pointer, b.pointer * times).pointer;
-	return (struct place){ b.pointer ?: a.pointer, a.offset + (u64)b.offset * times + constant };
+	a.pointer = b.pointer ?: a.pointer;
+	a.offset += (u64)b.offset * times + constant;
+	return a;
 }
 
 struct place places__address(const struct places *places, const struct instruction *insn)

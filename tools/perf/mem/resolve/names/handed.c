@@ -69,7 +69,8 @@ static bool is_malloc(struct code *code, u64 function)
 {
 	struct symbol *symbol = code__symbol(code, function, NULL);
 
-	return symbol && (strstr(symbol->name, "alloc@plt") || strstarts(symbol->name, "operator new"));
+	return symbol &&
+	       (strstr(symbol->name, "alloc@plt") || strstarts(symbol->name, "operator new"));
 }
 
 /* False unless all is known of what the function at @search->start hands over. */
@@ -87,7 +88,8 @@ static bool add_calls(struct search *search)
 
 		if (!call->target)
 			continue;
-		if (call->result.way && !call->result.offset && is_malloc(search->code, call->target))
+		if (call->result.way && !call->result.offset &&
+		    is_malloc(search->code, call->target))
 			search->handed.allocated = call->result.way;
 
 		if (call->target == search->function)
@@ -118,7 +120,8 @@ static void list_targets(struct search *search)
 
 	dso__for_each_symbol(code->dso, symbol, node) {
 		u64 addr = symbol->start - code->to_file;
-		bool starts_thread = search->arg == 1 && !strcmp(symbol->name, "pthread_create@plt");
+		bool starts_thread = search->arg == 1 &&
+				     !strcmp(symbol->name, "pthread_create@plt");
 
 		if (starts_thread)
 			search->thread_starter = addr;
@@ -151,8 +154,8 @@ static bool search_callers(struct search *search)
 		search->start = symbol->start - code->to_file;
 		search->is_caller = false;
 		search->mentions = false;
-		code->codes->decoder->scan_targets(bytes, code__read(code, search->start, bytes, size),
-						   found_target, search);
+		size = code__read(code, search->start, bytes, size);
+		code->codes->decoder->scan_targets(bytes, size, found_target, search);
 		free(bytes);
 		if (search->is_caller && !add_calls(search))
 			return false;

@@ -102,7 +102,8 @@ static struct in_lock locate(const struct search *search, const struct value *va
 	struct in_lock at = value->arg ? search->call.args[value->arg - 1] : (struct in_lock){};
 	u64 offset = at.offset + value->arg_offset;
 
-	return offset < at.size ? (struct in_lock){ at.size, at.family, offset } : (struct in_lock){};
+	at.offset = offset;
+	return offset < at.size ? at : (struct in_lock){};
 }
 
 static void add_helper(struct search *search, u64 function, const struct flow_state *state)

@@ -168,7 +168,8 @@ static bool by_instruction(struct query *query)
 	       follow_argument(query, code, function, pointer) ||
 	       (pointer.arg && spot->vaddr && !spot->heap && !query->in_variable &&
 		code__units(code) && (!pointer.type || pointer.type->size > 1) &&
-		follow_handed(query, handed__to(code, function, pointer.arg), pointer.arg_offset)) ||
+		follow_handed(query, handed__to(code, function, pointer.arg),
+			      pointer.arg_offset)) ||
 	       follow(query, &pointer, 0);
 }
 
@@ -310,7 +311,8 @@ static bool by_function(struct query *query)
 		value.type = types__plain(codes->types, extent->lock_type, extent->lock_size, true);
 	else if (function && spot->exact && !extent->on_stack && !strstr(function, "@plt") &&
 		 spot->vaddr - spot->ip >= MEMSAMPLE_INSN_MAX &&
-		 !own_code__matches_none(function, on_bytes) && !mem_names__line(query->names, spot).own)
+		 !own_code__matches_none(function, on_bytes) &&
+		 !mem_names__line(query->names, spot).own)
 		value.type = types__plain(codes->types, "char", 1, false);
 	return value.type && follow(query, &value, extent->lock_offset);
 }

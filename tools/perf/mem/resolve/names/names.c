@@ -61,7 +61,8 @@ static bool find_loop(struct code *code, u64 addr, struct code_range *loop)
 {
 	struct instruction insn;
 
-	for (loop->end = addr; loop->end - addr < MAX_SPIN && code__decode(code, loop->end, &insn);) {
+	loop->end = addr;
+	while (loop->end - addr < MAX_SPIN && code__decode(code, loop->end, &insn)) {
 		loop->start = instruction__is_call(&insn) ? 0 : instruction__target(&insn);
 		loop->end += insn.decoded.length;
 		if (addr - loop->start < MAX_SPIN)

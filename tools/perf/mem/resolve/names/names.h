@@ -2,14 +2,13 @@
 /*
  * What an access touched and who made it, in the terms of the source.
  *
- *   code.c		reads and decodes a binary's instructions;
- *   value.c, flow.c	work out what each register holds, through a function;
+ *   ../code/		decodes a binary, and works out what each register holds;
  *   locks.c		thereby finds the lock in a lock function;
- *   types.c, owner.c	read layouts, and trail.c goes down a type to an offset;
+ *   ../types/		reads layouts, and goes down a type to an offset;
  *   locals.c, pointers.c	give the registers of a flow their types;
  *   chains.c, unwind.c	keep a sample's callers, and callers.c finds the user's;
  *   handed.c		asks all of a function's callers, if a sample has none;
- *   places.c, around.c	tell what else the code does with a pointer;
+ *   around.c		tells what else the code does with a pointer;
  *   member.c, path.c	choose among all that, and write the name.
  *
  * No file is read before a call needs it. Results live as long as the names.

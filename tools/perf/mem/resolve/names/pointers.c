@@ -220,7 +220,8 @@ static void take_result(struct analysis *analysis, u8 reg, struct value value)
 	if (!call->result.type)
 		call->first_result = value;
 	/* A pointer to a member says less than the structure that it is in. */
-	if (call->first_result.type->kind == MEM_TYPE_STRUCT && value.type->kind != MEM_TYPE_STRUCT &&
+	if (call->first_result.type->kind == MEM_TYPE_STRUCT &&
+	    value.type->kind != MEM_TYPE_STRUCT &&
 	    (u64)call->first_result.offset - value.offset < call->first_result.type->size)
 		return;
 	if (!call->result.type || (value.way && !call->result.way) ||

@@ -190,7 +190,8 @@ const char *owner__member_name(struct owners *owners, Dwarf_Die *member, Dwarf_D
 	if (!name || parent->decl.is_own)
 		return name;
 
-	if (is_among(name, counts) || (strstarts(parent->name, "ArcInner<") && strcmp(name, "data")))
+	if (is_among(name, counts) ||
+	    (strstarts(parent->name, "ArcInner<") && strcmp(name, "data")))
 		return reference_count;
 	if (language != MEM_LANGUAGE_RUST && language != MEM_LANGUAGE_GO)
 		return is_public(die, member, name) ? name : NULL;

@@ -119,7 +119,8 @@ static bool in_bit_field(const struct mem_hop *hop)
 	return false;
 }
 
-static bool descend(struct trail *trail, const struct mem_type *type, s64 offset, s64 stride, u32 size)
+static bool descend(struct trail *trail, const struct mem_type *type, s64 offset, s64 stride,
+		    u32 size)
 {
 	struct mem_hop *hop = trail->hops;
 

@@ -21,7 +21,8 @@ static inline const char *hop__name(const struct mem_hop *hop)
  * bytes are accessed; 0 if unknown. False if that may be in more than one member,
  * or is in none.
  */
-bool trail__find(struct trail *trail, const struct mem_type *type, s64 offset, s64 stride, u32 size);
+bool trail__find(struct trail *trail, const struct mem_type *type, s64 offset, s64 stride,
+		 u32 size);
 /* Whether it leads through a @type, at @offset in that. */
 bool trail__passes(const struct trail *trail, const struct mem_type *type, u64 offset);
 /* Whether it ends as @other does from its record on, indexes aside. */

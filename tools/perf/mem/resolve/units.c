@@ -196,17 +196,18 @@ struct units *units__new(struct dso *dso, struct mem_unnamed *unnamed)
 	struct debuginfo *file = mem_debug_file__open(dso, &exists);
 	struct units *units = file ? zalloc(sizeof(*units)) : NULL;
 
-	if (!units) {
-		if (exists)
-			mem_unnamed__add(unnamed, MEM_UNNAMED_UNREADABLE, dso__long_name(dso));
+	if (units) {
+		units->dso = dso;
+		units->unnamed = unnamed;
+		units->file = file;
+		units->dwarf = file->dbg;
+		list_units(units);
+	} else {
 		debuginfo__delete(file);
-		return NULL;
 	}
-	units->dso = dso;
-	units->unnamed = unnamed;
-	units->file = file;
-	units->dwarf = file->dbg;
-	list_units(units);
+	/* libdw passes over a section that it can't decompress. */
+	if (exists && !(units && units->first))
+		mem_unnamed__add(unnamed, MEM_UNNAMED_UNREADABLE, dso__long_name(dso));
 	return units;
 }
 

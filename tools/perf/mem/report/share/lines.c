@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <linux/kernel.h>
 #include "util/base/groups.h"
 #include "mem/report/share/share.h"
@@ -134,7 +135,8 @@ static void read_code(struct share_sample *sample, const struct share *share)
 	sample->in_lock = extent.in_lock;
 	sample->spins = extent.in_spin;
 	sample->writes = sample->access.op == MEM_OP_STORE || extent.in_lock ||
-			 (extent.size && mem_names__also_stores(share->names, &spot));
+			 (extent.size && spot.mapping->prot != PROT_READ &&
+			  mem_names__also_stores(share->names, &spot));
 }
 
 static int name_sample(struct share_sample *sample, struct share *share)

@@ -222,23 +222,32 @@ static inline struct share_walk share_line__samples(const struct share_line *lin
 	return (struct share_walk){ share, line->first, line->first + line->nr };
 }
 
-/* These declare their last argument, with an inner loop that runs once. So don't use break. */
+/* The loops below declare their last argument with one of these, so they don't allow break. */
+#define __with_line(line) \
+	for (struct share_line *__line = &__l.share->lines[__l.at], *(line) = __line; __line; \
+	     __line = NULL)
+
+#define __with_member(member) \
+	for (struct share_member *__member = share__member(__m.share, __m.at), \
+	     *(member) = __member; __member; __member = NULL)
+
+#define __with_sample(sample) \
+	for (struct share_sample *__sample = __s.share->in_order[__s.at], *(sample) = __sample; \
+	     __sample; __sample = NULL)
+
 #define share_finding__for_each_line(finding, in, line) \
 	for (struct share_walk __l = share_finding__lines(finding, in); __l.at != __l.past; \
 	     __l.at = __l.share->lines[__l.at].next) \
-		for (struct share_line *__line = &__l.share->lines[__l.at], *(line) = __line; \
-		     __line; __line = NULL)
+		__with_line(line)
 
 #define share_finding__for_each_member(finding, in, member) \
 	for (struct share_walk __m = share_finding__members(finding, in); __m.at != __m.past; \
 	     __m.at++) \
-		for (struct share_member *__member = share__member(__m.share, __m.at), \
-		     *(member) = __member; __member; __member = NULL)
+		__with_member(member)
 
 #define share_line__for_each_sample(line, in, sample) \
 	for (struct share_walk __s = share_line__samples(line, in); __s.at != __s.past; __s.at++) \
-		for (struct share_sample *__sample = __s.share->in_order[__s.at], \
-		     *(sample) = __sample; __sample; __sample = NULL)
+		__with_sample(sample)
 
 /* An unproven line is a finding by itself. */
 static inline size_t share__nr_proven_findings(const struct share *share)

@@ -7,6 +7,7 @@
 #include "mem/cmd/commands.h"
 #include "mem/cmd/steps.h"
 #include "mem/report/share/print.h"
+#include "mem/report/share/results.h"
 
 /* No error of perf's has this status. */
 #define STATUS_OVER_LIMIT	2

@@ -266,7 +266,7 @@ static int consider_line(void *priv, void **members, u32 nr)
 	return two_pages ? share__add_lines(share, samples, nr, MEM_PROVEN) : 0;
 }
 
-static void count_left_out(struct share *share)
+void share__count_left_out(struct share *share)
 {
 	for (u32 i = 0; i < share->samples.nr; i++) {
 		const struct share_sample *sample = share__sample(share, i);
@@ -311,8 +311,5 @@ int share__find_lines(struct share *share)
 			err = mem_set__visit_by_key(&share->samples, line_key, consider_line,
 						    &finder);
 	}
-	err = err ?: share__fold_blocks(share);
-	if (!err)
-		count_left_out(share);
 	return err;
 }

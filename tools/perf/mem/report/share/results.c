@@ -6,13 +6,25 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "mem/report/share/advice.h"
+#include "mem/report/share/results.h"
 
 /* A recording that can't show so much false sharing, in percent, shows too little. */
 #define NOTABLE		5
 
+/* What share__new() allocates. */
+struct owner {
+	struct share share;
+	struct share_results results;
+};
+
+static struct share_results *results_of(struct share *share)
+{
+	return &((struct owner *)share)->results;
+}
+
 struct share *share__new(struct mem_reader *reader)
 {
-	struct share *share = zalloc(sizeof(*share));
+	struct share *share = zalloc(sizeof(struct owner));
 
 	if (!share)
 		return NULL;
@@ -28,12 +40,12 @@ void share__delete(struct share *share)
 	if (!share)
 		return;
 
-	for (size_t i = 0; i < share->results.nr; i++) {
-		free(share->results.all[i].advice);
-		free(share->results.all[i].where);
-		mem_array__free(share->results.all[i].instructions);
+	for (size_t i = 0; i < results_of(share)->nr; i++) {
+		free(results_of(share)->all[i].advice);
+		free(results_of(share)->all[i].where);
+		mem_array__free(results_of(share)->all[i].instructions);
 	}
-	free(share->results.all);
+	free(results_of(share)->all);
 	share__exit(share);
 	free(share);
 }
@@ -51,7 +63,7 @@ static bool is_in_false_part(const struct share_sample *sample,
 static int add_result(struct share *share, const struct share_finding *finding,
 		      const struct share_advice *advice, bool is_false)
 {
-	struct share_result *result = &share->results.all[share->results.nr++];
+	struct share_result *result = &results_of(share)->all[results_of(share)->nr++];
 	const char *text = is_false ? advice->fix : advice->cure;
 	double cost = is_false ? finding->false_cost : finding->cost - finding->false_cost;
 	struct mem_set codes;
@@ -108,13 +120,13 @@ int share__results(struct share *share, const struct share_results **results)
 
 	if (err)
 		return err;
-	*results = &share->results;
+	*results = results_of(share);
 	if (share->is_timed)
-		share->results.too_little = share__too_little(share, NOTABLE);
+		results_of(share)->too_little = share__too_little(share, NOTABLE);
 	else if (!share->has_writes)
-		share->results.too_little = "No store was sampled.";
-	share->results.all = calloc(2 * share->nr_findings + 1, sizeof(*share->results.all));
-	if (!share->results.all)
+		results_of(share)->too_little = "No store was sampled.";
+	results_of(share)->all = calloc(2 * share->nr_findings + 1, sizeof(struct share_result));
+	if (!results_of(share)->all)
 		return -ENOMEM;
 
 	for (size_t i = 0; i < share__nr_proven_findings(share) && !err; i++) {
@@ -128,6 +140,7 @@ int share__results(struct share *share, const struct share_results **results)
 		if (finding->verdict & SHARE_TRUE)
 			err = err ?: add_result(share, finding, &advice, false);
 	}
-	qsort(share->results.all, share->results.nr, sizeof(*share->results.all), by_time);
+	qsort(results_of(share)->all, results_of(share)->nr, sizeof(struct share_result),
+	      by_time);
 	return err;
 }

@@ -31,7 +31,8 @@ int share__start(struct share *share, struct mem_reader *reader)
 int share__analyse(struct share *share)
 {
 	int err = share__finish(share) ?: mem_stays__identify(&share->stays) ?:
-		  share__find_lines(share) ?: share__find_findings(share) ?: share__judge(share);
+		  share__find_lines(share) ?: share__fold_blocks(share) ?:
+		  share__find_findings(share) ?: share__judge(share);
 
 	if (err)
 		return err;
@@ -45,6 +46,7 @@ int share__analyse(struct share *share)
 		if (f->on_one_cpu && share_verdict__has_false(f->verdict))
 			share->one_cpu_cost += f->cost;
 	}
+	share__count_left_out(share);
 	share__filter_lines(share);
 	return share__find_pairs(share) ?: share__rank(share);
 }

@@ -22,7 +22,6 @@
 #include <linux/log2.h>
 #include <linux/time64.h>
 #include "mem/read/stays.h"
-#include "mem/report/share/results.h"
 #include "mem/structures/structures.h"
 
 /*
@@ -170,8 +169,6 @@ struct share {
 	struct share_pair *pairs;
 	size_t nr_pairs;
 	size_t nr_unpaired;		/* processes past SHARE_MAX_PAIRED */
-
-	struct share_results results;
 };
 
 #define SHARE_MIN_LINE_SIZE	8
@@ -332,6 +329,7 @@ u32 share__nr_workers(const struct share *share);
 
 /* lines.c */
 int share__find_lines(struct share *share);
+void share__count_left_out(struct share *share);
 /* Makes one line for each object that had this memory in turn. */
 int share__add_lines(struct share *share, struct share_sample **samples, u32 nr,
 		     enum mem_doubt doubt);

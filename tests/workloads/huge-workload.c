@@ -10,6 +10,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,8 +28,8 @@
 
 static const char *place, *action = "";
 /* Something in each page of the table. */
-static _Atomic char *pages[NR_PAGES];
-static _Atomic char *hot;
+static atomic_char *pages[NR_PAGES];
+static atomic_char *hot;
 static char variable[SIZE + 2 * MIB];
 
 static int is(const char *word, const char *other)

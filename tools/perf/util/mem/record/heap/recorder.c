@@ -89,7 +89,7 @@ static void *follow(void *priv)
 		mutex_unlock(&recorder->lock);
 
 		/* Where we may, take the CPU that is needed rather than lose messages. */
-		if (behind != (nr >= BEHIND_MESSAGES)) {
+		if (behind ? nr < BEHIND_MESSAGES : nr >= BEHIND_MESSAGES) {
 			behind = !behind;
 			setpriority(PRIO_PROCESS, 0, usual_nice - (behind ? URGENCY : 0));
 		}

@@ -49,7 +49,7 @@ static __always_inline uintptr_t resize(hook_fn next, size_t size, ARGUMENTS)
 /* There is no next if a weak reference was tested before the hook was withdrawn. */
 #define WRAP(id, when, how, size, symbol...)					\
 static struct hook hook_##id __hook = { symbol, when };				\
-__exported typeof(*(hook_fn)0) our_##id asm(symbol);				\
+__exported uintptr_t our_##id(uintptr_t a, uintptr_t b, uintptr_t c) asm(symbol);	\
 uintptr_t our_##id(ARGUMENTS)							\
 {										\
 	if (likely(is_tracing() && hook_##id.next))				\

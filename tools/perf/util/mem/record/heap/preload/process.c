@@ -83,7 +83,7 @@ static int lock_all_but_ours(int flags)
 	struct locking locking = { flags };
 
 	if (!(flags & MCL_CURRENT) || (flags & ~(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT)) ||
-	    system_calls_are_filtered || !for_each_line("/proc/self/maps", lock_mapping, &locking))
+	    system_calls_are_filtered || !read_lines("/proc/self/maps", lock_mapping, &locking))
 		return 1;
 
 	if (locking.err)

@@ -260,7 +260,7 @@ void send__connect(const char *channel, enum heap_outcome outcome)
 		return;
 
 	/* A filter that perf runs under too, such as a container's, allows all that we do. */
-	for_each_line("/proc/self/status", add_seccomp_level, &seccomp);
+	read_lines("/proc/self/status", add_seccomp_level, &seccomp);
 	system_calls_are_filtered |= seccomp != writer.channel->seccomp;
 	get_thread = symbols__next("pthread_self");
 	get_thread_clock = symbols__next("pthread_getcpuclockid");

@@ -31,7 +31,7 @@ void *map_memory(size_t size, int flags, int fd)
 	return address < 0 ? NULL : (void *)address;
 }
 
-bool for_each_line(const char *path, void (*fn)(const char *line, void *priv), void *priv)
+bool read_lines(const char *path, void (*fn)(const char *line, void *priv), void *priv)
 {
 	long fd = SYSTEM_CALL(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC), got;
 	char chunk[1024], line[128];

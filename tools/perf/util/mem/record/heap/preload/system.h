@@ -34,7 +34,7 @@ long system_call(long number, long a, long b, long c, long d, long e, long f);
 /* Returns NULL if it fails. */
 void *map_memory(size_t size, int flags, int fd);
 /* Lines are cut short to 127 characters. Returns false if @path can't be opened. */
-bool for_each_line(const char *path, void (*fn)(const char *line, void *priv), void *priv);
+bool read_lines(const char *path, void (*fn)(const char *line, void *priv), void *priv);
 /* Reads a hexadecimal number, and skips the character after it. */
 uint64_t take_hex(const char **text);
 /* What follows @prefix in @text, or NULL if that starts otherwise. */

@@ -4,7 +4,8 @@
 .PHONY: fuzz fuzz-programs
 
 FUZZ_RANDOM := tests/perf/fuzz/random.c tests/perf/fuzz/random.h
-FUZZED_PARSERS := $(addprefix $(TREE)/tools/perf/util/,mem/format/layout.c mem/format/layout-trailer.c zstd.c \
+FUZZED_PARSERS := $(addprefix $(TREE)/tools/perf/util/,mem/format/layout.c mem/format/layout-trailer.c \
+	util.c zstd.c \
 	$(addprefix arm-spe-decoder/arm-spe-,decoder.c framing.c pkt-decoder.c))
 
 $(BUILD)/tests/mkscript $(BUILD)/tests/mutate: $(BUILD)/tests/%: tests/perf/fuzz/%.c $(FUZZ_RANDOM)

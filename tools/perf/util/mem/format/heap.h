@@ -18,8 +18,6 @@
 #define HEAP_FORMAT_VERSION	1
 #define HEAP_FORMAT_MAX_FRAMES	64
 #define HEAP_NO_STACK		(~0ULL)
-/* Leaves out arm64's tags, and the bits of x86's linear address masking. */
-#define HEAP_ADDRESS_MASK	((1ULL << 56) - 1)
 /* How the name of the preloaded library starts, in the records of its mappings. */
 #define HEAP_LIBRARY_PREFIX	"libperf-heap-"
 

@@ -24,6 +24,7 @@
 #include "util/mem/record/heap/library.h"
 #include "util/mem/record/heap/spe.h"
 #include "util/mem/record/part.h"
+#include "util/mem/sample.h"
 #include "util/mutex.h"
 #include "util/record.h"
 #include "util/sample.h"
@@ -324,8 +325,8 @@ static void see_record(struct heap_tracker *tracker, const union perf_event *eve
 					event->mmap2.filename);
 		break;
 	default:
-		if ((s64)sample->addr > 0)
-			heap_tracker__sample(tracker, sample->pid, sample->addr & HEAP_ADDRESS_MASK,
+		if ((s64)mem_untag(sample->addr, true) > 0)
+			heap_tracker__sample(tracker, sample->pid, mem_untag(sample->addr, true),
 					     sample->time);
 	}
 }

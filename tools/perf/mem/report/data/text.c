@@ -286,6 +286,5 @@ int mem_data__print(struct mem_data *data, const struct mem_view_opts *opts)
 		return mem_view__show(&view, opts);
 	}
 	note_undecided(data, stderr);
-	mem_unnamed__print(&data->reader->symbols.unnamed, stderr);
 	return 0;
 }

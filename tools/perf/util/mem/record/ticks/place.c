@@ -10,9 +10,9 @@
 #include <string.h>
 #include <linux/bits.h>
 #include <linux/kernel.h>
-#include "util/mem/record/ticks/binary.h"
+#include "util/mem/record/ticks/code/binary.h"
 #include "util/mem/record/ticks/counts.h"
-#include "util/mem/record/ticks/flow.h"
+#include "util/mem/record/ticks/code/flow.h"
 #include "util/mem/record/ticks/place.h"
 
 #define PATH_BYTES	96

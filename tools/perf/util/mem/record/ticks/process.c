@@ -7,7 +7,7 @@
 #include <unistd.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
-#include "util/mem/record/ticks/binary.h"
+#include "util/mem/record/ticks/code/binary.h"
 #include "util/mem/record/ticks/counts.h"
 #include "util/mem/record/ticks/process.h"
 

@@ -6,7 +6,7 @@
 #include <linux/time64.h>
 #include "util/mem/record/part.h"
 #include "util/mem/record/ticks/access.h"
-#include "util/mem/record/ticks/pace.h"
+#include "util/mem/record/ticks/timers/pace.h"
 #include "util/mem/record/ticks/tasks.h"
 #include "util/mem/record/ticks/watch.h"
 #include "util/strbuf.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/zalloc.h>
-#include "util/mem/record/ticks/binary.h"
+#include "util/mem/record/ticks/code/binary.h"
 #include "util/mem/record/ticks/tasks.h"
 #include "util/mem/record/ticks/watch.h"
 #include "util/time-utils.h"

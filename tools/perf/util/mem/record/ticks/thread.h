@@ -4,7 +4,7 @@
 
 #include <memsample/memsample.h>
 #include "util/mem/record/ticks/breakpoint.h"
-#include "util/mem/record/ticks/pace.h"
+#include "util/mem/record/ticks/timers/pace.h"
 #include "util/mem/record/ticks/process.h"
 
 /* An event of perf record whose ticks become samples. */

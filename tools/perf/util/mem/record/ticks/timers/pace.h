@@ -3,7 +3,7 @@
 #define __PERF_TICKS_PACE_H
 
 #include <sys/types.h>
-#include "util/mem/record/ticks/clocks.h"
+#include "util/mem/record/ticks/timers/clocks.h"
 
 struct perf_thread_map;
 

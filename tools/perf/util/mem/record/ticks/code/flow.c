@@ -11,8 +11,8 @@
 #include <linux/bitmap.h>
 #include <linux/kernel.h>
 #include <linux/sizes.h>
-#include "util/mem/record/ticks/binary.h"
-#include "util/mem/record/ticks/flow.h"
+#include "util/mem/record/ticks/code/binary.h"
+#include "util/mem/record/ticks/code/flow.h"
 
 #define CHUNK_BYTES	SZ_256K
 /* How far the branches reach that are too common a byte pattern to search for. */

@@ -26,7 +26,7 @@
 #include "util/debug.h"
 #include "util/mem/record/family.h"
 #include "util/mem/record/proc.h"
-#include "util/mem/record/ticks/pace.h"
+#include "util/mem/record/ticks/timers/pace.h"
 #include "util/mem/record/ticks/ticks.h"
 #include "util/time-utils.h"
 

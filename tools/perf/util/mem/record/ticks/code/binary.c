@@ -12,7 +12,7 @@
 #include <unistd.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
-#include "util/mem/record/ticks/binary.h"
+#include "util/mem/record/ticks/code/binary.h"
 
 /* Version 1, and the encodings that every linker uses: all fields have 32 bits. */
 static const u8 table_format[] = { 1, 0x1b, 0x03, 0x3b };

@@ -9,7 +9,7 @@
 #include "util/event.h"
 #include "util/evsel.h"
 #include "util/mem/record/ticks/breakpoint.h"
-#include "util/mem/record/ticks/clocks.h"
+#include "util/mem/record/ticks/timers/clocks.h"
 
 struct timer {
 	u64 id;

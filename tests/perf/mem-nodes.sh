@@ -64,7 +64,8 @@ test_report()
 	shows "the browser opens a node" Enter "6 remote from worker" nodes
 
 	equal "--pid filters" "6 true" "$(json "\"\(.nodes[0].samples) \($adds_up)\"" nodes --pid 200)"
-	equal "-C filters, before the subcommand too" 4 "$(json '.nodes[0].samples' -C 2 nodes)"
+	equal "-C filters, before the subcommand too" 4 \
+		"$(perf mem -C 2 nodes --json 2>errors | jq '.nodes[0].samples')"
 	equal "-t filters" 6 "$(json '[.nodes[].samples] | add' nodes -t store)"
 	refuses "a full disk fails" "No space left" to_full_disk perf mem nodes --json
 }

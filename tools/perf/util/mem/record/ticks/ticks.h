@@ -11,8 +11,8 @@
 #ifndef __PERF_MEM_TICKS_H
 #define __PERF_MEM_TICKS_H
 
-/* Ticks any closer would leave the program little time. */
-#define MEM_TICKS_MIN_PERIOD_NS	100000
+#include "util/mem/record/ticks/timers/pace.h"
+
 /* A prime, so that it is out of step with the scheduler and with the program's own timers. */
 #define MEM_TICKS_DEFAULT_FREQ	251
 

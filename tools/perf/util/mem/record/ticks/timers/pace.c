@@ -27,7 +27,6 @@
 #include "util/mem/record/family.h"
 #include "util/mem/record/proc.h"
 #include "util/mem/record/ticks/timers/pace.h"
-#include "util/mem/record/ticks/ticks.h"
 #include "util/time-utils.h"
 
 /* Bursts are of use only if their timer is this many times as fast. */

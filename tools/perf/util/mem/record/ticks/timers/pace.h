@@ -5,6 +5,9 @@
 #include <sys/types.h>
 #include "util/mem/record/ticks/timers/clocks.h"
 
+/* Ticks any closer would leave the program little time. */
+#define MEM_TICKS_MIN_PERIOD_NS	100000
+
 struct perf_thread_map;
 
 /* What one round has learnt of the target. */

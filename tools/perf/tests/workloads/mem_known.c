@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <api/fs/fs.h>
 #include <internal/lib.h>
@@ -23,9 +24,9 @@
 
 static struct known_memory known;
 
-static u64 *word_at(u64 offset)
+static u64 *word_at(char *memory, u64 offset)
 {
-	return (u64 *)(uintptr_t)(known.start + known_word(offset));
+	return (u64 *)(memory + known_word(offset));
 }
 
 static u64 paddr_of(int pagemap, u64 addr)
@@ -67,14 +68,14 @@ static u64 thread_time(void)
 }
 
 /* Each address depends on the load before it, so that most loads wait for memory. */
-static void walk_for_a_second(void)
+static void walk_for_a_second(char *memory)
 {
 	u64 state = 1, start = thread_time();
 
 	/* Where the set-up was slow, as in an emulator, most of the time is still spent here. */
 	while (thread_time() < start + max_t(u64, NSEC_PER_SEC, 4 * start)) {
 		for (int i = 0; i < 100000; i++) {
-			u64 *word = word_at((state >> 32) % KNOWN_SIZE);
+			u64 *word = word_at(memory, (state >> 32) % KNOWN_SIZE);
 
 			state = state * 6364136223846793005ULL + 1 + READ_ONCE(*word);
 			WRITE_ONCE(*word, 0);
@@ -82,18 +83,19 @@ static void walk_for_a_second(void)
 	}
 }
 
-static void *work(void *unused __maybe_unused)
+static void *work(void *memory)
 {
 	int pagemap = open("/proc/self/pagemap", O_RDONLY);
+	struct rusage usage;
 
 	for (int i = 0; i < KNOWN_PIECES; i++) {
-		WRITE_ONCE(*word_at(i * SZ_4K), 0);
+		WRITE_ONCE(*word_at(memory, i * SZ_4K), 0);
 		known.paddr[i] = paddr_of(pagemap, known.start + i * SZ_4K);
 	}
 	known.page_size[0] = page_size;
 	known.page_size[1] = huge_page_size();
 
-	walk_for_a_second();
+	walk_for_a_second(memory);
 
 	for (int i = 0; i < KNOWN_PIECES; i++) {
 		if (known.paddr[i] != paddr_of(pagemap, known.start + i * SZ_4K))
@@ -104,6 +106,8 @@ static void *work(void *unused __maybe_unused)
 	close(pagemap);
 	known.tid = syscall(SYS_gettid);
 	known.cpu_ns = thread_time();
+	getrusage(RUSAGE_THREAD, &usage);
+	known.faults = usage.ru_minflt + usage.ru_majflt;
 	return NULL;
 }
 
@@ -129,7 +133,7 @@ static int mem_known(int argc, const char **argv)
 	 * An event that isn't inherited keeps the two threads from swapping theirs.
 	 */
 	sys_perf_event_open(&own_event, 0, -1, -1, 0);
-	if (pthread_create(&thread, NULL, work, NULL) || pthread_join(thread, NULL))
+	if (pthread_create(&thread, NULL, work, memory) || pthread_join(thread, NULL))
 		return 1;
 	return writen(file, &known, sizeof(known)) < 0 || close(file);
 }

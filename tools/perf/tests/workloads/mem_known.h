@@ -12,7 +12,7 @@
 
 struct known_memory {
 	u64 start;
-	u64 cpu_ns;
+	u64 cpu_ns, faults;
 	u32 tid;
 	/* Each is 0 where the kernel does not tell, or where it changed during the run. */
 	u64 page_size[2];

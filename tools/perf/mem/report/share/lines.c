@@ -134,6 +134,9 @@ static void read_code(struct share_sample *sample, const struct share *share)
 
 	sample->in_lock = extent.in_lock;
 	sample->spins = extent.in_spin;
+	/* A page fault is a first touch, which says too little of how the line is used. */
+	if (sample->access.op == MEM_OP_UNKNOWN)
+		return;
 	sample->writes = sample->access.op == MEM_OP_STORE || extent.in_lock ||
 			 (extent.size && spot.mapping->prot != PROT_READ &&
 			  mem_names__also_stores(share->names, &spot));
@@ -155,7 +158,7 @@ static int name_sample(struct share_sample *sample, struct share *share)
 		sample->past = sample->first + 1;
 		widen(sample, share, sample->access.vaddr - place.start, place.size);
 		sample->in_lock |= place.field->name->is_lock;
-		sample->writes |= sample->in_lock;
+		sample->writes |= sample->in_lock && sample->access.op != MEM_OP_UNKNOWN;
 	}
 	return 0;
 }

@@ -40,8 +40,10 @@ test_sharing()
 	says "spinning is noticed" '.actions | length > 0 and all(.why_unmeasured | contains("spin while"))'
 
 	advise -- "$WORKLOAD" queue
-	says "and padding what is spun on is not offered" \
-		'.actions | length > 0 and all(.kind != "false_sharing")'
+	# True sharing is offered too only if enough ticks fell on the waits.
+	says "and padding what is spun on is found, but not offered" \
+		'any(.actions[], .not_offered[]; .where | contains("packets")) and
+		 all(.actions[]; .kind != "false_sharing")'
 
 	advise -- "$WORKLOAD" private
 	says "a clean program is run once, and gets no advice" '.actions == [] and .runs == 1'

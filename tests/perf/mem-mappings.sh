@@ -61,6 +61,19 @@ test_neighbours()
 	done
 }
 
+test_coarse_clock()
+{
+	"$mkdata" perf.data <<-EOF
+		mmap /inherited pid=1 start=0x10000 time=1000
+		mmap /own pid=2 start=0x20000 time=2000
+		fork pid=2 ppid=1 time=2000
+		sample pid=2 addr=0x10000 time=3000
+		sample pid=2 addr=0x20000 time=3001
+	EOF
+	equal "a child keeps a mapping that has the time of its fork" "/inherited /own" \
+		"$(rows .mapping | xargs)"
+}
+
 test_forks()
 {
 	awk 'BEGIN {
@@ -163,6 +176,7 @@ test_older_memory()
 
 test_overlaps
 test_neighbours
+test_coarse_clock
 test_forks
 test_remapped
 test_labels

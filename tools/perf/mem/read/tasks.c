@@ -158,21 +158,42 @@ static int process_comm(struct mem_tasks *tasks, const struct perf_record_comm *
 	return 0;
 }
 
+/* With a coarse clock, a child's first mappings can have its FORK's time, and come before it. */
+static int keep_early_mappings(struct mem_process *child, struct mem_range_node *early)
+{
+	for (const struct mem_range *range = mem_ranges__from(early, 0); range;
+	     range = mem_ranges__from(early, range->end)) {
+		const struct mem_mapping *mapping = range->mapping;
+
+		if (mapping->time != child->start)
+			continue;
+		if (mem_ranges__assign(&child->ranges, range->start, range->end, range->mapping))
+			return -ENOMEM;
+		child->has_anon |= mapping->process->has_anon;
+		child->has_shared |= mapping->process->has_shared;
+	}
+	return 0;
+}
+
 static struct mem_process *fork_process(struct mem_tasks *tasks, struct mem_process *parent,
 					s32 pid, u64 clock)
 {
+	struct mem_process *old = holder_of(&tasks->pids, pid);
+	struct mem_range_node *early = old && !old->start ? mem_ranges__get(old->ranges) : NULL;
 	struct mem_process *child = new_process(tasks, pid, clock);
 
-	if (!child)
-		return NULL;
-
-	parent->nr_forks++;
-	child->parent = parent;
-	child->program = parent->program;
-	memcpy(child->comm, parent->comm, MEM_COMM_LEN);
-	child->ranges = mem_ranges__get(parent->ranges);
-	child->has_anon = parent->has_anon;
-	child->has_shared = parent->has_shared;
+	if (child) {
+		parent->nr_forks++;
+		child->parent = parent;
+		child->program = parent->program;
+		memcpy(child->comm, parent->comm, MEM_COMM_LEN);
+		child->ranges = mem_ranges__get(parent->ranges);
+		child->has_anon = parent->has_anon;
+		child->has_shared = parent->has_shared;
+	}
+	if (child && keep_early_mappings(child, early))
+		child = NULL;
+	mem_ranges__put(early);
 	return child;
 }
 

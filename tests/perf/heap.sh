@@ -46,6 +46,10 @@ equal "and is another object each time" "101 101" "$(count_objects $big)"
 follows "stacks that differ only far from malloc() are told apart" -- "$C" siblings
 follows "C++ without optimization" -- "$BUILD/tests/heap-workload-O0"
 follows "C++ in a plugin of a C program, with a failing new" -- "$C" plugin
+cp "$C" replaced
+record_heap -- ./replaced family
+cp "$BUILD/tests/heap-workload-O0" replaced
+only "a binary that was overwritten gives no line" 'replaced' '\.cc?:[0-9]' "$(site_names 2>/dev/null)"
 follows "behind a shell" -- sh -c "$C family; exec $C reuse"
 
 record_heap -- "$CXX"

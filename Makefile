@@ -10,7 +10,7 @@ ARCHS ?= $(or $(ARCH),x86_64 arm64)
 ARCHS := $(ARCHS)
 ARCH ?= $(HOST_ARCH)
 # CI sets this. A new compiler's warning must not stop a user's build.
-WERROR ?= 1
+WERROR ?= 0
 WARNINGS := -Wall $(if $(filter-out 0,$(WERROR)),-Werror)
 
 override BUILD := $(abspath $(BUILD))

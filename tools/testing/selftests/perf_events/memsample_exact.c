@@ -6,6 +6,7 @@
  * usage: memsample_exact [PERIOD]
  */
 #define _GNU_SOURCE
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -32,25 +33,37 @@
 #define ITERATIONS	200000
 /* A form that has given too little after so many ticks never will. */
 #define MAX_TICKS	20000
+#define STATS		"/sys/bus/event_source/devices/memsample/stats/"
 #define SPLIT_STRIDE	0x1000
 
 static char *areas[NR_AREAS];
 static struct sampler sampler;
 static __u64 period = DEFAULT_PERIOD;
 static long total_samples, total_wrong;
+static int ticks_fd, kernel_ticks_fd;
 
 static long counter(const char *name)
 {
 	char path[128];
 
-	snprintf(path, sizeof(path), "/sys/bus/event_source/devices/memsample/stats/%s", name);
+	snprintf(path, sizeof(path), STATS "%s", name);
 	return read_number(path);
+}
+
+/* One system call: a tick that lands just after one gives no sample, and lowers a yield. */
+static long reread(int fd)
+{
+	char digits[24] = "";
+
+	if (pread(fd, digits, sizeof(digits) - 1, 0) <= 0)
+		ksft_exit_fail_perror("reading a counter");
+	return atol(digits);
 }
 
 /* A tick in the kernel is not in the loop. */
 static long user_ticks(void)
 {
-	return counter("ticks") - counter("kernel_mode");
+	return reread(ticks_fd) - reread(kernel_ticks_fd);
 }
 
 /* Trying is surest: arm64 can run instructions that its kernel does not advertise. */
@@ -345,6 +358,8 @@ int main(int argc, char **argv)
 	ksft_print_header();
 	if (pmu_type("memsample") < 0 || geteuid())
 		ksft_exit_skip("needs CONFIG_PERF_MEMSAMPLE and root\n");
+	ticks_fd = open(STATS "ticks", O_RDONLY);
+	kernel_ticks_fd = open(STATS "kernel_mode", O_RDONLY);
 	ksft_set_plan(__stop_forms - __start_forms + 5);
 
 	for (struct form *form = __start_forms; form < __stop_forms; form++)

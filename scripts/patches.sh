@@ -163,7 +163,7 @@ left_out()
 {
 	local patch
 
-	for patch in $(sed -n 's/^present //p' "$REPORT"); do
+	sed -n 's/^present //p' "$REPORT" | while read -r patch; do
 		[ -n "$(patch_adds "$patch")" ] || echo "$patch"
 	done
 }

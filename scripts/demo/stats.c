@@ -34,7 +34,7 @@ static void *answer(void *listener)
 
 int main(void)
 {
-	struct stats *stats = aligned_alloc(_Alignof(struct stats), sizeof(*stats));
+	struct stats *stats = aligned_alloc(__alignof__(struct stats), sizeof(*stats));
 	pthread_t receiver, sender;
 
 	if (!stats)

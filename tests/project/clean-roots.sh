@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2016 # apt and the inner shells expand their own variables
 # usage: [RELEASES="bookworm trixie"] [TARGETS="try test"] tests/project/clean-roots.sh
 #
 # What a new user does: the tarball, and then the README's commands, as an ordinary
@@ -9,7 +10,6 @@
 # shellcheck source=tests/lib/tap.sh
 . "$(dirname "$0")/../lib/tap.sh"
 
-# shellcheck disable=SC2016 # apt's own variable
 mirror_of()
 {
 	apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' "Label: $1" | sed -n 1p
@@ -18,7 +18,6 @@ mirror_of()
 # as_user COMMAND: the mounts are private, and end with the command.
 as_user()
 {
-	# shellcheck disable=SC2016 # the inner shell expands these
 	unshare --mount sh -ec 'mount --rbind "$1" "$1"; cd "$1"
 		mount -t proc proc proc; mount --rbind /sys sys; mount --rbind /dev dev
 		mount --bind "$2" home/user/.cache

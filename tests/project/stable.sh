@@ -19,7 +19,8 @@ write_source()
 	local name
 
 	for name in twin target; do
-		printf '%s\n' "int $name(void)" { $'\t'{first,second,third,faulty,fourth,fifth,sixth}'();' } ''
+		printf '%s\n' "int $name(void)" '{' \
+			$'\t'{first,second,third,faulty,fourth,fifth,sixth}'();' '}' ''
 	done >"$1"
 }
 

@@ -150,9 +150,6 @@ static bool fuzz_spe(void)
 	return decoded == ARRAY_SIZE(records);
 }
 
-/* Pieces without a header, which are then simply the stream */
-DEFINE_NO_ZSTD_HEADER(no_header)
-
 /* What "perf record -z" makes of one ring buffer must unpack whole, in any pieces. */
 static bool fuzz_zstd(void)
 {
@@ -166,7 +163,7 @@ static bool fuzz_zstd(void)
 		ring[i] = below(alphabet);
 	zstd_init(&zstd, 1);
 	packed_size = zstd_compress_stream_to_records(&zstd, packed, sizeof(packed), ring, size,
-						      UINT16_MAX, no_header);
+						      UINT16_MAX, zstd_no_header);
 	for (ssize_t at = 0; at < packed_size; at += piece) {
 		piece = 1 + below(packed_size - at);
 		done += zstd_decompress_stream(&zstd, packed + at, piece, unpacked + done,

@@ -9,9 +9,9 @@
 #include <time.h>
 
 #ifdef __clang__
-#define KEEP	__attribute__((__noinline__, __used__))
+#define KEEP	__attribute((noinline, used))
 #else
-#define KEEP	__attribute__((__noipa__, __used__))
+#define KEEP	__attribute((noipa, used))
 #endif
 
 struct slot {
@@ -195,7 +195,7 @@ KEEP void by_global_array(long i)
 
 KEEP void by_member_array(struct table *t, long i)
 {
-	t->buckets[i]++;			/* -O2 = struct table.buckets, struct table.buckets[] */
+	t->buckets[i]++;	/* -O2 = struct table.buckets, struct table.buckets[] */
 }
 
 KEEP void by_flexible_before(struct table *t, long i)

@@ -25,6 +25,7 @@ static __attribute__((noipa)) void name(long *word, long us)			\
 			__atomic_fetch_add(word, 1, __ATOMIC_RELAXED);		\
 	}									\
 }
+
 DEFINE_STORES(in_short_threads)
 DEFINE_STORES(in_a_long_thread)
 
@@ -67,15 +68,19 @@ static void **make_chain(void)
 }
 
 /* Each load overwrites its own address, so every sample takes a breakpoint. */
-#define DEFINE_CHASE(name)							\
-static __attribute__((noipa)) void **name(void **next, long steps)		\
-{										\
-	while (steps--)								\
-		next = *next;							\
-	return next;								\
+static __attribute__((noipa)) void **chase_0(void **next, long steps)
+{
+	while (steps--)
+		next = *next;
+	return next;
 }
-DEFINE_CHASE(chase_0)
-DEFINE_CHASE(chase_1)
+
+static __attribute__((noipa)) void **chase_1(void **next, long steps)
+{
+	while (steps--)
+		next = *next;
+	return next;
+}
 
 static long wall_time(void)
 {

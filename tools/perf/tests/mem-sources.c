@@ -139,9 +139,10 @@ static int read_recording(struct trial *trial)
 /* With @workload unset, this only finds out whether the machine has the source. */
 static int record(struct trial *trial, const struct source *source, bool workload)
 {
-	char perf[PATH_MAX];
-	const char *argv[] = {
-		perf_exe(perf, sizeof(perf)), "mem", "record", "-e", source->name, "-o", trial->data,
+	char path[PATH_MAX];
+	const char *perf = perf_exe(path, sizeof(path));
+	const char **argv = (const char *[]){
+		perf, "mem", "record", "-e", source->name, "-o", trial->data,
 		"--no-buildid", "--no-bpf-event", "--data-page-size",
 		geteuid() ? "--data" : "--phys-data", source->has_no_count ? "--data" : "--stat",
 		"--", perf, workload ? "test" : "version", workload ? "-w" : NULL, "mem_known",
@@ -223,7 +224,8 @@ static void print_heading(void)
 	printf("\nperf %s on Linux %s, %s %s\n", perf_version_string, host.release, host.machine,
 	       env.cpuid ?: "");
 	printf("Samples are right/wrong/unknown. Periods are their sum, of the event's count.\n");
-	printf("%-10s %14s %14s %14s %8s\n", "Source", "Address", "Physical", "Page size", "Periods");
+	printf("%-10s %14s %14s %14s %8s\n",
+	       "Source", "Address", "Physical", "Page size", "Periods");
 	free(env.cpuid);
 }
 

@@ -41,9 +41,9 @@ bool units__variable(struct units *units, u64 addr, u64 *start, Dwarf_Die *varia
 /* If @class is a declaration in @units, moves it to the definition, which C++ has only once. */
 void units__define(struct units *units, Dwarf_Die *class);
 #else
-#define units__new(dso, unnamed)		NULL
-#define units__delete(units)			((void)(units))
-#define units__scopes(units, addr, scopes, max)	((void)(units), (void)(addr), 0)
+#define units__new(...)			NULL
+#define units__delete(units)		((void)(units))
+#define units__scopes(units, addr, ...)	((void)(units), (void)(addr), 0)
 #endif
 
 #endif /* __PERF_MEM_UNITS_H */

@@ -19,7 +19,7 @@ struct entry {
 struct known_place {
 	struct place_key {
 		u64 ip;
-		u64 offset;		/* in a block, or the address in a variable or its alignment */
+		u64 offset;	/* in a block, or the address in a variable or its alignment */
 		u64 block_size;
 		u32 code, chain;
 		u32 holder;		/* the block's stack, or else the mapping */

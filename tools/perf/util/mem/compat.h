@@ -40,7 +40,7 @@
 #if __has_include("util/sample.c")
 #define perf_sample__regs(sample)		((sample)->user_regs)
 #else
-#define perf_sample__regs(sample)		((sample)->user_regs.abi ? &(sample)->user_regs : NULL)
+#define perf_sample__regs(sample)		((struct regs_dump *)&(sample)->user_regs)
 #define perf_sample__init(sample, all)		((void)(all), *(sample) = (struct perf_sample){})
 #define perf_sample__exit(sample)		((void)(sample))
 #endif
@@ -55,11 +55,11 @@ static int fn##_op(const struct perf_tool *tool, union perf_event *event __maybe
 	return fn(tool, sample, sample->evsel, machine);				\
 }
 
-/* Makes a callback for zstd_compress_stream_to_records() that adds nothing. */
-#define DEFINE_NO_ZSTD_HEADER(fn)							\
-static ssize_t fn(void *record, size_t room, size_t increment)				\
-{											\
-	return 0;									\
+/* A callback for zstd_compress_stream_to_records() that adds nothing. */
+static inline ssize_t zstd_no_header(void *record __maybe_unused, size_t room __maybe_unused,
+				     size_t increment __maybe_unused)
+{
+	return 0;
 }
 
 #define hist_entry_iter__evsel(iter)		((iter)->sample->evsel)
@@ -99,10 +99,9 @@ static int fn##_op(const struct perf_tool *tool, union perf_event *event __maybe
 	return fn(tool, sample, evsel, machine);					\
 }
 
-#define DEFINE_NO_ZSTD_HEADER(fn)							\
-static size_t fn(void *record, size_t increment)					\
-{											\
-	return increment;								\
+static inline size_t zstd_no_header(void *record __maybe_unused, size_t increment)
+{
+	return increment;
 }
 
 #define hist_entry_iter__evsel(iter)		((iter)->evsel)

@@ -18,19 +18,24 @@ static inline bool own_code__matches_none(const char *text, const char * const *
 /* @path starts with that of a Go package: "sync/mutex.go", or "net/http.Server". */
 static inline bool own_code__is_go_itself(const char *path)
 {
-	static const char packages[] =
-		" archive bufio bytes cmp compress container context crypto database debug embed"
-		" encoding errors expvar flag fmt go hash html image index internal io iter log"
-		" maps math mime net os path plugin reflect regexp runtime slices sort strconv"
-		" strings sync syscall testing text time unicode unique unsafe vendor weak ";
+	static const char * const packages[] = {
+		"archive", "bufio", "bytes", "cmp", "compress", "container", "context", "crypto",
+		"database", "debug", "embed", "encoding", "errors", "expvar", "flag", "fmt", "go",
+		"hash", "html", "image", "index", "internal", "io", "iter", "log", "maps", "math",
+		"mime", "net", "os", "path", "plugin", "reflect", "regexp", "runtime", "slices",
+		"sort", "strconv", "strings", "sync", "syscall", "testing", "text", "time",
+		"unicode", "unique", "unsafe", "vendor", "weak", NULL
+	};
 	size_t length = strcspn(path, "/");
-	char word[16];
 
 	/* A domain has a dot before the first slash. */
 	if (!path[length] || memchr(path, '[', length))
 		length = strcspn(path, ".");
-	return snprintf(word, sizeof(word), " %.*s ", (int)length, path) < (int)sizeof(word) &&
-	       strstr(packages, word);
+	for (const char * const *package = packages; *package; package++) {
+		if (strlen(*package) == length && !strncmp(path, *package, length))
+			return true;
+	}
+	return false;
 }
 
 /* @path is a source file's, from debug information. */

@@ -11,7 +11,7 @@
 #include "mem/resolve/symbols.h"
 #include "mem/resolve/types/owner.h"
 
-const char reference_count[] = "(reference count)";
+const char * const reference_count = "(reference count)";
 
 /* From the least to the most the user's. */
 enum owner {

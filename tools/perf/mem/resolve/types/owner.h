@@ -13,7 +13,7 @@ struct owners {
 };
 
 /* The name of the member that counts the owners of a shared_ptr or an Arc. */
-extern const char reference_count[];
+extern const char * const reference_count;
 
 void owner__init(struct owners *owners, struct mem_symbols *symbols);
 enum mem_language owner__language(Dwarf_Die *die);

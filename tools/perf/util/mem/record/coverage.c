@@ -28,7 +28,7 @@ struct coverage {
 	struct mem_cpu_time before, after;
 	bool has_all_time;		/* of whole processes, as /proc has */
 	u64 counted;
-	struct mutex lock;
+	struct mutex lock;		/* for @sampled, which each reading thread adds to */
 	u64 sampled;
 };
 

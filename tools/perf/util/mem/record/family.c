@@ -125,7 +125,8 @@ int evlist__add_family(struct evlist *evlist)
 			added, added == 1 ? "" : "es");
 	}
 	if (refused)
-		pr_warning("%d of the target's processes can't be recorded by this user.\n", refused);
+		pr_warning("%d of the target's processes can't be recorded by this user.\n",
+			   refused);
 	mem_set__exit(&all);
 	strbuf_release(&tids);
 	return err;

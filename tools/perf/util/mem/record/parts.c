@@ -25,17 +25,17 @@ static const struct mem_part_ops * const all_parts[MEM_MAX_PARTS] = {
 	&mem_part_residency,
 };
 
-#define for_each_part(parts, part) \
-	for (struct mem_part *part = (parts)->active; part < (parts)->active + (parts)->nr; part++)
-
 /* Stops at the first part that fails, and gives its result. */
 #define call_each(parts, callback, ...)							\
 ({											\
+	struct mem_parts *__parts = (parts);						\
 	int __err = 0;									\
 											\
-	for_each_part(parts, __part) {							\
-		if (!__err && __part->ops->callback)					\
-			__err = __part->ops->callback(__part->state, ##__VA_ARGS__);	\
+	for (int __i = 0; !__err && __i < __parts->nr; __i++) {				\
+		struct mem_part *__part = &__parts->active[__i];			\
+		__auto_type __call = (*__part->ops).callback;				\
+											\
+		__err = __call ? __call(__part->state, ##__VA_ARGS__) : 0;		\
 	}										\
 	__err;										\
 })
@@ -128,7 +128,9 @@ int mem_parts__timeout(struct mem_parts *parts)
 	/* Unsigned, the -1 that stands for no timeout is the longest. */
 	unsigned int shortest = -1;
 
-	for_each_part(parts, part) {
+	for (int i = 0; i < parts->nr; i++) {
+		const struct mem_part *part = &parts->active[i];
+
 		if (part->ops->timeout)
 			shortest = min_t(unsigned int, shortest, part->ops->timeout(part->state));
 	}
@@ -142,8 +144,8 @@ int mem_parts__end_file(struct mem_parts *parts, bool last)
 
 void mem_parts__destroy(struct mem_parts *parts)
 {
-	for_each_part(parts, part)
-		part->ops->destroy(part->state);
+	for (int i = 0; i < parts->nr; i++)
+		parts->active[i].ops->destroy(parts->active[i].state);
 	parts->nr = 0;
 	strbuf_release(&taken);
 }

@@ -31,7 +31,7 @@ static bool may_exceed(rlim_t limit)
 	return area != MAP_FAILED && !munmap(area, size);
 }
 
-static u64 pages_for_each_cpu(void)
+static u64 pages_per_cpu(void)
 {
 	struct rlimit limit;
 	int kb = 0;
@@ -55,7 +55,7 @@ struct tick_rings tick_rings__fit(struct record_opts *opts, bool watch_data)
 		.code_pages = CODE_BYTES / page_size,
 		.data_pages = watch_data ? DATA_BYTES / page_size : 0,
 	};
-	u64 allowed = pages_for_each_cpu(), heads = 2 + watch_data;
+	u64 allowed = pages_per_cpu(), heads = 2 + watch_data;
 
 	if (!chosen)
 		opts->mmap_pages = (stacks ? STACK_SAMPLE_BYTES : SAMPLE_BYTES) / page_size;

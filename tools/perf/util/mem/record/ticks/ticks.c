@@ -309,7 +309,7 @@ static int ticks_drain(void *part, bool last)
 
 	/* perf record asks again right after a write, when a round would find next to nothing. */
 	if (out->len && !last &&
-	    (!ticks->pace.burst_period || enabled == (ticks->pace.state != TICK_PACE_OFF))) {
+	    (!ticks->pace.burst_period || enabled == tick_pace__is_on(&ticks->pace))) {
 		out->len = 0;
 		return 0;
 	}

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <linux/bits.h>
 #include <linux/types.h>
 
 struct evlist;
@@ -11,7 +12,7 @@ struct perf_event_attr;
 struct record_opts;
 
 #define TICK_KNOWN_BITS		8
-#define TICK_KNOWN_MAPPINGS	(1 << TICK_KNOWN_BITS)
+#define TICK_KNOWN_MAPPINGS	BIT(TICK_KNOWN_BITS)
 
 /* Something happened that may make an earlier look at a process wrong. */
 struct tick_change {

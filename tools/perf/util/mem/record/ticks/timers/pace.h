@@ -48,6 +48,11 @@ struct tick_pace {
 	struct { u64 slots, bursts; } spent[2];
 };
 
+static inline bool tick_pace__is_on(const struct tick_pace *pace)
+{
+	return pace->state != TICK_PACE_OFF;
+}
+
 /* Returns whether there can be bursts at this @period. If so, open @pace->clocks. */
 bool tick_pace__init(struct tick_pace *pace, u64 period, bool fixed_rate);
 

@@ -123,7 +123,8 @@ static enum mem_unnamed_cause open_file(struct mem_symbols *symbols, struct mem_
 		dso__set_nsinfo(dso, nsinfo__new(mapping->process->pid));
 
 	cause = mem_builds__identify(&symbols->builds, mapping->object, dso, &if_missing);
-	binary->map = cause ? NULL : map__new2(mapping->start, dso);
+	binary->map = cause || dsos__add(&symbols->dsos, dso) ? NULL :
+		      map__new2(mapping->start, dso);
 	if (binary->map) {
 		map__set_end(binary->map, mapping->end);
 		map__set_pgoff(binary->map, mapping->pgoff);
@@ -251,6 +252,7 @@ static struct symbol *generated_symbol(struct mem_symbols *symbols, const struct
 void mem_symbols__init(struct mem_symbols *symbols, struct perf_session *session)
 {
 	*symbols = (struct mem_symbols){ .session = session, .builds.session = session };
+	dsos__init(&symbols->dsos);
 	mem_set__init(&symbols->sites, sizeof(struct mem_kept), sizeof(u64));
 	mem_set__init(&symbols->calls, sizeof(struct mem_kept), sizeof(u64));
 	mem_set__init(&symbols->units, sizeof(struct mem_kept), sizeof(u64));
@@ -286,6 +288,7 @@ void mem_symbols__exit(struct mem_symbols *symbols)
 		map__put(binary->map);
 		free(binary);
 	}
+	dsos__exit(&symbols->dsos);
 	map__put(symbols->kernel_map);
 	strlist__delete(symbols->texts);
 }

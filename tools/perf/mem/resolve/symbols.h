@@ -4,6 +4,7 @@
 #define __PERF_MEM_SYMBOLS_H
 
 #include "util/base/set.h"
+#include "util/dsos.h"
 #include "mem/model/access.h"
 #include "mem/resolve/builds.h"
 
@@ -22,6 +23,7 @@ void mem_kept__exit(struct mem_set *set);
 struct mem_symbols {
 	struct perf_session *session;
 	struct mem_binary *binaries;	/* a list of all that were loaded */
+	struct dsos dsos;		/* perf reads only files that are in such a list */
 	struct mem_set sites, calls;	/* of allocations, as struct mem_kept */
 	struct mem_set units, jit_maps, languages;
 	struct strlist *texts;

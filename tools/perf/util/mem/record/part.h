@@ -64,8 +64,8 @@ struct mem_part_ops {
 extern const struct mem_part_ops mem_part_children, mem_part_ticks, mem_part_jobs,
 				 mem_part_coverage, mem_part_heap, mem_part_residency;
 
-#define mem_records__for_each(event, records, size)					\
-	for (void *__at = (void *)(records), *__end = __at + (size);			\
+#define mem_records__for_each(event, records, bytes)					\
+	for (void *__at = (void *)(records), *__end = __at + (bytes);			\
 	     __at < __end && ((event) = __at); __at += ((union perf_event *)__at)->header.size)
 
 #endif /* __PERF_MEM_PART_H */

@@ -144,11 +144,11 @@ static void reap(void)
 		errx(1, "a child ended with status %#x", status);
 }
 
-/* With one turn each, the line would only be handed on. */
+/* With fewer turns, a sample of the start-up on another CPU could make this a hand-off. */
 static void count(int me, struct page *page)
 {
-	take_turn(me, me ? consume : produce, page);
-	take_turn(me, me ? consume : produce, page);
+	for (int turn = 0; turn < 4; turn++)
+		take_turn(me, me ? consume : produce, page);
 }
 
 static int sized(int fd)

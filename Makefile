@@ -23,7 +23,7 @@ endif
 
 # Kbuild and perf give these names other meanings.
 MAKEOVERRIDES :=
-unexport ARCH ARCHS CONFIG DESTDIR PREFIX
+unexport ARCH ARCHS CONFIG DESTDIR NEEDS PREFIX
 MAKEFLAGS += --no-print-directory
 SHELL := /bin/bash
 .SHELLFLAGS := -eo pipefail -c

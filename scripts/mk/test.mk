@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # The test tiers. tests/suites names the targets that each suite needs.
 
-.PHONY: check test test-full test-all test-programs guest arm64-guest arm64-stock-guest
+.PHONY: needs check test test-full test-all test-programs guest arm64-guest arm64-stock-guest
 
 # $(call run_tiers,tiers)
 define run_tiers
-	+@needs=$$(scripts/run-tests --needs $(1) "$(SUITE)"); $(MAKE) -s tree $$needs
+	+@needs=$$(scripts/run-tests --needs $(1) "$(SUITE)"); $(MAKE) needs NEEDS="$$(xargs <<<"$$needs")"
 	@rm -rf $(BUILD)/results
 	@scripts/run-tests $(1) "$(SUITE)"
 endef
@@ -21,6 +21,9 @@ test-full: ## also test arm64, lint, stress and run the slow suites [SUITE=glob]
 
 test-all: ## also the suites that need an unpatched kernel or 7.3's perf [SUITE=glob]
 	$(call run_tiers,all)
+
+needs: tree $(NEEDS)
+	@:
 
 test-programs: tree demo-programs share-programs ticks-programs
 comma := ,

@@ -69,7 +69,7 @@ odd_text=$'/tmp/a,"b" <i>&amp;\n\x01\xef\xbf\xbd\xc3\xa9'
 # json FILTER SUBCOMMAND [OPTION...]
 json()
 {
-	perf mem "$2" --json "${@:3}" 2>errors | jq -cr "$1"
+	perf mem "$2" --json "${@:3}" 2>errors | jq -cr "$PLAIN_NUMBERS $1"
 }
 
 # csv QUERY SUBCOMMAND [OPTION...]: SQLite reads the CSV as the table t.

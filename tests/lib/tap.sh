@@ -103,6 +103,10 @@ refuses()
 	fi
 }
 
+# To begin a jq program with: since 1.7, jq prints 20.00 as it read it, unless it has computed.
+# shellcheck disable=SC2034 # it is for the suites
+PLAIN_NUMBERS='walk(if type == "number" then . + 0 else . end) |'
+
 # Some tests know a difference between our two bases.
 perf_is_6_12()
 {

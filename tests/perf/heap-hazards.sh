@@ -21,9 +21,10 @@ compile()
 }
 
 # Any C library
-record_heap -- printenv LD_PRELOAD
+# shellcheck disable=SC2016 # the path may be good only in the program
+record_heap -- sh -c 'cat "$LD_PRELOAD"'
 only "the library needs no other, and no version of any symbol" ' malloc$' 'NEEDED|VERNEED|RELR' \
-	"$(readelf -W --dynamic --dyn-syms "$(<truth)")"
+	"$(readelf -W --dynamic --dyn-syms truth)"
 follows "musl" -- "$MUSL" threads
 follows "musl, as a child that forks" -- sh -c "$MUSL children; :"
 
@@ -41,7 +42,7 @@ equal "a plugin keeps its own operators" $'new\ndelete' "$(<truth)"
 
 compile sized.so 'void *__libc_malloc(long); void __libc_free(void *);
 	void *malloc(long size) { return __libc_malloc(size); }
-	void free_sized(void *block) { ((void (*)(void *))dlsym(-1L, "__libc_free"))(block); }' \
+	void free_sized(void *block) { ((void (*)(void *))dlsym((void *)-1, "__libc_free"))(block); }' \
 	-shared -fPIC -include dlfcn.h
 LD_PRELOAD=$PWD/sized.so follows "free_sized() ends a block" -- "$C" own_functions
 
@@ -91,7 +92,8 @@ compile own-malloc 'void *malloc(unsigned long size) { return 0; } int main(void
 steps_aside "a program with its own malloc()" "own-malloc: malloc() is built into the program" ./own-malloc
 compile prefixed 'void *je_malloc(long size) { return 0; } int main(void) {}'
 steps_aside "one with jemalloc under a prefix" "prefixed: jemalloc is built into the program" ./prefixed
-compile stripped 'int main(void) { return !"<jemalloc>: Error in munmap()"[getpid() < 0]; }' -s
+compile stripped 'int getpid(void);
+	int main(void) { return !"<jemalloc>: Error in munmap()"[getpid() < 0]; }' -s
 steps_aside "also if it is stripped" "stripped: jemalloc is built into the program" ./stripped
 
 # Where the library is, for an ordinary user with a copy of perf and nothing beside it

@@ -38,16 +38,23 @@ memsample()
 		events/stores=store=1 events/accesses=load=1,store=1
 }
 
+# dry_run WORD...: what "perf WORD..." says, but for the physical addresses that only root gets
+dry_run()
+{
+	{ perf "$@" --dry-run; echo "status $?"; } 2>&1 |
+		awk -v user="$(id -u)" '!user || !/^Recording no physical addresses/'
+}
+
 # chooses NAME REGEX WORD...: the one line that "perf WORD..." prints
 chooses()
 {
-	matches "$1" "^Sampling $2 status 0\$" "$({ perf "${@:3}" --dry-run; echo "status $?"; } 2>&1 | paste -sd' ')"
+	matches "$1" "^Sampling $2 status 0\$" "$(dry_run "${@:3}" | paste -sd' ')"
 }
 
 # silent NAME WORD...: "perf WORD..." succeeds without a word
 silent()
 {
-	equal "$1" "status 0" "$(perf "${@:2}" --dry-run 2>&1; echo "status $?")"
+	equal "$1" "status 0" "$(dry_run "${@:2}")"
 }
 
 all_choose()

@@ -22,7 +22,7 @@ record()
 
 json()
 {
-	perf mem share --json "${@:2}" 2>errors </dev/null | jq -cr "$1"
+	perf mem share --json "${@:2}" 2>errors </dev/null | jq -cr "$PLAIN_NUMBERS $1"
 }
 
 # accesses TIMES ACCESS...: each is a tid, "r", "w" or "m" for HITM, an offset, and perhaps more keys.

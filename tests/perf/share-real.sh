@@ -8,7 +8,7 @@ exec </dev/null
 
 json()
 {
-	perf mem share --json "${@:2}" 2>errors | jq -cr "$1"
+	perf mem share --json "${@:2}" 2>errors | jq -cr "$PLAIN_NUMBERS $1"
 }
 
 test_contention()

@@ -17,7 +17,7 @@ record()
 
 json()
 {
-	perf mem share --json "${@:2}" 2>errors </dev/null | jq -cr "$1"
+	perf mem share --json "${@:2}" 2>errors </dev/null | jq -cr "$PLAIN_NUMBERS $1"
 }
 
 # finds NAME EXPECTED [OPTION...] <SCRIPT

@@ -45,7 +45,8 @@ done
 "${record[@]}" -q -o - -z "${loops[@]}" | cat >pipe.data
 equal "a pipe names the source too" '["ticks"]' "$(perf mem pages --json -i - <pipe.data | jq -c '.sources | keys')"
 perf record -q -N -B -o perf.data -e ticks/loads/,minor-faults/period=1/ "${loops[@]}"
-equal "ticks and another event" "minor-faults/period=1/: ticks/loads/:" "$(column event | sort -u | xargs)"
+equal "ticks and another event" "minor-faults/period=1/: ticks/loads/:" \
+	"$(column event | sed 's|1/u:|1/:|' | sort -u | xargs)"
 
 for chains in fp dwarf; do
 	ticks --call-graph $chains "${loops[@]}"

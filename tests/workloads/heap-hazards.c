@@ -116,7 +116,10 @@ static void install_filter(void)
 {
 	static const int calls[] = {
 		SYS_shmget, SYS_shmat, SYS_shmctl, SYS_memfd_create, SYS_getppid, SYS_getcpu,
-		SYS_rt_sigprocmask, SYS_mremap,
+		SYS_mremap,
+#if !__GLIBC_PREREQ(2, 41)	/* whose fork() blocks signals */
+		SYS_rt_sigprocmask,
+#endif
 	};
 	struct sock_filter rules[ARRAY_SIZE(calls) + 3] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),

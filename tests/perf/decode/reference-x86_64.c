@@ -13,7 +13,7 @@ enum { RCX = 1, RSP = 4, RBP };
 
 static const char prefixes[] =
 	"lock rep repz repnz data16 addr32 cs ds es ss fs gs rex* notrack bnd xacquire xrelease {*";
-static const char no_access[] = "lea nop prefetchit* bnd* ud0 ud1";
+static const char no_access[] = "lea nop prefetchit* prefetchrst2 bnd* ud0 ud1";
 static const char inexact[] =
 	"prefetch* clflush* clwb cldemote xsave* xrstor* maskmov* vmaskmov* vpmaskmov*\n"
 	"enter* retf* iret* xlat ins outs movdir64b enqcmd*\n"

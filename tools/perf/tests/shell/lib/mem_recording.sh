@@ -29,10 +29,10 @@ report()
 	perf mem "$@" -i "$folder/perf.data"
 }
 
-# column NAME <CSV: its values, for a column before any that is quoted
+# column NAME <CSV: its values, for a column that is never quoted
 column()
 {
-	tr -d '\r' | awk -F, -v name="$1" '
+	tr -d '\r' | sed 's/"[^"]*"//g' | awk -F, -v name="$1" '
 		NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) wanted = i; next }
 		wanted { print $wanted }'
 }

@@ -154,6 +154,11 @@ test_unprivileged()
 		setpriv --reuid=65534 --regid=65534 --clear-groups ./perf "${FAULTS[@]}"
 	umask 022
 	equal "$name" "$expected" "$(json "$shapes" pages -f)"
+
+	rm -f perf.data
+	setpriv --reuid=65534 --regid=65534 --clear-groups \
+		./perf mem record -e ticks -q -N -B -o perf.data -- ./pages-workload update 32 1 >/dev/null
+	equal "also from ticks" true "$(json 'any(.mappings[]; .resident_bytes > 0)' pages -f)"
 }
 
 # advice_for OPTION... -- COMMAND...

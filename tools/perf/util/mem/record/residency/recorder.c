@@ -19,6 +19,7 @@
 #include "util/evsel.h"
 #include "util/mem/compat.h"
 #include "util/mem/format/carrier.h"
+#include "util/mem/format/ticks.h"
 #include "util/mem/record/part.h"
 #include "util/mem/record/proc.h"
 #include "util/mem/record/residency/history.h"
@@ -153,6 +154,19 @@ static void *keep_looking(void *priv)
 	return NULL;
 }
 
+/* Until the recording starts, ticks show the kernel's fields here, and not those that they add. */
+static bool has_page_sizes(struct evlist *evlist)
+{
+	struct evsel *evsel;
+
+	evlist__for_each_entry(evlist, evsel) {
+		if ((evsel->core.attr.sample_type & PERF_SAMPLE_DATA_PAGE_SIZE) ||
+		    tick_attr__is_ticks(&evsel->core.attr))
+			return true;
+	}
+	return false;
+}
+
 static int residency_create(void **part, struct mem_recording *recording)
 {
 	const struct record_opts *opts = recording->opts;
@@ -160,7 +174,7 @@ static int residency_create(void **part, struct mem_recording *recording)
 
 	if (recording->no_smaps || opts->overwrite ||
 	    !(opts->sample_phys_addr || opts->sample_data_page_size ||
-	      (__evlist__combined_sample_type(recording->evlist) & PERF_SAMPLE_DATA_PAGE_SIZE)))
+	      has_page_sizes(recording->evlist)))
 		return 0;
 
 	recorder = zalloc(sizeof(*recorder));

@@ -99,6 +99,8 @@ test_commands()
 
 	MS=20000 "$BUILD/tests/huge-workload" heap >/dev/null &
 	pid=$!
+	# Filling the table can take the whole recording, where the host has to find the memory first.
+	while (($(awk '/^RssAnon/ { print $2 }' "/proc/$pid/status") < 32 * 1024)); do sleep 0.05; done
 	# shellcheck disable=SC2016 # it ends once the program has run for another 0.3 s
 	equal "--pid runs nothing, and measures nothing" '[0,"huge_pages",false]' \
 		"$(json '[.runs, .actions[0].kind, .actions[0].measured]' advise --pid $pid -- bash -c '

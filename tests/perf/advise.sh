@@ -99,13 +99,12 @@ test_commands()
 
 	MS=20000 "$BUILD/tests/huge-workload" heap >/dev/null &
 	pid=$!
-	# Filling the table can take the whole recording, where the host has to find the memory first.
-	while (($(awk '/^RssAnon/ { print $2 }' "/proc/$pid/status") < 32 * 1024)); do sleep 0.05; done
-	# shellcheck disable=SC2016 # it ends once the program has run for another 0.3 s
+	# With few samples, a few pages that are sampled twice can make the table look small.
+	# shellcheck disable=SC2016 # it ends once the program has run for another 2.5 s
 	equal "--pid runs nothing, and measures nothing" '[0,"huge_pages",false]' \
 		"$(json '[.runs, .actions[0].kind, .actions[0].measured]' advise --pid $pid -- bash -c '
 			used() { cut -d" " -f14 "/proc/$0/stat"; }
-			for ((end = $(used) + 30; $(used) < end;)); do sleep 0.1; done' $pid)"
+			for ((end = $(used) + 250; $(used) < end;)); do sleep 0.1; done' $pid)"
 	matches "a budget ends the recording" '^0$' "$(json .runs advise --pid $pid --budget 0.5)"
 	check "and the program goes on" kill $pid
 }

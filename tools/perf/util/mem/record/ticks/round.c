@@ -24,8 +24,6 @@
 /* The recorder has fallen behind, and so far that the kernel may well have moved pages. */
 #define BEHIND_NS	(3 * TICK_MAX_ROUND_NS)
 #define LATE_NS		NSEC_PER_SEC
-/* A few switches in less time than this say little about their rate. */
-#define MIN_RUN_NS	(10 * NSEC_PER_MSEC)
 
 static struct tick_access *add_access(struct mem_ticks *ticks, struct tick_event *event,
 				      const struct perf_event_header *record)
@@ -312,7 +310,7 @@ static void read_signs(struct mem_ticks *ticks)
 		return;
 
 	runs = mem_proc__runs(thread->tid);
-	if (runs.time < thread->runs.time + MIN_RUN_NS)
+	if (runs.time <= thread->runs.time)
 		return;
 	ticks->signs.run_time = runs.time - thread->runs.time;
 	ticks->signs.switches = runs.switches - thread->runs.switches;

@@ -193,9 +193,9 @@ static void learn(struct tick_pace *pace, const struct tick_signs *signs, u64 no
 	double kept = OF_LATE_NS / (OF_LATE_NS + (now - pace->last_round)), lives, unseen;
 
 	pace->last_round = now;
-	if (signs->run_time)
-		pace->switch_rate += ((double)signs->switches * NSEC_PER_SEC / signs->run_time -
-				      pace->switch_rate) / 4;
+	/* Weighed by its length, so that a moment beside a lively neighbour changes little. */
+	pace->switch_rate = (pace->switch_rate * OF_LATE_NS + signs->switches * NSEC_PER_SEC) /
+			    (OF_LATE_NS + signs->run_time);
 	pace->switching = pace->switch_rate * (1 + pace->switching) > MANY_SWITCHES;
 
 	pace->weight = pace->weight * kept + signs->weight;

@@ -76,7 +76,7 @@ for name in dontneed copies zero alternate; do
 done
 
 for level in 0 2; do
-	language "C -O$level" gcc -O$level -pthread "$sources/counters.c"
+	language "C -O$level" gcc -O$level -D_GNU_SOURCE -pthread "$sources/counters.c"
 	language "C++ -O$level" g++ -O$level -pthread "$sources/counters.cc"
 	language "Rust -O$level" rustc -C opt-level=$level "$sources/counters.rs"
 done

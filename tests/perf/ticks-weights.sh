@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The periods of samples from ticks say where the CPU time went.
+# The periods of samples from ticks say where the CPU time went. A neighbour that often
+# takes the CPU from the workload would bring bursts, whose samples are too few for these bounds.
 
 # shellcheck source=tests/lib/ticks.sh
 . "$(dirname "$0")/../lib/ticks.sh"
@@ -27,6 +28,7 @@ compare()
 weighs()
 {
 	read -r covered off < <(compare)
+	sed -n 's/^Sampled\|^ /# &/p' log
 	at_least "$1: the periods cover 85% of the time" 85 "$covered"
 	check "$1: and no more than all of it" test "$covered" -le 103
 	check "$1: 55/20/15/10 within 5 points" test "$off" -le 5
@@ -39,14 +41,32 @@ at_least "200 samples for each CPU-second" 400 "$(column ip | wc -l)"
 ticks ./workload split 6100 16
 weighs "16 threads"
 
-# The recorder is stopped three quarters of the time, for ten of its rounds at once.
-rm perf.data
-"${record[@]}" ./workload split 4000 2 >out 2>log &
-recorder=$!
-while [ ! -s out ] && kill -STOP $recorder; do
+# in_background ARGUMENT...: records, and returns once the workload runs
+in_background()
+{
+	rm -f perf.data out
+	"${record[@]}" ./workload "$@" >out 2>log &
+	recorder=$!
+	until grep -qs "(workload) . $recorder " /proc/[0-9]*/stat || ! kill -0 $recorder; do
+		sleep 0.01
+	done
+}
+
+# The recorder is stopped for ten of its rounds at once, and for over half of the time.
+in_background split 4000 2
+for _ in {1..6}; do
+	kill -STOP $recorder
 	sleep 0.2
 	kill -CONT $recorder
-	sleep 0.07
+	sleep 0.05
 done
 wait $recorder
 weighs "a recorder that falls behind"
+
+in_background split 1000 1
+kill -STOP $recorder
+until [ -s out ]; do sleep 0.05; done
+sleep 0.2
+kill -CONT $recorder
+wait $recorder
+at_least "what a thread left behind at its end is counted as lost" 200 "$(count exited)"

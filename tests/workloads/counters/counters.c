@@ -2,9 +2,9 @@
 /*
  * usage: counters atomic|plain GAP [FILE INDEX]
  *
- * Two threads each add to a counter, GAP longs apart. With FILE, this process is
- * only number INDEX of the two, and the counters are in that file. The versions
- * in C++ and Rust do the same.
+ * Two threads, each on its own CPU, add to counters GAP longs apart. With FILE, this
+ * process is only number INDEX of the two, and the counters are in that file. The
+ * versions in C++ and Rust do the same.
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -13,6 +13,7 @@
 #include <string.h>
 #include <time.h>
 #include <sys/mman.h>
+#include "../keep-to-cpu.h"
 
 #define CPU_NS	120000000
 
@@ -27,10 +28,9 @@ static long cpu_ns(void)
 	return now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-static void *count(void *arg)
+static void count(long *counter, int index)
 {
-	long *counter = arg;
-
+	keep_to_cpu(index);
 	while (cpu_ns() < CPU_NS) {
 		for (int i = 0; atomic && i < 50000; i++)
 			__atomic_fetch_add(counter, 1, __ATOMIC_RELAXED);
@@ -40,6 +40,11 @@ static void *count(void *arg)
 			asm volatile("" ::: "memory");
 		}
 	}
+}
+
+static void *count_second(void *counter)
+{
+	count(counter, 1);
 	return NULL;
 }
 
@@ -52,11 +57,11 @@ int main(int argc, char **argv)
 	if (argc > 3) {
 		shared = mmap(NULL, sizeof(own), PROT_READ | PROT_WRITE, MAP_SHARED,
 			      open(argv[3], O_RDWR), 0);
-		count(shared + gap * atol(argv[4]));
+		count(shared + gap * atol(argv[4]), atoi(argv[4]));
 		return 0;
 	}
 
-	pthread_create(&other, NULL, count, own + gap);
-	count(own);
+	pthread_create(&other, NULL, count_second, own + gap);
+	count(own, 0);
 	return pthread_join(other, NULL);
 }

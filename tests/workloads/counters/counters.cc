@@ -7,6 +7,7 @@
 #include <thread>
 #include <fcntl.h>
 #include <sys/mman.h>
+#include "../keep-to-cpu.h"
 
 union counter {
 	std::atomic<long> atomic{0};
@@ -23,8 +24,9 @@ static bool has_time()
 	return !now.tv_sec && now.tv_nsec < 120000000;
 }
 
-static void count(counter *mine, bool atomic)
+static void count(counter *mine, bool atomic, int index)
 {
+	keep_to_cpu(index);
 	while (has_time()) {
 		for (int i = 0; atomic && i < 50000; i++)
 			mine->atomic++;
@@ -44,12 +46,12 @@ int main(int argc, char **argv)
 		void *shared = mmap(nullptr, sizeof(own), PROT_READ | PROT_WRITE, MAP_SHARED,
 				    open(argv[3], O_RDWR), 0);
 
-		count(static_cast<counter *>(shared) + gap * atol(argv[4]), atomic);
+		count(static_cast<counter *>(shared) + gap * atol(argv[4]), atomic, atoi(argv[4]));
 		return 0;
 	}
 
-	std::thread other(count, own + gap, atomic);
+	std::thread other(count, own + gap, atomic, 1);
 
-	count(own, atomic);
+	count(own, atomic, 0);
 	other.join();
 }

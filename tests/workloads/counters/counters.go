@@ -2,7 +2,7 @@
 // usage: counters GOROUTINES GAP preempted|yielding
 //
 // Each goroutine has a counter, GAP words from the last one. They count until
-// the process has had a second of CPU time.
+// two threads have run at once for half a second, or ten seconds have passed.
 package main
 
 import (
@@ -17,12 +17,14 @@ import (
 )
 
 var counters [256]int64
+var start = time.Now()
 
 func hasTime() bool {
 	var usage syscall.Rusage
 
 	syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
-	return time.Duration(usage.Utime.Nano()) < time.Second
+	passed := time.Since(start)
+	return time.Duration(usage.Utime.Nano())-passed < time.Second/2 && passed < 10*time.Second
 }
 
 func count(counter *int64, yield bool, done *sync.WaitGroup) {

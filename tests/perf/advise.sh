@@ -99,7 +99,7 @@ test_commands()
 
 	MS=20000 "$BUILD/tests/huge-workload" heap >/dev/null &
 	pid=$!
-	# With few samples, a few pages that are sampled twice can make the table look small.
+	# It takes over 32 samples in the table to show that it has more pages than the TLB.
 	# shellcheck disable=SC2016 # it ends once the program has run for another 2.5 s
 	equal "--pid runs nothing, and measures nothing" '[0,"huge_pages",false]' \
 		"$(json '[.runs, .actions[0].kind, .actions[0].measured]' advise --pid $pid -- bash -c '

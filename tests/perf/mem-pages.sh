@@ -138,6 +138,14 @@ test_no_gain()
 		sample addr=1G repeat=10 step=8K"
 	only "ten samples prove nothing" "^# Too few samples" "Nothing here" "$(perf mem pages)"
 
+	record <<<"mmap //anon start=1G len=1G
+		sample addr=1G repeat=30 step=8M
+		sample addr=1G repeat=40"
+	equal "nor do 30 that each have a page to themselves fit the TLB" few_samples \
+		"$(json "$verdicts" pages)"
+	only "so the table asks for more" "^# Too few samples" "Nothing here" "$(perf mem pages)"
+	matches "and so does perf mem advise" "too few samples" "$(json .not_looked_at.pages advise)"
+
 	record <<<"event ticks type=1 config=0 config1=0x7469636b7303
 		mmap //anon start=1G len=64M
 		mmap //anon start=2G len=64M
@@ -148,7 +156,7 @@ test_no_gain()
 }
 
 NEVER=1 MADVISE=2 ALWAYS=3
-ADVISED=1 DECLINED=2 PROCESS_DECLINED=4
+ADVISED=1 DECLINED=2 PROCESS_DECLINED=4 ADVICE_UNKNOWN=8
 # A time after all that a script has.
 END=9000000000
 
@@ -273,7 +281,12 @@ test_advice()
 	advises "what has asked is not told to ask" collapse "mmap //anon" $MADVISE $ADVISED
 	advises "nor what need not" collapse "mmap //anon" $ALWAYS 0
 	advises "MADV_NOHUGEPAGE is named" allow "mmap //anon" $ALWAYS $DECLINED
-	advises "so is prctl()" allow_process "mmap //anon" $ALWAYS $PROCESS_DECLINED
+	lacks "with no doubt" "too large to ask" "$(perf mem pages)"
+	advises "a process whose flags are unknown gets the likely advice" madvise "mmap //anon" \
+		$MADVISE $ADVICE_UNKNOWN
+	matches "and how to check it, also from perf mem advise" "^Call madvise.*too large to ask.*VmFlags" \
+		"$(json '.actions[0].advice' advise)"
+	advises "prctl() is named" allow_process "mmap //anon" $ALWAYS $PROCESS_DECLINED
 	advises "a kernel without them is not blamed on prctl()" \
 		"hugetlb echo \$((\$(cat $pool) + 9)) >$pool" "mmap //anon" 0 $PROCESS_DECLINED
 	advises "PostgreSQL has a setting, and needs a pool" \

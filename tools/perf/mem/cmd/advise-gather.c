@@ -196,11 +196,15 @@ static int add_candidate(struct advise *advise, const struct mem_pages *pages,
 static int gather_pages(struct advise *advise, struct mem_pages *pages)
 {
 	int err = mem_pages__finish(pages);
+	const char *gap = NULL;
 
 	for (size_t i = 0; !err && i < pages->nr_candidates; i++)
 		err = add_candidate(advise, pages, pages->candidates[i]);
-	return err ?: note_gap(advise, ADVISE_HUGE_PAGES, pages->unjudged <= pages->accesses / 2 ?
-			       NULL : "most samples have no page size");
+	if (pages->unjudged > pages->accesses / 2)
+		gap = "most samples have no page size";
+	else if (!pages->nr_candidates && mem_pages__needs_samples(pages))
+		gap = "it has too few samples to tell how many pages are in use";
+	return err ?: note_gap(advise, ADVISE_HUGE_PAGES, gap);
 }
 
 static const struct mem_remote *busiest_remote(const struct mem_nodes *nodes)

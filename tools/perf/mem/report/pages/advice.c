@@ -25,6 +25,7 @@
 #define MIMALLOC	"MIMALLOC_LARGE_OS_PAGES=1"
 #define NEW_GLIBC	" (glibc 2.35 on)."
 #define NEW_JEMALLOC	" (jemalloc 5.1 on)."
+#define UNASKED		" The process was too large to ask for its flags. If /proc/PID/smaps has nh in this mapping's VmFlags, remove that MADV_NOHUGEPAGE; if hg, it has been advised already, so call madvise(MADV_COLLAPSE) once it is filled."
 #define OR_RUN_WITH	"Call " MADVISE ". If it is from malloc(), run with "
 
 enum action {
@@ -166,6 +167,13 @@ static bool makes_pieces_larger(enum action action)
 	return action == ACTION_MALLOC_ALL || action == ACTION_PYTHON || action == ACTION_PIECES;
 }
 
+/* Whether choose() could have come to another, had it known of the mapping's madvise(). */
+static bool depends_on_flags(enum action action)
+{
+	return action != ACTION_ALLOW_PROCESS && action != ACTION_STACK && action != ACTION_JAVA &&
+	       action != ACTION_GO;
+}
+
 static enum action choose(const struct mem_reader *reader, const struct mem_pages_row *row,
 			  enum thp_mode mode)
 {
@@ -248,6 +256,13 @@ static int advise(struct mem_reader *reader, struct mem_pages_row *row)
 		row->huge.pool_setting = pool_setting(row->huge.size);
 		advice->setting = row->huge.pool_setting;
 		return advice->setting ? 0 : -ENOMEM;
+	}
+	if ((row->resident.flags & VMA_ADVICE_UNKNOWN) && depends_on_flags(action)) {
+		if (asprintf(&row->huge.hedged_text, "%s" UNASKED, advice->text) < 0) {
+			row->huge.hedged_text = NULL;
+			return -ENOMEM;
+		}
+		advice->text = row->huge.hedged_text;
 	}
 	/* A mounted tmpfs has a mode of its own. */
 	if (mode == THP_NEVER && action != ACTION_TMPFS)

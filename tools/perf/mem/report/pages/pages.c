@@ -55,8 +55,10 @@ void mem_pages__exit(struct mem_pages *pages)
 	mem_set__exit(&pages->site_strains);
 	mem_set__exit(&pages->regions);
 	mem_set__exit(&pages->large_pages);
-	for (size_t i = 0; i < pages->nr_candidates; i++)
+	for (size_t i = 0; i < pages->nr_candidates; i++) {
 		free(pages->candidates[i]->huge.pool_setting);
+		free(pages->candidates[i]->huge.hedged_text);
+	}
 	free(pages->rows);
 	free(pages->candidates);
 	free(pages->sites);

@@ -30,6 +30,7 @@ enum mem_pages_verdict {
 	MEM_PAGES_SMALL,
 	MEM_PAGES_INELIGIBLE,
 	MEM_PAGES_UNJUDGED,
+	MEM_PAGES_FEW_SAMPLES,
 	MEM_PAGES_VERDICTS,
 };
 
@@ -78,7 +79,7 @@ struct mem_candidate {
 	u64 site_strain;
 	unsigned int runtime;		/* MEM_RUNTIME_* */
 	struct mem_advice advice;
-	char *pool_setting;		/* owns advice.setting, where that has a number in it */
+	char *pool_setting, *hedged_text;	/* own those parts of the advice, or are NULL */
 };
 
 /* What the kernel said of a mapping. */
@@ -169,6 +170,7 @@ struct mem_pages {
 	u32 nr_ordered;
 	struct mem_pages_row **candidates;	/* best first */
 	size_t nr_candidates;
+	u64 by_verdict[MEM_PAGES_VERDICTS];	/* accesses */
 	bool by_tlb_misses;			/* the unit of gain */
 	struct mem_pages_site *sites;		/* by samples */
 	size_t nr_sites;
@@ -190,6 +192,8 @@ void mem_resident__finish(struct mem_resident *resident);
 
 /* rank.c: once the rows are summed up and sorted. */
 int mem_pages__rank(struct mem_pages *pages);
+/* Whether more samples may well show a candidate. */
+bool mem_pages__needs_samples(const struct mem_pages *pages);
 const char *mem_pages_verdict__name(enum mem_pages_verdict verdict);
 const char *mem_pages_verdict__text(enum mem_pages_verdict verdict);
 

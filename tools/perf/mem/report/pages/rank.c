@@ -13,6 +13,10 @@
 #define MINOR_PART	0.05
 /* Nor are TLB misses, in less than this part of the accesses. */
 #define MINOR_MISSES	0.005
+/* With fewer, a large table can't be told from a few pages. */
+#define FEW_ACCESSES	50
+/* The part of the accesses that may go to unseen pages, before a verdict is in doubt. */
+#define DOUBTFUL_PART	0.2
 
 static const struct {
 	const char *name, *text;
@@ -26,6 +30,7 @@ static const struct {
 	[MEM_PAGES_INELIGIBLE]	= { "ineligible",
 				    "in a file, a device, the kernel or no known mapping" },
 	[MEM_PAGES_UNJUDGED]	= { "unjudged", "only first touches, or pages of unknown size" },
+	[MEM_PAGES_FEW_SAMPLES]	= { "few_samples", "in mappings with too few samples to tell" },
 };
 
 const char *mem_pages_verdict__name(enum mem_pages_verdict verdict)
@@ -47,18 +52,34 @@ static bool is_eligible(const struct mem_mapping *mapping)
 	       kind == MEM_OBJECT_SYSV || kind == MEM_OBJECT_POSIX || kind == MEM_OBJECT_MEMFD;
 }
 
+static double most_pages(const struct mem_pages_row *row)
+{
+	const struct mem_mapping *mapping = row->area->mapping;
+	u64 bytes = mapping->end - mapping->start;
+
+	if (row->resident.known && !row->resident.outdated && !mapping->shared)
+		bytes = row->resident.bytes;
+	return (double)bytes * row->huge.pages / row->huge.bytes;
+}
+
 /* How many pages the accesses spread over: Chao's estimator, in its form for few repeats. */
 static double working_set(const struct mem_pages_row *row)
 {
 	const struct mem_candidate *huge = &row->huge;
-	const struct mem_mapping *mapping = row->area->mapping;
 	double pages = huge->pages + huge->once * (huge->once - 1.0) / (2 * (huge->twice + 1));
-	u64 most = mapping->end - mapping->start;
 
-	if (row->resident.known && !row->resident.outdated && !mapping->shared)
-		most = row->resident.bytes;
-	pages = min(pages, (double)most * huge->pages / huge->bytes);
-	return fmax(pages, huge->pages);
+	return fmax(fmin(pages, most_pages(row)), huge->pages);
+}
+
+/*
+ * That is only a lower bound. The samples that had a page to themselves tell how
+ * many accesses go to pages that were never seen (Good and Turing), and those
+ * may be any number.
+ */
+static bool may_exceed_tlb(const struct mem_pages_row *row)
+{
+	return most_pages(row) > MEM_TLB_ENTRIES &&
+	       row->huge.once > DOUBTFUL_PART * row->accesses;
 }
 
 static enum mem_pages_verdict judge(const struct mem_pages_row *row)
@@ -76,7 +97,9 @@ static enum mem_pages_verdict judge(const struct mem_pages_row *row)
 		return MEM_PAGES_INELIGIBLE;
 	if (!huge->regions)
 		return MEM_PAGES_SMALL;
-	return working_set(row) > MEM_TLB_ENTRIES ? MEM_PAGES_MINOR : MEM_PAGES_FITS_TLB;
+	if (working_set(row) > MEM_TLB_ENTRIES)
+		return MEM_PAGES_MINOR;
+	return may_exceed_tlb(row) ? MEM_PAGES_FEW_SAMPLES : MEM_PAGES_FITS_TLB;
 }
 
 /* The part of the TLB entries that would go is taken for the part of the misses. */
@@ -292,6 +315,18 @@ int mem_pages__rank(struct mem_pages *pages)
 	for (struct mem_pages_row *row = pages->rows; row < pages->rows + pages->nr_rows; row++) {
 		if (row->whole && !row->whole->huge.rank)
 			row->verdict = MEM_PAGES_MINOR;
+		pages->by_verdict[row->verdict] += row->accesses;
 	}
 	return 0;
+}
+
+bool mem_pages__needs_samples(const struct mem_pages *pages)
+{
+	u64 in_doubt = 0;
+
+	for (size_t i = 0; i < pages->nr_rows; i++) {
+		if (pages->rows[i].verdict == MEM_PAGES_FEW_SAMPLES)
+			in_doubt += pages->rows[i].huge.once;
+	}
+	return pages->accesses < FEW_ACCESSES || in_doubt > DOUBTFUL_PART * pages->accesses;
 }

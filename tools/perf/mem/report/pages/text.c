@@ -20,8 +20,6 @@
 /* Any further sizes show when a row is opened. */
 #define MAX_SIZE_COLUMNS	5
 #define MAX_PIDS_SHOWN		8
-/* With fewer, a large table can't be told from a few pages. */
-#define FEW_ACCESSES		50
 
 #define INDENT			"         "
 
@@ -368,16 +366,12 @@ static void explain_candidates(const struct mem_pages *pages, FILE *out)
 
 static void explain_no_candidates(const struct mem_pages *pages, FILE *out)
 {
-	u64 accesses[MEM_PAGES_VERDICTS] = {};
+	const u64 *accesses = pages->by_verdict;
 
-	if (pages->accesses < FEW_ACCESSES) {
-		fputs("# Too few samples to tell what would gain. Record for longer.\n",
-		      out);
+	if (mem_pages__needs_samples(pages)) {
+		fputs("# Too few samples to tell what would gain. Record for longer.\n", out);
 		return;
 	}
-
-	for (size_t i = 0; i < pages->nr_rows; i++)
-		accesses[pages->rows[i].verdict] += pages->rows[i].accesses;
 
 	fputs("# Nothing here would gain from huge pages. The accesses are:\n", out);
 	for (int verdict = 0; verdict < MEM_PAGES_VERDICTS; verdict++) {

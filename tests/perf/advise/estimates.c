@@ -66,12 +66,12 @@ static struct advise_timing run(struct advise_spent *spent, bool on_one_cpu, uns
 	timing.elapsed = on_one_cpu ? timing.cpu : timing.cpu / 2;
 	timing.others = crowded ? timing.cpu : 0;
 
-	/* It ends after 1 s, however much it has done. */
+	/* It ends after 1 s, however much it has done. Once it is held up. */
 	for (int i = 0; is("timed") && i < 2; i++)
 		spent[i].at /= timing.elapsed;
 	if (is("timed")) {
 		timing.cpu /= timing.elapsed;
-		timing.elapsed = 1;
+		timing.elapsed = on_one_cpu && round == 2 ? 1.1 : 1;
 	}
 	return timing;
 }

@@ -132,6 +132,7 @@ static int record(struct session *session)
 		return -EINVAL;
 	if (session->pids && !session->nr_words)
 		run.limit = session->budget ?: ATTACH_BUDGET;
+	run.output = session->output;
 	announce(session, &run);
 
 	advise_run__catch_signals();

@@ -54,6 +54,9 @@
 	__sum;									\
 })
 
+/* Whether @condition holds in most rounds. One that was disturbed must not decide. */
+#define MOSTLY(rounds, condition)	(SUM(rounds, (condition) ? 1 : -1) > 0)
+
 /* For 95%, though the range claims 90%: stopping when the noise looks small makes it too small. */
 static double student(unsigned int freedom)
 {
@@ -106,8 +109,8 @@ static bool conclude(struct advise_action *action, struct advise_gain gain,
 /* On one CPU it had half the time or less, and yet was done at the same moment. */
 static bool ends_by_the_clock(const struct advise_rounds *rounds)
 {
-	return !SUM(rounds, fabs(trial->elapsed / plain->elapsed - 1) > SAME_TIME ||
-			    trial->cpu < 0.8 * trial->elapsed || plain->cpu < 1.3 * trial->cpu);
+	return MOSTLY(rounds, fabs(trial->elapsed / plain->elapsed - 1) <= SAME_TIME &&
+			      trial->cpu >= 0.8 * trial->elapsed && plain->cpu >= 1.3 * trial->cpu);
 }
 
 static double at_any(const struct advise *advise, const struct advise_timing *timing)
@@ -200,7 +203,7 @@ static bool estimate_sharing(struct advise *advise, size_t index,
 	double part = SUM(rounds, plain->spent[index].at) / SUM(rounds, at_any(advise, plain));
 	double rest = SUM(rounds, elsewhere(advise, plain) - elsewhere(advise, trial)) / point;
 	double kernel = part_of_kernel(advise, index, rounds), later = 0;
-	bool spins = !SUM(rounds, !has_spun(advise, plain, trial));
+	bool spins = MOSTLY(rounds, has_spun(advise, plain, trial));
 	struct advise_gain gain;
 
 	if (!SUM(rounds, plain->spent[index].at))

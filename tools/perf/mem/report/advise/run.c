@@ -18,6 +18,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include "util/debug.h"
+#include "util/mem/record/proc.h"
 #include "util/time-utils.h"
 #include "mem/output/text.h"
 #include "mem/report/advise/confine.h"
@@ -164,6 +165,7 @@ static int attend(const struct child *child, double started)
 	double next_count = 0;
 
 	while (!err && !fds[0].revents) {
+		struct stat st;
 		double woke;
 
 		poll(fds, ARRAY_SIZE(fds), POLL_MS);
@@ -174,9 +176,14 @@ static int attend(const struct child *child, double started)
 		if (run->profile)
 			err = profile__read(run->profile);
 		if (run->counts_huge && woke >= next_count) {
+			u64 cost = mem_proc__cpu_time();
+
 			run->huge_bytes = max(run->huge_bytes, profile__huge_bytes(run->profile));
-			next_count = woke + (now() - woke) * SMAPS_PARTS;
+			cost = mem_proc__cpu_time() - cost;
+			next_count = woke + (double)cost * SMAPS_PARTS / NSEC_PER_SEC;
 		}
+		if (run->output && !stat(run->output, &st) && !st.st_size)
+			started = woke;
 		if (run->limit && !run->over_limit && woke - started > run->limit) {
 			run->over_limit = true;
 			kill(-child->pid, run->limit_signal);

@@ -18,6 +18,7 @@ struct advise_run {
 	bool counts_huge;
 	double limit;			/* in seconds, after which it gets @limit_signal */
 	int limit_signal;
+	const char *output;		/* @limit counts from when this file is not empty */
 	struct profile *profile;
 
 	/* What became of it. */

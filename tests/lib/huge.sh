@@ -44,9 +44,9 @@ follows()
 	mapfile -t variables < <(best advice | grep -oE '\b[A-Z_]+=[^ ]+')
 	[ "$2" != java ] || variables=("JAVA_TOOL_OPTIONS=$(best advice | grep -oE -- '-XX:\+\w+')")
 	if ((${#variables[@]})) && [ "$2" != hugetlb ]; then
-		after=$(env "${variables[@]}" "${@:3}" 2>errors)
+		after=$(env MS=0 "${variables[@]}" "${@:3}" 2>errors)
 	else
-		after=$("${@:3}" "$2")
+		after=$(MS=0 "${@:3}" "$2")
 	fi
 	check "$1: $before MiB of huge pages, and then $after" \
 		test "$before" -lt $ENOUGH_MIB -a "$after" -ge $ENOUGH_MIB

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The experiments of perf mem advise on this machine, which must be otherwise idle.
-# The workload makes its least gain certain, so no speed of the machine is asserted.
+# The workload fixes its own gains, so no speed of the machine is asserted. advise.sh
+# has what depends on elapsed time, on simulated runs.
 
 # shellcheck source=tests/lib/layout.sh
 . "$(dirname "$0")/../lib/layout.sh"
@@ -26,21 +27,18 @@ says()
 
 test_sharing()
 {
-	advise --budget 6 -- "$WORKLOAD" several 3
+	advise -- "$WORKLOAD" several
 	says "a program that counts and pins its CPUs has each finding measured" \
 		'.actions | map(select(.measured) | .kind) | sort == ["false_sharing", "false_sharing", "true_sharing"]'
-	says "each by itself, and the best first" \
-		'(.actions[0].where | contains("packets")) and ([.actions[].gain_percent] | add | . > 60 and . < 100)'
+	# The truth is 40, 13 and 13. Ticks count each phase to within a point.
+	says "each by itself, and the best first" '(.actions[0].where | contains("packets")) and
+		([.actions[].gain_percent] | [.[0] - 40, .[1:][] - 13] | all(fabs < 8))'
 	says "each gain lies in its range" 'all(.actions[]; .gain_low < .gain_percent and .gain_percent < .gain_high)'
 
-	advise --budget 3 -- "$WORKLOAD" timed
-	says "a run of fixed time is not taken for a gain of a half" '.actions[0].gain_percent > 45 and .actions[0].measured'
-
-	advise -- "$WORKLOAD" spin 2
+	advise -- "$WORKLOAD" spin
 	says "spinning is noticed" '.actions | length > 0 and all(.why_unmeasured | contains("spin while"))'
 
 	advise -- "$WORKLOAD" queue
-	# True sharing is offered too only if enough ticks fell on the waits.
 	says "and padding what is spun on is found, but not offered" \
 		'any(.actions[], .not_offered[]; .where | contains("packets")) and
 		 all(.actions[]; .kind != "false_sharing")'
@@ -48,12 +46,12 @@ test_sharing()
 	advise -- "$WORKLOAD" private
 	says "a clean program is run once, and gets no advice" '.actions == [] and .runs == 1'
 
-	advise --budget 0.01 -- "$WORKLOAD" false 2
+	advise --budget 0.01 -- "$WORKLOAD" false
 	says "a budget that is too small is named" '.actions[0].why_unmeasured | contains("budget")'
 
 	# shellcheck disable=SC2016
 	refuses "a command that works only once is an error" "run again, the command failed" \
-		perf mem advise -- sh -c '"$0" false 2 && mkdir once' "$WORKLOAD"
+		perf mem advise -- sh -c '"$0" false && mkdir once' "$WORKLOAD"
 }
 
 test_huge_pages()
@@ -65,10 +63,10 @@ test_huge_pages()
 		return
 	fi
 
-	advise --budget 2 -- "$BUILD/tests/pages-workload" update 64 15
-	# A guest's first huge pages can take its host any time to find.
+	advise -- "$WORKLOAD" table
+	# A guest's huge pages can take its host any time to find.
 	says "huge pages are tried" "$tried"'[0] | .measured or (.why_unmeasured | contains("varies"))'
-	advise --budget 2 -- env GLIBC_TUNABLES= "$BUILD/tests/pages-workload" update 64 15
+	advise -- env GLIBC_TUNABLES= "$WORKLOAD" table
 	says "and it is checked that they came" "$tried"'[0].why_unmeasured | contains("no huge pages came")'
 	advise -- "$BUILD/tests/huge-workload" mapping
 	says "what takes a rebuild is not" '.runs == 1 and (.actions[0].why_unmeasured | contains("rebuild"))'

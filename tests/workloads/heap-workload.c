@@ -2,6 +2,7 @@
 /* heap-workload SCENARIO: allocates in the ways that perf record --heap must follow. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <errno.h>
 #include <glob.h>
 #include <malloc.h>
@@ -131,7 +132,7 @@ static void slow_reuse(void)
 	usleep(20000);
 	for (int i = 0; i < 300; i++) {
 		free(touch(BLOCK(malloc(big), big)).start);
-		usleep(500);
+		usleep(3000);
 	}
 }
 
@@ -267,6 +268,20 @@ static void take_turns(void)
 /* More than the rings of one CPU hold. */
 #define FLOOD	1500000
 
+/* A signal takes effect only once its process gets a CPU. This allocates nothing. */
+static void stop_perf(void)
+{
+	char path[32], stat[64] = "";
+	int fd;
+
+	sprintf(path, "/proc/%d/stat", getppid());
+	fd = open(path, O_RDONLY);
+	must(fd >= 0 && !kill(getppid(), SIGSTOP), "kill");
+	while (pread(fd, stat, sizeof(stat) - 1, 0) > 0 && !strstr(stat, ") T "))
+		usleep(1000);
+	close(fd);
+}
+
 static void stalled(void)
 {
 	struct block kept = touch(BLOCK(malloc(big), big));
@@ -277,7 +292,7 @@ static void stalled(void)
 
 	CPU_SET(sched_getcpu(), &here);
 	must(!sched_setaffinity(0, sizeof(here), &here), "affinity");
-	must(!kill(getppid(), SIGSTOP), "kill");
+	stop_perf();
 	churn_for(FLOOD);
 	self = freed.start;
 	free(freed.start);
@@ -306,8 +321,8 @@ static void switch_file(void)
 	struct block kept = touch(BLOCK(malloc(big), big));
 	glob_t files;
 
-	/* perf ignores the signal until it has quite started. */
-	while (glob("switched/data.*", 0, NULL, &files)) {
+	/* perf ignores the signal until it has quite started, and the first file may end early. */
+	while (glob("switched/data.*", 0, NULL, &files) || files.gl_pathc < 2) {
 		must(!kill(getppid(), SIGUSR2), "kill");
 		usleep(50000);
 	}

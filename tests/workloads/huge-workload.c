@@ -2,7 +2,7 @@
 /*
  * usage: huge-workload PLACE [ACTION]
  *
- * Reads a table of 32 MiB at random for $MS (100) milliseconds of CPU time, and
+ * Reads a table of 32 MiB at random for $MS (300) milliseconds of CPU time, and
  * prints how many MiB of huge pages it has. PLACE is where the table lies. With an
  * ACTION of perf mem pages, it does what the text of that advice says, and no more.
  */
@@ -178,7 +178,7 @@ static long huge_mib(void)
 
 int main(int argc, char **argv)
 {
-	long ms = atol(getenv("MS") ?: "100");
+	long ms = atol(getenv("MS") ?: "300");
 
 	if (argc < 2)
 		errx(2, "usage: huge-workload PLACE [ACTION]");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * pages-workload MODE MIB STEPS: one way to use a table from malloc(), for STEPS million steps.
+ * As in "300ms", STEPS is a CPU time instead, which gives as many samples on any CPU.
  *
  *   chase    follows pointers at random
  *   update   adds to random elements, many at a time
@@ -18,6 +19,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
@@ -25,6 +27,7 @@
 #define PAGE		4096UL
 #define LINE_WORDS	8
 #define HOT_PAGES	16
+#define MILLION		1000000
 #define noinline	__attribute__((noipa))
 
 static size_t next_random(size_t x)
@@ -40,33 +43,48 @@ static size_t *filled(size_t *table, size_t size)
 }
 
 /* With a power of 2 of lines, the generator visits each once. */
-static noinline size_t chase(size_t *table, size_t size, size_t steps)
+static noinline void link_lines(size_t *table, size_t size)
 {
-	size_t lines = size / sizeof(*table) / LINE_WORDS, at = 0;
+	size_t lines = size / sizeof(*table) / LINE_WORDS;
 
 	for (size_t line = 0; line < lines; line++)
 		table[line * LINE_WORDS] = next_random(line) % lines * LINE_WORDS;
-	while (steps--)
+}
+
+/* Each of these takes a million steps from @at, and returns where to go on. */
+static noinline size_t chase(size_t *table, size_t size, size_t at)
+{
+	for (int i = 0; i < MILLION; i++)
 		at = table[at];
 	return at;
 }
 
-static noinline size_t update(size_t *table, size_t size, size_t steps)
+static noinline size_t update(size_t *table, size_t size, size_t at)
 {
 	size_t mask = size / sizeof(*table) - 1;
 
-	for (size_t x = 1; steps--; x = next_random(x))
-		table[x >> 32 & mask] += x;
-	return table[0];
+	for (int i = 0; i < MILLION; i++, at = next_random(at))
+		table[at >> 32 & mask] += at;
+	return at;
 }
 
-static noinline size_t stream(size_t *table, size_t size, size_t steps)
+static noinline size_t stream(size_t *table, size_t size, size_t at)
 {
 	size_t mask = size / sizeof(*table) - 1, sum = 0;
 
-	for (size_t i = 0; i < steps; i++)
-		sum += table[i & mask];
-	return sum;
+	for (int i = 0; i < MILLION; i++)
+		sum += table[at++ & mask];
+	table[0] = sum;
+	return at;
+}
+
+static void repeat(typeof(chase) *walk, size_t *table, size_t size, const char *steps)
+{
+	clock_t end = clock() + atol(steps) * (CLOCKS_PER_SEC / 1000);
+	size_t at = 0;
+
+	for (long done = 0; strstr(steps, "ms") ? clock() < end : done < atol(steps); done++)
+		at = walk(table, size, at);
 }
 
 static char *map_at(uintptr_t address, size_t size, int advice)
@@ -97,6 +115,8 @@ static int shapes(void)
 	touch(map_at(0x200000000, 32 * MIB, MADV_NOHUGEPAGE), 32 * MIB, 8 * PAGE);
 	touch(map_at(0x202000000, 64 * MIB, MADV_NOHUGEPAGE), 6 * MIB, PAGE);
 	touch(map_at(0x400000000, 4 * MIB, MADV_HUGEPAGE), 4 * MIB, PAGE);
+	/* A mapping with nothing resident is left out, so its second page stays. */
+	touch(named + PAGE, PAGE, PAGE);
 	printf("%s\n", prctl(PR_SET_VMA, PR_SET_VMA_ANON_NAME, named, MIB, "my cache") ?
 	       "unnamed" : "named");
 	fflush(stdout);
@@ -110,8 +130,7 @@ static int shapes(void)
 
 int main(int argc, char **argv)
 {
-	size_t steps, *table;
-	size_t size;
+	size_t size, *table;
 
 	if (argc == 2 && !strcmp(argv[1], "shapes"))
 		return shapes();
@@ -119,7 +138,6 @@ int main(int argc, char **argv)
 		errx(2, "usage: pages-workload shapes | MODE MIB STEPS");
 
 	size = atol(argv[2]) * MIB;
-	steps = atol(argv[3]) * 1000000;
 	if (!strcmp(argv[1], "grown")) {
 		table = filled(malloc(MIB), MIB);
 		touch(malloc(size), size, PAGE);
@@ -129,15 +147,17 @@ int main(int argc, char **argv)
 	}
 	filled(table, size);
 
-	if (!strcmp(argv[1], "chase") || !strcmp(argv[1], "grown"))
-		printf("%lu\n", chase(table, size, steps));
-	else if (!strcmp(argv[1], "update"))
-		printf("%lu\n", update(table, size, steps));
-	else if (!strcmp(argv[1], "stream"))
-		printf("%lu\n", stream(table, size, steps));
-	else if (!strcmp(argv[1], "hot"))
-		printf("%lu\n", update(table, HOT_PAGES * PAGE, steps));
-	else
+	if (!strcmp(argv[1], "chase") || !strcmp(argv[1], "grown")) {
+		link_lines(table, size);
+		repeat(chase, table, size, argv[3]);
+	} else if (!strcmp(argv[1], "update")) {
+		repeat(update, table, size, argv[3]);
+	} else if (!strcmp(argv[1], "stream")) {
+		repeat(stream, table, size, argv[3]);
+	} else if (!strcmp(argv[1], "hot")) {
+		repeat(update, table, HOT_PAGES * PAGE, argv[3]);
+	} else {
 		errx(2, "no mode %s", argv[1]);
+	}
 	return 0;
 }

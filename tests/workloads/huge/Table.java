@@ -8,7 +8,7 @@ public class Table {
 		byte[] table = new byte[32 << 20];
 		long x = 1, kib = 0;
 
-		for (int i = 0; i < 3000000; i++)
+		for (int i = 0; i < 8000000; i++)
 			x = x * 6364136223846793005L + table[(int)(x >>> 39)] + 1;
 
 		for (String line : Files.readAllLines(Path.of("/proc/self/smaps_rollup"))) {

@@ -21,7 +21,7 @@ func main() {
 	for i := 0; i < len(table); i += 4096 {
 		table[i] = 1
 	}
-	for i := 0; i < 1000000; i++ {
+	for i := 0; i < 8000000; i++ {
 		x = x*6364136223846793005 + uint64(table[x>>39]) + 1
 	}
 

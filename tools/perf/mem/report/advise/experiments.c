@@ -120,8 +120,13 @@ static int time_run(struct experiments *all, struct advise_run *run, struct advi
 		timing->spent[i].around *= run->user / profile.ticks;
 	}
 	profile__close(&profile);
-	pr_debug("  %.3f s, %.3f in user mode, %.3f in the kernel\n", run->elapsed, run->user,
-		 run->system);
+	pr_debug("  %.3f s, %.3f in user mode, %.3f in the kernel; %.3f idle, %.3f of others\n",
+		 run->elapsed, run->user, run->system, run->idle, run->others);
+	for (size_t i = 0; i < all->advise->nr; i++) {
+		if (timing->spent[i].at)
+			pr_debug("    %.3f at and %.3f around %s\n", timing->spent[i].at,
+				 timing->spent[i].around, all->advise->actions[i].where);
+	}
 	return err;
 }
 

@@ -25,14 +25,6 @@ has_loops "with breakpoints too"
 equal "-C" other "$(on_cpus -C 1)"
 equal "a cgroup" workload "$(on_cpus -a -G box)"
 
-# The workloads of tests/perf/ticks-blind-spots.sh, under the kernel's own source.
-memsample=(perf mem record -e memsample -N -B --no-bpf-event -o perf.data)
-"${memsample[@]}" -F 200 ./workload short 4500 >out 2>log
-between "memsample gives short threads their share" 60 140 "$(percent_of in_short_threads)"
-matches "and has the summary" '^The samples stand for [0-9]+% of .* user CPU time' "$(<log)"
-"${memsample[@]}" ./workload secret 400 2>log
-keeps_secret
-
 chmod 777 .
 rm perf.data
 echo 2 >/proc/sys/kernel/perf_event_paranoid

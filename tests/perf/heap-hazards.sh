@@ -25,6 +25,7 @@ compile()
 record_heap -- sh -c 'cat "$LD_PRELOAD"'
 only "the library needs no other, and no version of any symbol" ' malloc$' 'NEEDED|VERNEED|RELR' \
 	"$(readelf -W --dynamic --dyn-syms truth)"
+check "and it is the one that was built" cmp truth "$BUILD/perf/util/mem/record/heap/libperf-heap.so"
 follows "musl" -- "$MUSL" threads
 follows "musl, as a child that forks" -- sh -c "$MUSL children; :"
 

@@ -79,6 +79,7 @@ static void *follow(void *priv)
 		now = heap_clock__read(&tracker->rings.clock);
 		if (now >= next_sweep) {
 			next_sweep = now + SWEEP_NS;
+			__atomic_fetch_add(&tracker->rings.channel->season, 1, __ATOMIC_RELAXED);
 			if (recorder->last_round > SAMPLE_DELAY_NS)
 				heap_tracker__sweep(tracker,
 						    recorder->last_round - SAMPLE_DELAY_NS);
@@ -247,6 +248,8 @@ static int heap_start(void *part, const struct perf_event_mmap_page *page)
 	pthread_sigmask(SIG_SETMASK, &old, NULL);
 	if (err)
 		pr_err("--heap can't start its thread.\n");
+	else
+		pthread_setname_np(recorder->follower, "perf-heap");
 	recorder->following = !err;
 	return -err;
 }

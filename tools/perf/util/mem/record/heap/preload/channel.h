@@ -92,6 +92,7 @@ struct heap_channel {
 			uint32_t nr_locked_rings;	/* a power of 2 */
 			uint32_t seccomp;		/* perf's own heap_seccomp_level() */
 			uint32_t closed;
+			uint32_t season;		/* changes a few times a second */
 			uint32_t dropped_a_free;	/* since perf record last looked */
 		};
 		char read_mostly[128];

@@ -6,7 +6,8 @@
  * the CPU can compare them all at once.
  *
  * Many stacks end in one call of malloc(). The first word that differs picks the
- * next place to look, so the table works like a tree.
+ * next place to look, so the table works like a tree. A stack from an earlier season
+ * gives way to any other, or those of the program's start would stay at the root.
  */
 #include "ring.h"
 #include "stacks.h"
@@ -20,7 +21,7 @@
 
 static struct known_stack {
 	uint32_t version;		/* odd while a thread writes the rest */
-	uint32_t nr_groups;
+	uint16_t nr_groups, season;
 	uint64_t start;			/* see start_of(); 0 if this is unused */
 	uint64_t fp;			/* 0 if it does not matter */
 	uint64_t hash;
@@ -108,6 +109,7 @@ static void remember(struct known_stack *stack, const struct frame *caller,
 		STORE(stack->groups[group].places, places);
 	}
 	STORE(stack->nr_groups, nr_groups);
+	STORE(stack->season, LOAD(writer.channel->season));
 	STORE(stack->start, fits ? start_of(caller) : 0);
 	STORE(stack->fp, walk->used_fp ? caller->fp : 0);
 	STORE(stack->hash, hash);
@@ -149,13 +151,14 @@ static uint64_t next_key(uint64_t key, uint64_t other)
 static noinline uint64_t search(uint32_t image, const struct frame *caller, uint64_t key,
 				uint64_t other)
 {
+	uint16_t season = LOAD(writer.channel->season);
 	struct known_stack *tried[MAX_TRIES];
 
 	tried[0] = place_of(key);
 	for (int i = 1; i < MAX_TRIES; i++) {
 		uint64_t hash;
 
-		if (!LOAD(tried[i - 1]->start))
+		if (!LOAD(tried[i - 1]->start) || LOAD(tried[i - 1]->season) != season)
 			return walk_stack(image, caller, tried[i - 1]);
 		key = next_key(key, other);
 		tried[i] = place_of(key);
@@ -163,7 +166,6 @@ static noinline uint64_t search(uint32_t image, const struct frame *caller, uint
 		if (hash)
 			return hash;
 	}
-	/* Replace any, so that those in use now get to the front in time. */
 	return walk_stack(image, caller, tried[(heap_hash(ring__now()) >> 32) % MAX_TRIES]);
 }
 

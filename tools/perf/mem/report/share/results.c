@@ -98,6 +98,7 @@ static int add_result(struct share *share, const struct share_finding *finding,
 				return PTR_ERR(code);
 			}
 			code->time_percent += share__cost_percent(share, sample->cost);
+			code->samples++;
 		}
 	}
 	mem_set__seal(&codes);

@@ -11,6 +11,7 @@ struct share_code {
 	struct mem_mapping *code;
 	u64 ip;
 	double time_percent;
+	u64 samples;
 };
 
 /* A finding that is mixed gives two: what the fix would relieve, and what would go on missing. */

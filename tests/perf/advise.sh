@@ -38,6 +38,9 @@ test_statistics()
 	matches "what saves nothing is offered less than 1 time in 20" "^[0-9]+ [0-9]+ [0-9]+ [1-4]?[0-9] " \
 		"$(./estimates harmless)"
 	withholds varying "work that varies gets no figure" "varies too much"
+	withholds hurried "with few rounds, the budget is named" "budget is too small"
+	matches "a lock's range holds a change that does half" "^1000 0 1000 " "$(./estimates partial)"
+	matches "so does that of code that shares other data too" "^1000 0 1000 " "$(./estimates foreign)"
 	withholds busy "nor does a busy machine" "kept the CPUs busy"
 }
 

@@ -45,7 +45,8 @@ static double jitter(double deviation)
 /* Without its sharing, the program takes 0.1 s at each of two findings and 0.2 s elsewhere. */
 static struct advise_timing run(struct advise_spent *spent, bool on_one_cpu, unsigned int round)
 {
-	double speed = jitter(is("noisy") || is("harmless") ? 0.1 : is("varying") ? 0.7 : 0.02);
+	bool varies = is("varying") || is("hurried");
+	double speed = jitter(is("noisy") || is("harmless") ? 0.1 : varies ? 0.7 : 0.02);
 	double cost = is("harmless") || on_one_cpu ? 0 : 1, rest = 0.2;
 	bool crowded = is("busy") || (is("disturbed") && round % 2);
 	struct advise_timing timing = { .spent = spent };
@@ -81,16 +82,19 @@ static struct advise_action experiment(void)
 	struct advise_action actions[2] = {
 		{ .advice = "pad", .where = "first", .time_percent = 50 }, { .where = "second" }
 	};
+	unsigned int budget = is("hurried") ? 2 : ADVISE_MAX_ROUNDS;
 	struct advise_timing plain[ADVISE_MAX_ROUNDS], trial[ADVISE_MAX_ROUNDS];
 	struct advise_spent spent[ADVISE_MAX_ROUNDS][2][2];
 	struct advise advise = { .actions = actions, .nr = 2 };
 	struct advise_rounds rounds = { plain, trial, 0 };
 
+	actions[0].is_partial = is("partial");
+	actions[0].foreign_part = is("foreign") ? 0.5 : 0;
 	do {
 		plain[rounds.nr] = run(spent[rounds.nr][0], false, rounds.nr);
 		trial[rounds.nr] = run(spent[rounds.nr][1], true, rounds.nr);
 		rounds.nr++;
-	} while (!advise__estimate(&advise, 0, &rounds) && rounds.nr < ADVISE_MAX_ROUNDS);
+	} while (!advise__estimate(&advise, 0, &rounds) && rounds.nr < budget);
 	return actions[0];
 }
 
@@ -101,7 +105,8 @@ int main(int argc, char **argv)
 	double truth;
 
 	name = argv[argc - 1];
-	truth = is("harmless") ? 0 : 40;
+	/* In the last two, the fix removes only half of what the instructions lose. */
+	truth = is("harmless") ? 0 : is("partial") || is("foreign") ? 20 : 40;
 	srand48(1);
 	for (int i = 0; i < EXPERIMENTS; i++) {
 		struct advise_action action = experiment();

@@ -22,6 +22,12 @@
 #define UNNAMED_FIX	\
 	"give what each thread writes there a cache line of its own. The evidence has the lines of source"
 
+struct instruction {
+	u64 ip;
+	u64 samples, in_findings;
+	bool is_atomic;
+};
+
 struct reports {
 	struct mem_reader *reader;
 	struct share *share;
@@ -29,18 +35,20 @@ struct reports {
 	struct mem_pages pages;
 	struct mem_nodes nodes;
 	bool has_nodes;
-	struct mem_set atomics;		/* the addresses of such instructions */
+	struct mem_set instructions;
 };
 
 static int feed(const struct mem_access *access, void *priv)
 {
 	struct reports *all = priv;
+	struct instruction *instruction = mem_set__findnew(&all->instructions, &access->ip);
 	const struct mem_layout *layout = NULL;
 	bool has_node;
 
-	if ((access->data_src.mem_lock & PERF_MEM_LOCK_LOCKED) &&
-	    IS_ERR(mem_set__findnew(&all->atomics, &access->ip)))
+	if (IS_ERR(instruction))
 		return -ENOMEM;
+	instruction->samples++;
+	instruction->is_atomic |= access->data_src.mem_lock & PERF_MEM_LOCK_LOCKED;
 	if (access->paddr)
 		layout = perf_env__mem_layout(all->nodes.env);
 	has_node = layout && layout->nr_ranges;
@@ -59,43 +67,56 @@ static int note_gap(struct advise *advise, enum advise_kind kind, const char *wh
 	return advise->gaps[kind] ? 0 : -ENOMEM;
 }
 
-/* A lock or a counter can be split up. What is handed over has to move, more or less often. */
-static bool is_hand_over(const struct share_result *result)
+/* Each thread can have a counter of its own. Locks and data are there for threads to meet at. */
+static bool is_partial(const struct share_result *result)
 {
-	return !result->is_false && result->kind &&
-	       (!strcmp(result->kind, "spin") || !strcmp(result->kind, "data"));
+	return !result->is_false && (!result->kind || strcmp(result->kind, "counter"));
 }
 
 static int add_sharing(struct advise *advise, const struct share_result *result,
-		       const struct mem_set *atomics)
+		       const struct mem_set *instructions)
 {
 	const char *fallback = result->is_false && !result->few_samples ? UNNAMED_FIX : NULL;
 	struct advise_action *action =
 		advise__add(advise, result->is_false ? ADVISE_FALSE_SHARING : ADVISE_TRUE_SHARING,
 			    result->advice ?: fallback, result->where, result->time_percent);
-	double atomic = 0;
+	double atomic = 0, foreign = 0;
 	int err = 0;
 
 	if (!action)
 		return -ENOMEM;
 	action->is_lock = result->is_lock;
-	action->is_hand_over = is_hand_over(result);
+	action->is_partial = is_partial(result);
 	action->may_cost = result->may_cost;
 	if (result->may_cost)
 		action->why_unmeasured = "only a rebuild can show if it pays";
 
 	for (size_t i = 0; !err && i < result->nr_instructions; i++) {
 		const struct share_code *at = &result->instructions[i];
+		const struct instruction *seen = mem_set__find(instructions, &at->ip);
 
-		if (!at->code || at->code->object->kind == MEM_OBJECT_KERNEL)
+		if (!seen || !at->code || at->code->object->kind == MEM_OBJECT_KERNEL)
 			continue;
-		atomic += mem_set__find(atomics, &at->ip) ? at->time_percent : 0;
+		atomic += seen->is_atomic ? at->time_percent : 0;
+		foreign += at->time_percent * (seen->samples - seen->in_findings) / seen->samples;
 		err = advise__add_instruction(advise, at->code->object->path,
 					      mem_mapping__offset(at->code, at->ip),
 					      at->time_percent);
 	}
 	action->is_atomic = atomic >= result->time_percent / 2;
+	action->foreign_part = foreign ? foreign / result->time_percent : 0;
 	return err;
+}
+
+static void count_in_findings(struct mem_set *instructions, const struct share_result *result)
+{
+	for (size_t i = 0; i < result->nr_instructions; i++) {
+		struct instruction *seen = mem_set__find(instructions, &result->instructions[i].ip);
+
+		if (seen)
+			seen->in_findings = min(seen->in_findings + result->instructions[i].samples,
+						seen->samples);
+	}
 }
 
 static int gather_sharing(struct advise *advise, struct reports *all)
@@ -104,7 +125,9 @@ static int gather_sharing(struct advise *advise, struct reports *all)
 	int err = share__results(all->share, &results);
 
 	for (size_t i = 0; !err && i < results->nr; i++)
-		err = add_sharing(advise, &results->all[i], &all->atomics);
+		count_in_findings(&all->instructions, &results->all[i]);
+	for (size_t i = 0; !err && i < results->nr; i++)
+		err = add_sharing(advise, &results->all[i], &all->instructions);
 	return err ?: note_gap(advise, ADVISE_FALSE_SHARING, results->too_little);
 }
 
@@ -281,7 +304,7 @@ int advise__gather(struct advise *advise, struct mem_cmd *cmd)
 	if (!all.share)
 		return -ENOMEM;
 
-	mem_set__init(&all.atomics, sizeof(u64), sizeof(u64));
+	mem_set__init(&all.instructions, sizeof(struct instruction), sizeof(u64));
 	mem_pages__init(&all.pages, cmd->reader);
 	mem_nodes__init(&all.nodes, cmd->reader, MEM_BY_NODE, /*compared=*/false);
 	err = mem_data__init(&all.data, cmd->reader) ?: mem_cmd__read(cmd, feed, &all) ?:
@@ -290,7 +313,7 @@ int advise__gather(struct advise *advise, struct mem_cmd *cmd)
 	mem_data__exit(&all.data);
 	mem_nodes__exit(&all.nodes);
 	mem_pages__exit(&all.pages);
-	mem_set__exit(&all.atomics);
+	mem_set__exit(&all.instructions);
 	share__delete(all.share);
 	return err;
 }

@@ -18,9 +18,9 @@
 #include "mem/report/advise/experiments.h"
 #include "mem/report/advise/run.h"
 
-/* Without --budget: so many seconds, or if that is more, so many times the first run. */
+/* Without --budget: so many seconds, or if that is more, the time for so many rounds. */
 #define BUDGET		60
-#define BUDGET_RUNS	12
+#define BUDGET_ROUNDS	6
 #define ATTACH_BUDGET	10
 /* One short run has to show it all. A running program gets the recorder's gentler default. */
 #define FREQUENCY	"-F997"
@@ -151,7 +151,10 @@ static int record(struct session *session)
 				    "The recorder" : "The command", run.status,
 				    without_chatter(run.errors));
 	} else {
-		session->budget = session->budget ?: fmax(BUDGET, ceil(BUDGET_RUNS * run.elapsed));
+		/* On one CPU, a run lasts as long as all its threads together. */
+		double round = run.elapsed + fmax(run.elapsed, run.user + run.system);
+
+		session->budget = session->budget ?: fmax(BUDGET, ceil(BUDGET_ROUNDS * round));
 		session->advise.runs = !session->pids;
 		session->cmd.input.mem.input_name = session->output;
 		return 0;

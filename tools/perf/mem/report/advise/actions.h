@@ -38,7 +38,8 @@ struct advise_action {
 	bool is_lock;			/* so it also costs time in the kernel */
 	bool is_atomic;			/* or else its stores may miss without waiting */
 	bool may_cost;			/* no trial can show that, so it is not offered */
-	bool is_hand_over;		/* so a change can remove only some of it */
+	bool is_partial;		/* a change may remove only some of it */
+	double foreign_part;		/* of its instructions' samples: those of no finding */
 
 	/* Of huge pages. */
 	char *environment;		/* "NAME=value ...", if that follows the advice */

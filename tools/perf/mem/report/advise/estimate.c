@@ -38,6 +38,7 @@
 #define JIFFIES		0.02
 
 #define VARIES		"the command's time varies too much from run to run"
+#define FEW_ROUNDS	"the budget is too small for a command whose time varies so much"
 #define FIXED_TIME	"the command runs for a fixed time, and nothing tells how much work it did"
 #define SPINS		"its threads spin while they wait, so a run on one CPU is no control"
 #define POLLED		"its threads spin on that line, where padding may gain much or cost time"
@@ -90,13 +91,18 @@ static bool give_up(struct advise_action *action, const char *why)
 	return true;
 }
 
+static const char *why_noisy(const struct advise_rounds *rounds)
+{
+	return rounds->nr < MIN_ROUNDS ? FEW_ROUNDS : VARIES;
+}
+
 static bool conclude(struct advise_action *action, struct advise_gain gain,
 		     const struct advise_rounds *rounds)
 {
 	if (rounds->nr < 2)
 		return !give_up(action, "the budget is too small for two rounds");
 	if (!(gain.noise <= TOO_NOISY))
-		return !give_up(action, VARIES);
+		return !give_up(action, why_noisy(rounds));
 
 	gain.low -= gain.noise + UNSEEN;
 	gain.high = fmin(gain.high + gain.noise + UNSEEN, 100);
@@ -245,10 +251,9 @@ static bool estimate_sharing(struct advise *advise, size_t index,
 	/* What a thread has to itself need not be atomic or locked, and so may cost nothing. */
 	if (action->kind == ADVISE_TRUE_SHARING)
 		widen(&gain, gain.percent + SUM(rounds, trial->spent[index].at) / point);
-	/* Far more than the recording gave it is partly that of other data at those lines. */
-	if (gain.percent > 2 * action->time_percent)
-		widen(&gain, action->time_percent);
-	if (action->is_hand_over)
+	/* The other data that its instructions touch may be shared too, and would stay so. */
+	widen(&gain, gain.percent * (1 - action->foreign_part));
+	if (action->is_partial)
 		widen(&gain, 0);
 	return conclude(action, gain, rounds);
 }
@@ -311,7 +316,7 @@ bool advise__estimate(struct advise *advise, size_t index, const struct advise_r
 
 	/* An odd run now and then is an accident. If there are many, the work itself differs. */
 	if (4 * nr_odd > rounds->nr)
-		return give_up(action, VARIES) && nr_odd >= MIN_ROUNDS;
+		return give_up(action, why_noisy(rounds)) && nr_odd >= MIN_ROUNDS;
 	if (fair.nr < min(rounds->nr, 2U))
 		return give_up(action, BUSY) && rounds->nr >= 2 * MIN_ROUNDS;
 	return is_sharing ? estimate_sharing(advise, index, &fair) :

@@ -20,6 +20,8 @@
 #define MAX_TRIALS	4
 /* A run on one CPU that takes this many times the plain run's CPU time is spinning. */
 #define PATIENCE	4
+/* If the budget ends the first such run, this many are enough. */
+#define SUSPICION	1.25
 /* A log has a line for one round in this many. */
 #define LOGGED		4
 
@@ -154,6 +156,7 @@ static int try(struct experiments *all, struct trial *trial)
 	show_progress(all, trial);
 	err = time_run(all, &run, &trial->timings[all->round]);
 	all->left -= run.elapsed;
+	may_spin |= run.confined && !all->round && run.user > SUSPICION * first->cpu;
 
 	if (advise_interrupted || (run.over_limit && !may_spin))
 		return 1;

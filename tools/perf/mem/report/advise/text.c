@@ -77,8 +77,9 @@ static void print_offered(const struct advise *advise, const struct advise_actio
 	size_t length = strlen(action->advice);
 
 	if (action->measured)
-		printf("\n%zu. Saves %.0f%% of the CPU time (%.0f%% to %.0f%%)\n", rank,
-		       gain->percent, floor(fmax(gain->low, 0)), ceil(gain->high));
+		printf("\n%zu. %s %.0f%% of the CPU time (%.0f%% to %.0f%%)\n", rank,
+		       action->is_partial ? "Could save" : "Saves", gain->percent,
+		       floor(fmax(gain->low, 0)), ceil(gain->high));
 	else
 		printf("\n%zu. Takes %.0f%% of the time; the gain is not measured\n", rank,
 		       action->time_percent);
@@ -86,8 +87,8 @@ static void print_offered(const struct advise *advise, const struct advise_actio
 	say(INDENT, "%s: %s", kinds[action->kind].title, action->where);
 	print_command("As root: ", action->setting);
 	say(INDENT, "Fix: %s%s", action->advice, action->advice[length - 1] == '.' ? "" : ".");
-	if (action->measured && action->is_hand_over)
-		say(INDENT, "That is if nothing were handed over, so expect only a part of it.");
+	if (action->measured && action->is_partial)
+		say(INDENT, "That is if the threads shared none of it, so expect only a part.");
 	if (!action->measured)
 		say(INDENT, "Not measured, as %s.", action->why_unmeasured);
 	print_command("Evidence: ", command);

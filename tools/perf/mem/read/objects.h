@@ -3,8 +3,8 @@
 #ifndef __PERF_MEM_OBJECTS_H
 #define __PERF_MEM_OBJECTS_H
 
+#include "util/base/pool.h"
 #include "mem/model/access.h"
-#include "mem/read/pool.h"
 
 union perf_event;
 

@@ -3,9 +3,9 @@
 #ifndef __PERF_MEM_READ_RESIDENCY_H
 #define __PERF_MEM_READ_RESIDENCY_H
 
+#include "util/base/pool.h"
 #include "util/mem/format/residency.h"
 #include "mem/model/access.h"
-#include "mem/read/pool.h"
 
 /* The VMAs at a mapping's addresses at one time, ascending. They may reach beyond it. */
 struct mem_look {

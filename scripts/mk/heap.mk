@@ -44,7 +44,7 @@ $(BUILD)/tests/heap-cost: tests/bench/heap-cost.c
 
 HEAP_MODELLED := $(addprefix $(TREE)/tools/perf/util/,hashmap.c strbuf.c tsc.c util.c \
 	mem/format/carrier.c $(addprefix arm-spe-decoder/arm-spe-,decoder.c framing.c pkt-decoder.c) \
-	base/array.c mem/format/heap-store.c \
+	base/array.c base/index.c base/set.c mem/format/heap-store.c \
 	$(addprefix mem/record/heap/,clock.c freed.c live.c rings.c spe.c tracker.c writer.c))
 
 $(filter-out $(FUZZED_PARSERS),$(HEAP_MODELLED)): | tree ;

@@ -159,11 +159,10 @@ int hist_names__init(struct perf_session *session, struct perf_tool *tool, bool 
 
 	mem_symbols__init(&state.symbols, session);
 	state.symbols.builds.trusted = *symbol_conf.symfs;
-	mem_heap__init(&state.heap);
 	mem_set__init(&state.known, sizeof(struct known_name), sizeof(struct name_key));
 	state.names = has_addresses ? mem_names__new(&state.symbols) : NULL;
 	sort_names__resolve = resolve;
-	if (mem_tasks__init(&state.tasks))
+	if (mem_objects__init(&state.tasks.mappings.objects))
 		return -ENOMEM;
 	state.tasks.mappings.lost = &evlist__stats(session->evlist)->total_lost;
 

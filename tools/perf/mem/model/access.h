@@ -71,7 +71,6 @@ struct mem_object {
 	enum mem_object_kind kind;
 	char *name;			/* for people: "[heap]", "memfd:ring", a path */
 	char *path;			/* as recorded */
-	char *bss_label;
 	u64 time;			/* when it was first mapped; 0 if before the recording */
 	bool replaced;			/* another file took its path during the recording */
 	u32 major, minor;

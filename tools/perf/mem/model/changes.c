@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include "util/base/array.h"
-#include "util/base/set.h"
-#include "util/strlist.h"
 #include "util/util.h"
 #include "mem/model/changes.h"
 
@@ -26,29 +24,17 @@ const char *mem_change_kind__name(enum mem_change_kind kind)
 	return names[kind];
 }
 
-static u64 hash_text(u64 hash, const char *text)
-{
-	do {
-		hash = mem_hash(hash, (u8)*text + 1);
-	} while (*text++);
-	return hash;
-}
-
 u64 mem_change__hash(const char *name, const char *part)
 {
-	return hash_text(hash_text(0, name ?: ""), part ?: "");
+	return mem_hash_text(mem_hash_text(0, name ?: ""), part ?: "");
 }
 
 static bool copy_name(struct mem_changes *changes, const char **name)
 {
 	if (!*name)
 		return true;
-
-	changes->names = changes->names ?: strlist__new(NULL, NULL);
-	if (!changes->names || strlist__add(changes->names, *name) == -ENOMEM)
-		return false;
-	*name = strlist__find(changes->names, *name)->s;
-	return true;
+	*name = mem_kept__printf(&changes->names, "%s", *name);
+	return *name;
 }
 
 int mem_changes__add(struct mem_changes *changes, const struct mem_change *change)
@@ -226,5 +212,5 @@ void mem_changes__finish(struct mem_changes *changes)
 void mem_changes__exit(struct mem_changes *changes)
 {
 	free(changes->entries);
-	strlist__delete(changes->names);
+	mem_kept__exit(&changes->names);
 }

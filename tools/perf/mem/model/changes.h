@@ -5,9 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <linux/types.h>
-
-struct strlist;
+#include "util/base/set.h"
 
 enum mem_side {
 	MEM_BEFORE,
@@ -64,7 +62,7 @@ struct mem_changes {
 	/* The first ones: with costs all, and else those that have changed and have some weight. */
 	size_t nr_notable;
 	size_t nr_of_kind[MEM_CHANGE_SAME + 1];
-	struct strlist *names;
+	struct mem_set names;
 };
 
 /* Copies the names, so that a recording may be closed before the other is read. */

@@ -4,16 +4,6 @@
 #include "mem/read/heap.h"
 #include "mem/resolve/heap-sites.h"
 
-struct lineage {
-	u64 number;
-	u32 first_id;
-};
-
-void mem_heap__init(struct mem_heap *heap)
-{
-	mem_set__init(&heap->lineages, sizeof(struct lineage), sizeof(u64));
-}
-
 void mem_heap__exit(struct mem_heap *heap)
 {
 	heap_store__exit(&heap->store);
@@ -69,15 +59,13 @@ static int new_object(struct mem_heap *heap, struct stored_object *stored,
 {
 	struct mem_heap_stack *stack = stack_of(heap, stored, process, mappings);
 	struct mem_heap_object *object = mem_pool__new(&heap->objects, sizeof(*object));
-	u32 nr_lineages = heap->lineages.nr;
-	struct lineage *lineage = mem_set__findnew(&heap->lineages, &stored->lineage);
+	struct mem_kept *first = mem_kept__findnew(&heap->lineages, stored->lineage);
 
-	if (!stack || !object || IS_ERR(lineage))
+	if (!stack || !object || !first)
 		return -ENOMEM;
 
-	if (heap->lineages.nr > nr_lineages)
-		lineage->first_id = object->id;
-	object->origin = lineage->first_id;
+	first->data = first->data ?: object;
+	object->origin = ((struct mem_heap_object *)first->data)->id;
 	object->start = stored->start;
 	object->size = stored->size;
 	object->time = stored->born;

@@ -7,14 +7,14 @@
 #include "mem/model/heap.h"
 #include "mem/read/mappings.h"
 
+/* Start zeroed. */
 struct mem_heap {
 	struct heap_store store;
 	struct mem_pool objects, stacks;
-	struct mem_set lineages;
+	struct mem_set lineages;	/* to the first object of each */
 	u64 named;
 };
 
-void mem_heap__init(struct mem_heap *heap);
 void mem_heap__exit(struct mem_heap *heap);
 
 /* Whether @access is one that the library of --heap made, to trace the program. */

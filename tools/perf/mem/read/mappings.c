@@ -263,6 +263,6 @@ int mem_thread__map(struct mem_thread *thread, struct mem_mappings *all,
 	mapping->image = is_code(mapping) ? mapping : code_below(process, new.start);
 	if (!process->program && is_code(mapping))
 		process->program = mapping;
-	return mem_use__new_mapping(thread, mapping, old) ?:
+	return mem_use__new_mapping(thread, mapping, old, &all->objects.texts) ?:
 	       mem_ranges__assign(&process->ranges, new.start, new.end, mapping);
 }

@@ -53,50 +53,43 @@ bool mem_object__grows(const struct mem_object *object)
 	return !strcmp(object->path, "[heap]") || !strcmp(object->path, "[stack]");
 }
 
-static char *display_name(const struct mem_object *object)
+static char *display_name(struct mem_set *texts, const struct mem_object *object)
 {
 	const char *path = object->path, *deleted = strstr(path, DELETED);
 	int len = deleted ? deleted - path : (int)strlen(path);
-	char *name;
+	enum mem_object_kind kind = object->kind;
 
-	switch (object->kind) {
-	case MEM_OBJECT_ANON:
-		return strdup(path[0] == '[' ? path : "[anon]");
-	case MEM_OBJECT_SHARED_ANON:
-		return strdup(path[0] == '[' ? path : "[shared anon]");
-	case MEM_OBJECT_MEMFD:
-		return strndup(path + 1, len - 1);
-	case MEM_OBJECT_SYSV:
-		/* The inode is the segment's id, but only MMAP2 records have one. */
-		if (!object->minor)
-			return strndup(path + 1, len - 1);
-		if (asprintf(&name, "%.*s id %" PRIu64, len - 1, path + 1, object->inode) < 0)
-			return NULL;
-		return name;
-	case MEM_OBJECT_UNKNOWN:
-	case MEM_OBJECT_FILE:
-	case MEM_OBJECT_POSIX:
-	case MEM_OBJECT_SPECIAL:
-	case MEM_OBJECT_KERNEL:
-	default:
-		return strdup(path);
-	}
+	if ((kind == MEM_OBJECT_ANON || kind == MEM_OBJECT_SHARED_ANON) && path[0] != '[')
+		return mem_kept__printf(texts, "[%sanon]",
+					kind == MEM_OBJECT_ANON ? "" : "shared ");
+	/* The inode is the segment's id, but only MMAP2 records have one. */
+	if (kind == MEM_OBJECT_SYSV && object->minor)
+		return mem_kept__printf(texts, "%.*s id %" PRIu64, len - 1, path + 1,
+					object->inode);
+	if (kind == MEM_OBJECT_SYSV || kind == MEM_OBJECT_MEMFD)
+		return mem_kept__printf(texts, "%.*s", len - 1, path + 1);
+	return object->path;
 }
 
 static struct mem_object *new_object(struct mem_objects *objects, const struct mem_object *like,
 				     const char *path)
 {
-	struct mem_object *object = mem_pool__new(&objects->pool, sizeof(*object)), *old = NULL;
+	struct mem_object *object = mem_pool__new(&objects->pool, sizeof(*object)), *old;
+	struct mem_kept *latest;
 
 	if (!object)
 		return NULL;
 
 	*object = *like;
 	object->id = objects->pool.nr - 1;
-	object->path = strdup(path);
-	object->name = object->path ? display_name(object) : NULL;
-	if (!object->name || hashmap__set(objects->paths, object->path, object, NULL, &old))
+	object->path = mem_kept__printf(&objects->texts, "%s", path);
+	object->name = object->path ? display_name(&objects->texts, object) : NULL;
+	latest = mem_kept__findnew(&objects->paths, (uintptr_t)object->path);
+	if (!object->name || !latest)
 		return NULL;
+
+	old = latest->data;
+	latest->data = object;
 
 	if (old && old->inode && old->major == object->major && old->minor == object->minor)
 		old->replaced = true;
@@ -106,9 +99,10 @@ static struct mem_object *new_object(struct mem_objects *objects, const struct m
 static struct mem_object *by_path(struct mem_objects *objects, const struct mem_object *like,
 				  const char *path)
 {
-	struct mem_object *object;
+	const char *kept = mem_kept__printf(&objects->texts, "%s", path);
+	struct mem_object *object = mem_kept__data(&objects->paths, (uintptr_t)kept);
 
-	if (hashmap__find(objects->paths, path, &object) && object->kind == like->kind &&
+	if (object && object->kind == like->kind &&
 	    !memcmp(object->build_id.data, like->build_id.data, BUILD_ID_SIZE))
 		return object;
 	return new_object(objects, like, path);
@@ -217,28 +211,13 @@ int mem_mapping__parse(struct mem_mapping *mapping, struct mem_objects *objects,
 	return mapping->object ? 0 : -ENOMEM;
 }
 
-static size_t hash_path(long path, void *ctx __maybe_unused)
-{
-	return str_hash((const char *)path);
-}
-
-static bool same_path(long a, long b, void *ctx __maybe_unused)
-{
-	return !strcmp((const char *)a, (const char *)b);
-}
-
 int mem_objects__init(struct mem_objects *objects)
 {
 	struct mem_object unknown = { .kind = MEM_OBJECT_UNKNOWN };
 	struct mem_object kernel = { .kind = MEM_OBJECT_KERNEL };
 	struct mem_object anon = { .kind = MEM_OBJECT_ANON };
-	struct hashmap *paths = hashmap__new(hash_path, same_path, NULL);
 
 	mem_set__init(&objects->inodes, sizeof(struct inode_entry), sizeof(struct inode_key));
-	if (IS_ERR(paths))
-		return -ENOMEM;
-
-	objects->paths = paths;
 	objects->unknown = new_object(objects, &unknown, "[unknown]");
 	objects->kernel = new_object(objects, &kernel, "[kernel]");
 	objects->anon = new_object(objects, &anon, "//anon");
@@ -247,14 +226,8 @@ int mem_objects__init(struct mem_objects *objects)
 
 void mem_objects__exit(struct mem_objects *objects)
 {
-	for (size_t i = 0; i < objects->pool.nr; i++) {
-		struct mem_object *object = objects->pool.items[i];
-
-		free(object->name);
-		free(object->path);
-		free(object->bss_label);
-	}
 	mem_pool__exit(&objects->pool);
-	hashmap__free(objects->paths);
 	mem_set__exit(&objects->inodes);
+	mem_set__exit(&objects->paths);
+	mem_kept__exit(&objects->texts);
 }

@@ -11,7 +11,8 @@ union perf_event;
 struct mem_objects {
 	struct mem_pool pool;
 	struct mem_set inodes;		/* to the latest object */
-	struct hashmap *paths;		/* likewise, where there is no inode */
+	struct mem_set paths;		/* likewise, where there is no inode */
+	struct mem_set texts;		/* the paths and names */
 	struct mem_object *unknown, *kernel, *anon;
 };
 

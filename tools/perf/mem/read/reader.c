@@ -312,9 +312,8 @@ struct mem_reader *mem_reader__new(const struct mem_input *opts)
 	}
 	reader->opts = *opts;
 	reader->kernel_start = BIT_ULL(63);
-	mem_heap__init(&reader->heap);
 
-	err = mem_tasks__init(&reader->tasks) ?: open_session(reader);
+	err = mem_objects__init(&reader->tasks.mappings.objects) ?: open_session(reader);
 	if (err) {
 		mem_reader__close(reader, err);
 		return NULL;

@@ -11,19 +11,6 @@
 #include "mem/read/tasks.h"
 #include "mem/read/uses.h"
 
-/* The thread or process that now has a tid or a pid. */
-struct holder {
-	s64 number;
-	void *task;
-};
-
-int mem_tasks__init(struct mem_tasks *tasks)
-{
-	mem_set__init(&tasks->tids, sizeof(struct holder), sizeof(s64));
-	mem_set__init(&tasks->pids, sizeof(struct holder), sizeof(s64));
-	return mem_objects__init(&tasks->mappings.objects);
-}
-
 void mem_tasks__exit(struct mem_tasks *tasks)
 {
 	for (size_t i = 0; i < tasks->processes.nr; i++) {
@@ -39,20 +26,13 @@ void mem_tasks__exit(struct mem_tasks *tasks)
 	mem_set__exit(&tasks->pids);
 }
 
-static void *holder_of(const struct mem_set *set, s64 number)
-{
-	struct holder *holder = mem_set__find(set, &number);
-
-	return holder ? holder->task : NULL;
-}
-
 static void *hand_over(struct mem_set *set, s64 number, void *task)
 {
-	struct holder *holder = mem_set__findnew(set, &number);
+	struct mem_kept *holder = mem_kept__findnew(set, number);
 
-	if (IS_ERR(holder))
+	if (!holder)
 		return NULL;
-	holder->task = task;
+	holder->data = task;
 	return task;
 }
 
@@ -65,7 +45,7 @@ static void forget_ranges(struct mem_process *process)
 static struct mem_process *new_process(struct mem_tasks *tasks, s32 pid, u64 clock)
 {
 	struct mem_process *process = mem_pool__new(&tasks->processes, sizeof(*process));
-	struct mem_process *old = holder_of(&tasks->pids, pid);
+	struct mem_process *old = mem_kept__data(&tasks->pids, pid);
 
 	if (!process)
 		return NULL;
@@ -89,7 +69,7 @@ static struct mem_thread *thread_of(struct mem_tasks *tasks, s32 tid)
 	struct mem_thread **recent = &tasks->recent[(u32)tid % MEM_RECENT_THREADS];
 
 	if (!*recent || (*recent)->tid != tid)
-		*recent = holder_of(&tasks->tids, tid);
+		*recent = mem_kept__data(&tasks->tids, tid);
 	return *recent;
 }
 
@@ -130,7 +110,7 @@ struct mem_thread *mem_tasks__thread(struct mem_tasks *tasks, s32 pid, s32 tid, 
 	if (known && !(running && thread->exited))
 		return thread;
 
-	process = holder_of(&tasks->pids, pid);
+	process = mem_kept__data(&tasks->pids, pid);
 	if (!process)
 		process = new_process(tasks, pid, 0);
 	else if (known && tid == pid)	/* used again, and its FORK record was lost */
@@ -178,7 +158,7 @@ static int keep_early_mappings(struct mem_process *child, struct mem_range_node 
 static struct mem_process *fork_process(struct mem_tasks *tasks, struct mem_process *parent,
 					s32 pid, u64 clock)
 {
-	struct mem_process *old = holder_of(&tasks->pids, pid);
+	struct mem_process *old = mem_kept__data(&tasks->pids, pid);
 	struct mem_range_node *early = old && !old->start ? mem_ranges__get(old->ranges) : NULL;
 	struct mem_process *child = new_process(tasks, pid, clock);
 
@@ -219,7 +199,7 @@ static int process_fork(struct mem_tasks *tasks, const struct perf_record_fork *
 	else if (fork->pid == fork->tid)
 		process = fork_process(tasks, parent->process, fork->pid, clock);
 	else
-		process = holder_of(&tasks->pids, (s32)fork->pid) ?:
+		process = mem_kept__data(&tasks->pids, (s32)fork->pid) ?:
 			  new_process(tasks, fork->pid, 0);
 
 	child = new_thread(tasks, process, fork->tid, clock);
@@ -340,7 +320,7 @@ static int find_parents(struct mem_tasks *tasks)
 	mem_set__init(&broods, sizeof(struct brood), sizeof(struct brood_key));
 	for (size_t i = 0; i < tasks->processes.nr && !err; i++) {
 		struct mem_process *child = tasks->processes.items[i];
-		struct mem_process *parent = holder_of(&tasks->pids, child->ppid);
+		struct mem_process *parent = mem_kept__data(&tasks->pids, child->ppid);
 
 		if (!child->ppid || child->start || !child->program)
 			continue;

@@ -11,6 +11,7 @@
 #define MEM_RECENT_THREADS	1024
 #define MEM_RECENT_EXITS	256
 
+/* Start zeroed, and with mem_objects__init(). */
 struct mem_tasks {
 	struct mem_pool threads, processes;
 	struct mem_mappings mappings;
@@ -21,7 +22,6 @@ struct mem_tasks {
 	bool late_samples;		/* a trace may yet speak of any process */
 };
 
-int mem_tasks__init(struct mem_tasks *tasks);
 void mem_tasks__exit(struct mem_tasks *tasks);
 /* @running: the thread is known not to have exited, so a dead one won't do. */
 struct mem_thread *mem_tasks__thread(struct mem_tasks *tasks, s32 pid, s32 tid, bool running,

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <linux/sizes.h>
@@ -70,20 +69,6 @@ static bool is_bss(const struct mem_mapping *mapping, const struct mem_mapping *
 	return mapping->time || data->object == mapping->process->program->object;
 }
 
-static int name_bss(struct mem_mapping *mapping, struct mem_object *binary)
-{
-	const char *slash = strrchr(binary->name, '/');
-	char *label = binary->bss_label;
-
-	if (!label && asprintf(&label, "[.bss of %s]", slash ? slash + 1 : binary->name) < 0)
-		return -ENOMEM;
-
-	binary->bss_label = label;
-	mapping->label = label;
-	mapping->use = MEM_USE_BSS;
-	return 0;
-}
-
 /* perf leaves out of /proc what can't be read, so a guard or a reserve is a hole. */
 static enum mem_use use_in_proc(const struct mem_mapping *mapping,
 				const struct mem_mapping *previous)
@@ -96,7 +81,7 @@ static enum mem_use use_in_proc(const struct mem_mapping *mapping,
 }
 
 int mem_use__new_mapping(struct mem_thread *thread, struct mem_mapping *new,
-			 const struct mem_mapping *old)
+			 const struct mem_mapping *old, struct mem_set *texts)
 {
 	struct mem_mapping *previous = thread->latest;
 
@@ -104,8 +89,12 @@ int mem_use__new_mapping(struct mem_thread *thread, struct mem_mapping *new,
 	if (!is_in_use(new))
 		return 0;
 
-	if (previous && is_bss(new, previous))
-		return name_bss(new, previous->object);
+	if (previous && is_bss(new, previous)) {
+		new->use = MEM_USE_BSS;
+		new->label = mem_kept__printf(texts, "[.bss of %s]",
+					      basename(previous->object->name));
+		return new->label ? 0 : -ENOMEM;
+	}
 
 	if (!new->time)
 		mem_use__set(new, use_in_proc(new, previous));

@@ -98,9 +98,9 @@ static struct heap_site by_symbol(struct mem_symbols *symbols, const char *path,
 /* The first site with a name stands for all that have it. */
 static const struct heap_site *keep(struct mem_symbols *symbols, struct heap_site site)
 {
-	struct mem_kept *kept = mem_set__findnew(&symbols->sites, &(u64){ (uintptr_t)site.name });
+	struct mem_kept *kept = mem_kept__findnew(&symbols->sites, (uintptr_t)site.name);
 
-	if (!site.name || IS_ERR(kept))
+	if (!site.name || !kept)
 		return NULL;
 	site.id = symbols->sites.nr - 1;
 	kept->data = kept->data ?: memdup(&site, sizeof(site));
@@ -148,9 +148,8 @@ static const struct site_step *steps_of(struct mem_symbols *symbols,
 		return unknown + 1;
 
 	offset = mem_mapping__offset(call->code, call->ip);
-	kept = mem_set__findnew(&symbols->calls,
-				&(u64){ (u64)call->code->object->id << 40 ^ offset });
-	if (IS_ERR(kept))
+	kept = mem_kept__findnew(&symbols->calls, (u64)call->code->object->id << 40 ^ offset);
+	if (!kept)
 		return NULL;
 	kept->data = kept->data ?: new_steps(symbols, call, offset);
 	return kept->data;

@@ -12,7 +12,6 @@
 #include "util/namespaces.h"
 #include "util/session.h"
 #include "util/srcline.h"
-#include "util/strlist.h"
 #include "util/symbol.h"
 #include "util/thread.h"
 #include "mem/resolve/symbols.h"
@@ -184,40 +183,27 @@ static struct mem_binary *binary_of(struct mem_symbols *symbols, const struct me
 	return binary->map ? binary : NULL;
 }
 
-struct language {
-	u64 object;
-	bool is_go;
-};
-
 bool mem_symbols__is_go(struct mem_symbols *symbols, const struct mem_mapping *code)
 {
 	u32 known = symbols->languages.nr;
 	struct mem_binary unloaded = {};
-	struct language *language;
+	struct mem_kept *go;
 	int fd;
 
 	if (code->object->kind != MEM_OBJECT_FILE)
 		return false;
-	language = mem_set__findnew(&symbols->languages, &(u64){ code->object->id });
-	if (IS_ERR(language))
-		return false;
-	if (symbols->languages.nr == known)
-		return language->is_go;
+	go = mem_kept__findnew(&symbols->languages, code->object->id);
+	if (!go || symbols->languages.nr == known)
+		return go && go->data;
 
 	open_file(symbols, &unloaded, code);
 	if (unloaded.map && dso__data_get_fd(map__dso(unloaded.map), host(symbols), &fd)) {
-		language->is_go = is_go(fd);
+		go->data = is_go(fd) ? code->object : NULL;
 		dso__data_put_fd(map__dso(unloaded.map));
 	}
 	map__put(unloaded.map);
-	return language->is_go;
+	return go->data;
 }
-
-/* What a process's /tmp/perf-PID.map says of the code that it generated. */
-struct jit_map {
-	s64 pid;
-	struct map *map;	/* NULL if there is none */
-};
 
 static bool is_generated(const struct mem_mapping *code)
 {
@@ -228,57 +214,45 @@ static bool is_generated(const struct mem_mapping *code)
 					    kind == MEM_OBJECT_MEMFD);
 }
 
+/* By what a process's /tmp/perf-PID.map says of the code that it generated. */
 static struct symbol *generated_symbol(struct mem_symbols *symbols, const struct mem_mapping *code,
 				       u64 ip)
 {
 	u32 known = symbols->jit_maps.nr;
-	struct jit_map *jit = mem_set__findnew(&symbols->jit_maps, &(s64){ code->process->pid });
+	struct mem_kept *jit = mem_kept__findnew(&symbols->jit_maps, code->process->pid);
 	char anon[] = "//anon", what[64];
 
-	if (IS_ERR(jit))
-		return NULL;
-
 	if (symbols->jit_maps.nr > known) {
-		jit->map = fileless_map(symbols, code, anon);
-		if (!jit->map || map__load(jit->map)) {
-			map__zput(jit->map);
+		struct map *map = fileless_map(symbols, code, anon);
+
+		if (!map || map__load(map)) {
+			map__zput(map);
 			sprintf(what, "the generated code of pid %d", code->process->pid);
 			mem_unnamed__add(&symbols->unnamed, MEM_UNNAMED_NO_JIT_MAP, what);
 		}
+		jit->data = map;
 	}
-	return jit->map ? map__find_symbol(jit->map, ip) : NULL;
+	return jit && jit->data ? map__find_symbol(jit->data, ip) : NULL;
 }
 
 void mem_symbols__init(struct mem_symbols *symbols, struct perf_session *session)
 {
 	*symbols = (struct mem_symbols){ .session = session, .builds.session = session };
 	dsos__init(&symbols->dsos);
-	mem_set__init(&symbols->sites, sizeof(struct mem_kept), sizeof(u64));
-	mem_set__init(&symbols->calls, sizeof(struct mem_kept), sizeof(u64));
-	mem_set__init(&symbols->units, sizeof(struct mem_kept), sizeof(u64));
-	mem_set__init(&symbols->jit_maps, sizeof(struct jit_map), sizeof(s64));
-	mem_set__init(&symbols->languages, sizeof(struct language), sizeof(u64));
-}
-
-void mem_kept__exit(struct mem_set *set)
-{
-	for (u32 i = 0; i < set->nr; i++)
-		free(((struct mem_kept *)set->entries)[i].data);
-	mem_set__exit(set);
 }
 
 void mem_symbols__exit(struct mem_symbols *symbols)
 {
-	struct jit_map *jits = symbols->jit_maps.entries;
+	struct mem_kept *jits = symbols->jit_maps.entries, *units = symbols->units.entries;
 
 	mem_kept__exit(&symbols->sites);
 	mem_kept__exit(&symbols->calls);
 	for (u32 i = 0; i < symbols->jit_maps.nr; i++)
-		map__put(jits[i].map);
+		map__put(jits[i].data);
 	mem_set__exit(&symbols->jit_maps);
 	mem_set__exit(&symbols->languages);
 	for (u32 i = 0; i < symbols->units.nr; i++)
-		units__delete(((struct mem_kept *)symbols->units.entries)[i].data);
+		units__delete(units[i].data);
 	mem_set__exit(&symbols->units);
 	mem_builds__exit(&symbols->builds);
 	mem_unnamed__exit(&symbols->unnamed);
@@ -290,26 +264,7 @@ void mem_symbols__exit(struct mem_symbols *symbols)
 	}
 	dsos__exit(&symbols->dsos);
 	map__put(symbols->kernel_map);
-	strlist__delete(symbols->texts);
-}
-
-const char *mem_symbols__text(struct mem_symbols *symbols, const char *format, ...)
-{
-	struct str_node *node;
-	char text[PATH_MAX];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(text, sizeof(text), format, args);
-	va_end(args);
-
-	symbols->texts = symbols->texts ?: strlist__new(NULL, NULL);
-	if (!symbols->texts)
-		return NULL;
-	node = strlist__find(symbols->texts, text);
-	if (!node && !strlist__add(symbols->texts, text))
-		node = strlist__find(symbols->texts, text);
-	return node ? node->s : NULL;
+	mem_kept__exit(&symbols->texts);
 }
 
 const char *mem_symbols__path(struct mem_symbols *symbols, const char *folder, const char *file)
@@ -322,13 +277,11 @@ const char *mem_symbols__path(struct mem_symbols *symbols, const char *folder, c
 struct units *mem_symbols__units(struct mem_symbols *symbols, struct dso *dso)
 {
 	u32 known = symbols->units.nr;
-	struct mem_kept *kept = mem_set__findnew(&symbols->units, &(u64){ (uintptr_t)dso });
+	struct mem_kept *kept = mem_kept__findnew(&symbols->units, (uintptr_t)dso);
 
-	if (IS_ERR(kept))
-		return NULL;
 	if (symbols->units.nr > known)
 		kept->data = units__new(dso, &symbols->unnamed);
-	return kept->data;
+	return kept ? kept->data : NULL;
 }
 
 /* A place in a binary. The map is borrowed from the binary or from mem_symbols. */

@@ -12,21 +12,13 @@ struct dso;
 struct scope;
 struct symbol;
 
-/* An entry of a set that owns @data. */
-struct mem_kept {
-	u64 key;
-	void *data;
-};
-
-void mem_kept__exit(struct mem_set *set);
-
 struct mem_symbols {
 	struct perf_session *session;
 	struct mem_binary *binaries;	/* a list of all that were loaded */
 	struct dsos dsos;		/* perf reads only files that are in such a list */
-	struct mem_set sites, calls;	/* of allocations, as struct mem_kept */
-	struct mem_set units, jit_maps, languages;
-	struct strlist *texts;
+	/* Of struct mem_kept. */
+	struct mem_set sites, calls;	/* of allocations */
+	struct mem_set units, jit_maps, languages, texts;
 	struct mem_builds builds;
 	struct mem_unnamed unnamed;	/* of the code that was asked about */
 	bool kernel_checked, kernel_refused;
@@ -37,8 +29,7 @@ void mem_symbols__init(struct mem_symbols *symbols, struct perf_session *session
 void mem_symbols__exit(struct mem_symbols *symbols);
 
 /* A string that lives as long as @symbols. Equal ones are one pointer. NULL without memory. */
-__printf(2, 3)
-const char *mem_symbols__text(struct mem_symbols *symbols, const char *format, ...);
+#define mem_symbols__text(symbols, ...)	mem_kept__printf(&(symbols)->texts, __VA_ARGS__)
 /* Likewise for @file, which may be NULL, or relative to @folder. */
 const char *mem_symbols__path(struct mem_symbols *symbols, const char *folder, const char *file);
 

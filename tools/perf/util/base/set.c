@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <linux/err.h>
 #include "util/base/set.h"
@@ -97,4 +101,56 @@ void *mem_set__findnew_hashed(struct mem_set *set, const void *key, u32 hash)
 void *mem_set__findnew(struct mem_set *set, const void *key)
 {
 	return mem_set__findnew_hashed(set, key, mem_hash_key(key, set->key_size));
+}
+
+struct mem_kept *mem_kept__findnew(struct mem_set *set, u64 key)
+{
+	struct mem_kept *kept;
+
+	if (!set->entry_size)
+		mem_set__init(set, sizeof(*kept), sizeof(key));
+	kept = mem_set__findnew(set, &key);
+	return IS_ERR(kept) ? NULL : kept;
+}
+
+struct mem_kept *mem_kept__text(struct mem_set *set, const char *text)
+{
+	/* Of two texts with one hash, the second takes the next key. */
+	for (u64 key = mem_hash_text(0, text);; key++) {
+		struct mem_kept *kept = mem_kept__findnew(set, key);
+
+		if (kept && !kept->data)
+			kept->data = strdup(text);
+		if (!kept || !kept->data)
+			return NULL;
+		if (!strcmp(kept->data, text))
+			return kept;
+	}
+}
+
+char *mem_kept__printf(struct mem_set *set, const char *format, ...)
+{
+	struct mem_kept *kept;
+	char text[PATH_MAX];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	kept = mem_kept__text(set, text);
+	return kept ? kept->data : NULL;
+}
+
+void *mem_kept__data(const struct mem_set *set, u64 key)
+{
+	struct mem_kept *kept = mem_set__find(set, &key);
+
+	return kept ? kept->data : NULL;
+}
+
+void mem_kept__exit(struct mem_set *set)
+{
+	for (u32 i = 0; i < set->nr; i++)
+		free(((struct mem_kept *)set->entries)[i].data);
+	mem_set__exit(set);
 }

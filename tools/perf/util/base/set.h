@@ -48,6 +48,11 @@ static inline void *mem_set__entry(const struct mem_set *set, u32 index)
 	return set->entries + (size_t)index * set->entry_size;
 }
 
+static inline u32 mem_set__index(const struct mem_set *set, const void *entry)
+{
+	return (entry - set->entries) / set->entry_size;
+}
+
 /* Like mem_set__append(), but the caller fills in all of the entry. */
 static inline void *mem_set__extend(struct mem_set *set)
 {
@@ -96,5 +101,29 @@ static inline u32 mem_hash_key(const void *key, size_t size)
 		hash = mem_hash(hash, mem_word(key + i));
 	return hash;
 }
+
+static inline u64 mem_hash_text(u64 hash, const char *text)
+{
+	do {
+		hash = mem_hash(hash, (u8)*text + 1);
+	} while (*text++);
+	return hash;
+}
+
+/* The entry of a set from numbers to pointers. Such a set may start zeroed. */
+struct mem_kept {
+	u64 key;
+	void *data;
+};
+
+/* These three return NULL if memory runs out. */
+struct mem_kept *mem_kept__findnew(struct mem_set *set, u64 key);
+/* For a set of texts, which has one copy of each. So equal texts are one pointer. */
+struct mem_kept *mem_kept__text(struct mem_set *set, const char *text);
+__printf(2, 3) char *mem_kept__printf(struct mem_set *set, const char *format, ...);
+/* NULL if @key has none. */
+void *mem_kept__data(const struct mem_set *set, u64 key);
+/* In place of mem_set__exit(), if the set owns its data. */
+void mem_kept__exit(struct mem_set *set);
 
 #endif /* __PERF_MEM_SET_H */

@@ -36,10 +36,6 @@ struct message {
 	size_t len;
 };
 
-struct pair {
-	u32 first, second;
-};
-
 struct sample_sum {
 	struct sample_key {
 		u32 locations[PPROF_MAX_FRAMES];	/* up to the first 0 */
@@ -112,34 +108,31 @@ static void add_string(struct pprof *pprof, const char *text)
 	}
 }
 
-static u32 string_id(struct pprof *pprof, const char *text)
+/* The place of @kept in @set, counted from 1. Without memory it is NULL, and has 0. */
+static u32 id_of(struct pprof *pprof, const struct mem_set *set, const struct mem_kept *kept)
 {
-	long id = hashmap__size(&pprof->strings);
-	char *key;
-
-	if (!text || hashmap__find(&pprof->strings, text, &id))
-		return text ? id : 0;
-
-	key = strdup(text);
-	if (!key || hashmap__add(&pprof->strings, key, id)) {
-		free(key);
+	if (!kept)
 		pprof->err = -ENOMEM;
-		return 0;
-	}
-	add_string(pprof, text);
-	return id;
+	return kept ? mem_set__index(set, kept) + 1 : 0;
 }
 
-/* Sets @id, which counts from 1. Returns whether @pair is new. */
-static bool intern(struct pprof *pprof, struct mem_set *set, struct pair pair, u32 *id)
+static u32 string_id(struct pprof *pprof, const char *text)
 {
-	u32 nr = set->nr;
-	struct pair *entry = mem_set__findnew(set, &pair);
+	u32 known = pprof->strings.nr;
+	u32 id = id_of(pprof, &pprof->strings, mem_kept__text(&pprof->strings, text ?: ""));
 
-	if (IS_ERR(entry))
-		pprof->err = PTR_ERR(entry);
-	*id = IS_ERR(entry) ? 0 : entry - (struct pair *)set->entries + 1;
-	return set->nr > nr;
+	if (id > known)
+		add_string(pprof, text ?: "");
+	return id - 1;
+}
+
+/* Sets @id, and returns whether the pair is new. */
+static bool intern(struct pprof *pprof, struct mem_set *set, u64 first, u32 second, u32 *id)
+{
+	u32 known = set->nr;
+
+	*id = id_of(pprof, set, mem_kept__findnew(set, first << 32 | second));
+	return *id > known;
 }
 
 static u32 function_id(struct pprof *pprof, const struct pprof_frame *frame)
@@ -147,7 +140,7 @@ static u32 function_id(struct pprof *pprof, const struct pprof_frame *frame)
 	u32 name = string_id(pprof, frame->name), file = string_id(pprof, frame->file), id;
 	struct message function = {};
 
-	if (intern(pprof, &pprof->functions, (struct pair){ name, file }, &id)) {
+	if (intern(pprof, &pprof->functions, name, file, &id)) {
 		put_number(&function, FUNCTION_ID, id);
 		put_number(&function, FUNCTION_NAME, name);
 		put_number(&function, FUNCTION_FILE, file);
@@ -161,7 +154,7 @@ static u32 location_id(struct pprof *pprof, const struct pprof_frame *frame)
 	u32 function = function_id(pprof, frame), id;
 	struct message location = {};
 
-	if (intern(pprof, &pprof->locations, (struct pair){ function, frame->line }, &id)) {
+	if (intern(pprof, &pprof->locations, function, frame->line, &id)) {
 		put_number(&location, LOCATION_ID, id);
 		put_number(&location, LOCATION_MAPPING, ONLY_MAPPING);
 		put_pair(&location, LOCATION_LINE, LINE_FUNCTION, function,
@@ -171,22 +164,9 @@ static u32 location_id(struct pprof *pprof, const struct pprof_frame *frame)
 	return id;
 }
 
-static size_t hash_string(long key, void *priv __maybe_unused)
-{
-	return str_hash((const char *)key);
-}
-
-static bool same_string(long a, long b, void *priv __maybe_unused)
-{
-	return !strcmp((const char *)a, (const char *)b);
-}
-
 void pprof__init(struct pprof *pprof)
 {
 	*pprof = (struct pprof){ .bytes = STRBUF_INIT };
-	hashmap__init(&pprof->strings, hash_string, same_string, NULL);
-	mem_set__init(&pprof->functions, sizeof(struct pair), sizeof(struct pair));
-	mem_set__init(&pprof->locations, sizeof(struct pair), sizeof(struct pair));
 	mem_set__init(&pprof->samples, sizeof(struct sample_sum), sizeof(struct sample_key));
 	/* The format wants it as number 0. */
 	string_id(pprof, "");
@@ -194,12 +174,7 @@ void pprof__init(struct pprof *pprof)
 
 void pprof__exit(struct pprof *pprof)
 {
-	struct hashmap_entry *entry;
-	size_t bucket;
-
-	hashmap__for_each_entry((&pprof->strings), entry, bucket)
-		free((void *)entry->pkey);
-	hashmap__clear(&pprof->strings);
+	mem_kept__exit(&pprof->strings);
 	mem_set__exit(&pprof->functions);
 	mem_set__exit(&pprof->locations);
 	mem_set__exit(&pprof->samples);

@@ -5,7 +5,6 @@
 
 #include <stdio.h>
 #include "util/base/set.h"
-#include "util/hashmap.h"
 #include "util/strbuf.h"
 
 #define PPROF_MAX_FRAMES	12
@@ -25,8 +24,7 @@ struct pprof_sample {
 
 struct pprof {
 	struct strbuf bytes;		/* of the Profile so far */
-	struct hashmap strings;
-	struct mem_set functions, locations, samples;
+	struct mem_set strings, functions, locations, samples;
 	int err;
 };
 

@@ -4,19 +4,16 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/err.h>
 #include <linux/kernel.h>
-#include <linux/zalloc.h>
 #include "util/data.h"
 #include "util/debug.h"
 #include "util/event.h"
-#include "util/hashmap.h"
 #include "util/mem/format/carrier.h"
 #include "util/mem/format/heap-store.h"
 #include "util/session.h"
-#include "util/util.h"
 
 struct stored_process {
+	u32 id;
 	u64 start, end;
 	struct stored_process *same_pid;
 	/* Objects wait here, by their time, until a sample is as late. */
@@ -25,38 +22,9 @@ struct stored_process {
 	struct rb_root placed;
 };
 
-static size_t hash_pid(long pid, void *ctx __maybe_unused)
+static void *item_of(const struct mem_pool *pool, u64 number)
 {
-	return pid;
-}
-
-static bool same_pid(long a, long b, void *ctx __maybe_unused)
-{
-	return a == b;
-}
-
-static void *list_new(struct stored_list *list, size_t size)
-{
-	void *item;
-
-	if (realloc_array_as_needed(list->items, list->max, list->nr, NULL))
-		return NULL;
-	item = zalloc(size);
-	if (item)
-		list->items[list->nr++] = item;
-	return item;
-}
-
-static void *list_item(const struct stored_list *list, u64 number)
-{
-	return number < list->nr ? list->items[number] : NULL;
-}
-
-static void list_exit(struct stored_list *list)
-{
-	for (size_t i = 0; i < list->nr; i++)
-		free(list->items[i]);
-	free(list->items);
+	return number < pool->nr ? pool->items[number] : NULL;
 }
 
 static struct stored_object *object_of(const struct rb_node *node)
@@ -76,30 +44,23 @@ static bool is_lower(struct rb_node *a, const struct rb_node *b)
 
 static int add_process(struct heap_store *store, const struct heap_entry_process *entry)
 {
-	struct stored_process *process;
+	struct stored_process *process = mem_pool__new(&store->processes, sizeof(*process));
+	struct mem_kept *latest = mem_kept__findnew(&store->by_pid, entry->pid);
 
-	if (entry->pid > INT_MAX)
-		return -EBADMSG;
-
-	if (!store->by_pid) {
-		struct hashmap *map = hashmap__new(hash_pid, same_pid, NULL);
-
-		if (IS_ERR(map))
-			return -ENOMEM;
-		store->by_pid = map;
-	}
-	process = list_new(&store->processes, sizeof(*process));
-	if (!process)
+	if (!process || !latest)
 		return -ENOMEM;
 	process->start = entry->time;
 	process->end = ULLONG_MAX;
-	return hashmap__set(store->by_pid, entry->pid, process, NULL, &process->same_pid);
+	process->same_pid = latest->data;
+	latest->data = process;
+	return entry->pid > INT_MAX ? -EBADMSG : 0;
 }
 
 static int add_stack(struct heap_store *store, const u64 *ips, unsigned int nr)
 {
-	struct stored_stack *stack = list_new(&store->stacks, sizeof(*stack) + nr * sizeof(*ips));
+	struct stored_stack *stack;
 
+	stack = mem_pool__new(&store->stacks, sizeof(*stack) + nr * sizeof(*ips));
 	if (!stack)
 		return -ENOMEM;
 	stack->nr = nr;
@@ -109,18 +70,19 @@ static int add_stack(struct heap_store *store, const u64 *ips, unsigned int nr)
 
 static int add_object(struct heap_store *store, const struct heap_entry_object *entry)
 {
-	struct stored_process *process = list_item(&store->processes, entry->process);
-	struct stored_stack *stack = list_item(&store->stacks, entry->stack);
+	struct stored_process *process = item_of(&store->processes, entry->process);
+	struct stored_stack *stack = item_of(&store->stacks, entry->stack);
 	struct stored_object *object;
 
 	if (!process || (!stack && entry->stack != HEAP_NO_STACK) ||
 	    entry->start + entry->size <= entry->start)
 		return -EBADMSG;
 
-	object = list_new(&store->objects, sizeof(*object));
+	object = mem_pool__new(&store->objects, sizeof(*object));
 	if (!object)
 		return -ENOMEM;
 	*object = (struct stored_object){
+		.id		= object->id,
 		.start		= entry->start,
 		.size		= entry->size,
 		.born		= entry->time,
@@ -133,23 +95,12 @@ static int add_object(struct heap_store *store, const struct heap_entry_object *
 	return 0;
 }
 
-static int end_process(struct heap_store *store, const struct heap_entry_end *entry)
+/* @end is NULL if there is nothing of that number. The earliest end counts. */
+static int set_end(u64 *end, u64 time)
 {
-	struct stored_process *process = list_item(&store->processes, entry->number);
-
-	if (!process)
+	if (!end)
 		return -EBADMSG;
-	process->end = min(process->end, entry->time);
-	return 0;
-}
-
-static int end_object(struct heap_store *store, const struct heap_entry_end *entry)
-{
-	struct stored_object *object = list_item(&store->objects, entry->number);
-
-	if (!object)
-		return -EBADMSG;
-	object->died = min(object->died, entry->time);
+	*end = min(*end, time);
 	return 0;
 }
 
@@ -165,6 +116,8 @@ static int add_entry(void *priv, u32 kind, const u64 *words, u32 nr)
 {
 	const union entry *entry = (const void *)words;
 	struct heap_store *store = priv;
+	struct stored_process *process;
+	struct stored_object *object;
 	static const u8 sizes[] = {
 		[HEAP_ENTRY_PROCESS]		= sizeof(entry->process),
 		[HEAP_ENTRY_PROCESS_END]	= sizeof(entry->end),
@@ -180,13 +133,15 @@ static int add_entry(void *priv, u32 kind, const u64 *words, u32 nr)
 	case HEAP_ENTRY_PROCESS:
 		return add_process(store, &entry->process);
 	case HEAP_ENTRY_PROCESS_END:
-		return end_process(store, &entry->end);
+		process = item_of(&store->processes, entry->end.number);
+		return set_end(process ? &process->end : NULL, entry->end.time);
 	case HEAP_ENTRY_STACK:
 		return add_stack(store, entry->words, min_t(u32, nr, HEAP_FORMAT_MAX_FRAMES));
 	case HEAP_ENTRY_OBJECT:
 		return add_object(store, &entry->object);
 	case HEAP_ENTRY_OBJECT_END:
-		return end_object(store, &entry->end);
+		object = item_of(&store->objects, entry->end.number);
+		return set_end(object ? &object->died : NULL, entry->end.time);
 	case HEAP_ENTRY_LOSSES:
 		store->losses.messages += entry->losses.messages;
 		store->losses.doubted += entry->losses.doubted;
@@ -286,10 +241,8 @@ static void place(struct stored_process *process, struct stored_object *object)
 /* The latest that began before @time. */
 static struct stored_process *find_process(const struct heap_store *store, s32 pid, u64 time)
 {
-	struct stored_process *process = NULL, *found = NULL;
+	struct stored_process *process = mem_kept__data(&store->by_pid, pid), *found = NULL;
 
-	if (store->by_pid)
-		hashmap__find(store->by_pid, pid, &process);
 	for (; process; process = process->same_pid) {
 		if (process->start < time && (!found || process->start > found->start))
 			found = process;
@@ -318,9 +271,9 @@ struct stored_object *heap_store__find(struct heap_store *store, s32 pid, u64 va
 
 void heap_store__exit(struct heap_store *store)
 {
-	list_exit(&store->processes);
-	list_exit(&store->stacks);
-	list_exit(&store->objects);
-	hashmap__free(store->by_pid);
+	mem_pool__exit(&store->processes);
+	mem_pool__exit(&store->stacks);
+	mem_pool__exit(&store->objects);
+	mem_set__exit(&store->by_pid);
 	*store = (struct heap_store){};
 }

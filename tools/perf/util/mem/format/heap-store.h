@@ -6,31 +6,27 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <linux/rbtree.h>
+#include "util/base/pool.h"
 #include "util/mem/format/heap.h"
 
-struct hashmap;
 struct perf_session;
 union perf_event;
 
 struct stored_stack {
+	u32 id, nr;
 	void *priv;
-	unsigned int nr;
 	u64 ips[];			/* return addresses, innermost first */
 };
 
 struct stored_object {
+	u32 id;
+	s32 tid;
 	struct rb_node node;
 	u64 start, size;
 	u64 born, died;
 	u64 lineage;
-	s32 tid;
 	struct stored_stack *stack;	/* may be NULL */
 	void *priv;
-};
-
-struct stored_list {
-	void **items;
-	size_t nr, max;
 };
 
 /* Zeroed, it is empty. */
@@ -39,8 +35,8 @@ struct heap_store {
 	bool damaged;			/* and so it finds nothing more */
 	bool read_ahead;
 	struct heap_losses losses;
-	struct stored_list processes, stacks, objects;
-	struct hashmap *by_pid;
+	struct mem_pool processes, stacks, objects;
+	struct mem_set by_pid;		/* to the latest process */
 };
 
 /*

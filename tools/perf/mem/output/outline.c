@@ -6,6 +6,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
+#include "util/base/array.h"
 #include "util/util.h"
 #include "mem/output/columns.h"
 #include "mem/output/outline.h"
@@ -34,11 +35,7 @@ static char *render(const struct mem_outline *outline, size_t rank, bool open)
 /* Where the row is in open[], or would go. */
 static size_t find_slot(const struct mem_outline *outline, size_t rank)
 {
-	size_t slot = 0;
-
-	while (slot < outline->nr_open && outline->open[slot].rank < rank)
-		slot++;
-	return slot;
+	return mem_search(i, outline->nr_open, outline->open[i].rank < rank);
 }
 
 static struct open_row *find_open(const struct mem_outline *outline, size_t rank)
@@ -227,7 +224,7 @@ static int compare_rows(const void *a, const void *b)
 
 	if (left->value != right->value)
 		return left->value < right->value ? 1 : -1;
-	return (left->row > right->row) - (left->row < right->row);
+	return mem_compare(left->row, right->row);
 }
 
 int mem_outline__sort(struct mem_outline *outline, int order, bool reversed)

@@ -41,17 +41,7 @@ static void sort_vmas(struct resident_vmas *vmas)
 /* The index of the first VMA of @pid from @time on, or else of what follows them. */
 static size_t search_look(const struct resident_vmas *vmas, u64 pid, u64 time)
 {
-	size_t low = 0, high = vmas->nr;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (compare_look(&vmas->entries[middle].facts, pid, time) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return mem_search(i, vmas->nr, compare_look(&vmas->entries[i].facts, pid, time) < 0);
 }
 
 /* Narrows @look to @mapping, and returns the most that can be resident in it. */
@@ -116,15 +106,5 @@ void residency__finish(struct residency *residency, const struct mem_pool *mappi
 
 size_t resident_vma__search(const struct resident_vma *vma, u64 address)
 {
-	size_t low = 0, high = vma->nr_runs;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (vma->runs[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return mem_search(i, vma->nr_runs, vma->runs[i].end <= address);
 }

@@ -7,9 +7,11 @@
 #include <linux/string.h>
 #include <linux/unaligned.h>
 #include <linux/zalloc.h>
+#include "util/base/array.h"
 #include "util/debuginfo.h"
 #include "util/dso.h"
 #include "util/symbol.h"
+#include "util/util.h"
 #include "mem/resolve/debug-files.h"
 #include "mem/resolve/units.h"
 #include "mem/resolve/unnamed.h"
@@ -51,18 +53,8 @@ struct units {
 static void spans__add(struct spans *spans, struct span span)
 {
 	/* The linker leaves 0 or 1 for what it discarded. */
-	if (span.start <= 1)
-		return;
-	if (spans->nr == spans->max) {
-		size_t max = 2 * spans->max + 16;
-		struct span *entries = reallocarray(spans->entries, max, sizeof(*entries));
-
-		if (!entries)
-			return;
-		spans->entries = entries;
-		spans->max = max;
-	}
-	spans->entries[spans->nr++] = span;
+	if (span.start > 1 && !realloc_array_as_needed(spans->entries, spans->max, spans->nr, NULL))
+		spans->entries[spans->nr++] = span;
 }
 
 static void spans__add_code(struct spans *spans, Dwarf_Die *die, struct span span)
@@ -77,33 +69,18 @@ static void spans__add_code(struct spans *spans, Dwarf_Die *die, struct span spa
 	}
 }
 
-static int by_start(const void *a, const void *b)
-{
-	const struct span *first = a, *second = b;
-
-	return (first->start > second->start) - (first->start < second->start);
-}
-
 static void spans__sort(struct spans *spans)
 {
 	if (spans->nr)
-		qsort(spans->entries, spans->nr, sizeof(*spans->entries), by_start);
+		qsort(spans->entries, spans->nr, sizeof(*spans->entries), mem_compare_keys);
 }
 
 /* The last that starts at or before @addr. */
 static const struct span *spans__find(const struct spans *spans, u64 addr)
 {
-	size_t low = 0, high = spans->nr;
+	size_t past = mem_search(i, spans->nr, spans->entries[i].start <= addr);
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (spans->entries[middle].start <= addr)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? &spans->entries[low - 1] : NULL;
+	return past ? &spans->entries[past - 1] : NULL;
 }
 
 /* Returns 0 unless it is at a fixed address. */

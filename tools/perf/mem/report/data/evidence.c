@@ -134,11 +134,6 @@ static int gather_uses(struct study *study)
 	return 0;
 }
 
-static int by_number(const void *a, const void *b)
-{
-	return mem_compare(*(const u64 *)a, *(const u64 *)b);
-}
-
 static u64 distance(u64 a, u64 b)
 {
 	return max(a, b) - min(a, b);
@@ -197,7 +192,7 @@ static bool misses_cache(const struct study *study)
 		if (!visits || line != lines[visits - 1])
 			lines[visits++] = line;
 	}
-	qsort(lines, visits, sizeof(*lines), by_number);
+	qsort(lines, visits, sizeof(*lines), mem_compare_keys);
 
 	for (size_t first = 0, past; first < visits; first = past) {
 		for (past = first; past < visits && lines[past] == lines[first];)

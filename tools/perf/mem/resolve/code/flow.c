@@ -156,13 +156,6 @@ static struct node *node_after(struct run *run, const struct node *node)
 	return next && !next->starts_block ? next : NULL;
 }
 
-static int by_start(const void *a, const void *b)
-{
-	u64 first = *(const u64 *)a, second = *(const u64 *)b;
-
-	return (first > second) - (first < second);
-}
-
 static bool make_blocks(struct run *run)
 {
 	struct node *nodes = run->nodes.entries;
@@ -174,7 +167,7 @@ static bool make_blocks(struct run *run)
 		if (nodes[i].starts_block)
 			starts[run->nr_blocks++] = nodes[i].insn.addr;
 	}
-	qsort(starts, run->nr_blocks, sizeof(*starts), by_start);
+	qsort(starts, run->nr_blocks, sizeof(*starts), mem_compare_keys);
 
 	run->blocks = calloc(run->nr_blocks, sizeof(*run->blocks));
 	for (size_t i = 0; run->blocks && i < run->nr_blocks; i++) {

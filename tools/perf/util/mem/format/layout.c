@@ -8,6 +8,7 @@
 #include <linux/overflow.h>
 #include <linux/zalloc.h>
 #include <perf/cpumap.h>
+#include "util/base/array.h"
 #include "util/debug.h"
 #include "util/env.h"
 #include "util/mem/format/layout.h"
@@ -93,13 +94,6 @@ int mem_claims__add(struct mem_claims *claims, const struct phys_range *range, b
 	return 0;
 }
 
-static int edge__cmp(const void *a, const void *b)
-{
-	const struct edge *left = a, *right = b;
-
-	return (left->addr > right->addr) - (left->addr < right->addr);
-}
-
 /* The claims that cover an address. While there is one, @sum is its index. */
 struct cover {
 	u32 nr;
@@ -156,7 +150,7 @@ int mem_layout__settle(struct mem_layout *layout, const struct mem_claims *claim
 		edges[2 * i] = (struct edge){ claims->entries[i].range.start, i, true };
 		edges[2 * i + 1] = (struct edge){ claims->entries[i].range.end, i, false };
 	}
-	qsort(edges, nr_edges, sizeof(*edges), edge__cmp);
+	qsort(edges, nr_edges, sizeof(*edges), mem_compare_keys);
 
 	for (const struct edge *edge = edges; edge < &edges[nr_edges - 1]; edge++) {
 		struct cover *cover = claims->entries[edge->claim].device ? &devices : &nodes;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
+#include "util/base/array.h"
 #include "util/debug.h"
 #include "util/mem/format/carrier.h"
 #include "util/mem/format/residency.h"
@@ -54,17 +55,7 @@ int resident_vmas__add(struct resident_vmas *vmas, struct resident_vma *vma)
 
 size_t resident_vmas__search(const struct resident_vma *vmas, size_t nr, u64 address)
 {
-	size_t low = 0;
-
-	while (low < nr) {
-		size_t middle = low + (nr - low) / 2;
-
-		if (vmas[middle].facts.end <= address)
-			low = middle + 1;
-		else
-			nr = middle;
-	}
-	return low;
+	return mem_search(i, nr, vmas[i].facts.end <= address);
 }
 
 void resident_vmas__exit(struct resident_vmas *vmas)

@@ -12,6 +12,7 @@
 #include <unistd.h>
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
+#include "util/base/array.h"
 #include "util/mem/record/ticks/code/binary.h"
 
 /* Version 1, and the encodings that every linker uses: all fields have 32 bits. */
@@ -76,17 +77,8 @@ bool tick_binary__address(const struct tick_binary *binary, u64 offset, u64 *add
 
 long tick_binary__function_before(const struct tick_binary *binary, u64 addr)
 {
-	long low = 0, high = binary->nr_functions;
-
-	while (low < high) {
-		long middle = (low + high) / 2;
-
-		if (binary->functions_base + binary->functions[middle].start <= addr)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low - 1;
+	return mem_search(i, binary->nr_functions,
+			  binary->functions_base + binary->functions[i].start <= addr) - 1;
 }
 
 bool tick_binary__function(const struct tick_binary *binary, long number, u64 *start, u64 *end)

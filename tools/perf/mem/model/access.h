@@ -77,6 +77,7 @@ struct mem_object {
 	u64 inode, generation;
 	struct build_id build_id;
 	struct mem_binary *binary;	/* made by the first symbol look-up */
+	bool has_language, is_go;	/* set by mem_symbols__is_go() */
 };
 
 /* What anonymous memory is for. */

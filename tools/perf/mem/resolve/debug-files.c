@@ -13,11 +13,7 @@ static bool has_dwarf(const char *path)
 {
 	int fd = open(path, O_RDONLY);
 	Elf *elf = elf_begin(fd, PERF_ELF_C_READ_MMAP, NULL);
-	GElf_Ehdr ehdr;
-	GElf_Shdr shdr;
-	bool found = gelf_getehdr(elf, &ehdr) &&
-		     (elf_section_by_name(elf, &ehdr, &shdr, ".debug_info", NULL) ||
-		      elf_section_by_name(elf, &ehdr, &shdr, ".zdebug_info", NULL));
+	bool found = mem_elf__section(elf, ".debug_info") || mem_elf__section(elf, ".zdebug_info");
 
 	elf_end(elf);
 	if (fd >= 0)

@@ -14,6 +14,7 @@
 #include "util/srcline.h"
 #include "util/symbol.h"
 #include "util/thread.h"
+#include "mem/resolve/debug-files.h"
 #include "mem/resolve/symbols.h"
 #include "mem/resolve/units.h"
 
@@ -27,6 +28,7 @@ struct mem_binary {
 	struct mem_binary *next;
 	struct map *map;	/* NULL if it has none */
 	enum mem_unnamed_cause untold;	/* why, until that has been noted */
+	bool is_go;
 	int nr_segments;
 	struct segment {
 		u64 vaddr, offset, file_size, size;
@@ -38,48 +40,34 @@ static struct machine *host(struct mem_symbols *symbols)
 	return &symbols->session->machines.host;
 }
 
-#ifdef HAVE_LIBELF_SUPPORT
 /* perf's file__read_maps() cuts a segment off where the file ends, and so loses .bss. */
-static void read_elf(struct mem_binary *binary, int fd)
+static void read_elf(struct mem_symbols *symbols __maybe_unused,
+		     struct mem_binary *binary __maybe_unused)
 {
-	Elf *elf = elf_begin(fd, PERF_ELF_C_READ_MMAP, NULL);
+#ifdef HAVE_LIBELF_SUPPORT
+	struct dso *dso = map__dso(binary->map);
 	GElf_Phdr phdr;
+	Elf_Data *go;
+	Elf *elf;
+	int fd;
 
+	if (!dso__data_get_fd(dso, host(symbols), &fd))
+		return;
+
+	elf = elf_begin(fd, PERF_ELF_C_READ_MMAP, NULL);
 	for (int i = 0; binary->nr_segments < MAX_SEGMENTS && gelf_getphdr(elf, i, &phdr); i++) {
 		if (phdr.p_type == PT_LOAD)
 			binary->segments[binary->nr_segments++] = (struct segment){
 				phdr.p_vaddr, phdr.p_offset, phdr.p_filesz, phdr.p_memsz
 			};
 	}
+	go = elf_rawdata(mem_elf__section(elf, ".go.buildinfo"), NULL);
+	binary->is_go = go && go->d_buf && go->d_size > GO_FLAGS_AT &&
+			(((u8 *)go->d_buf)[GO_FLAGS_AT] & GO_INLINE_INFO);
 	elf_end(elf);
-}
-
-static bool is_go(int fd)
-{
-	Elf *elf = elf_begin(fd, PERF_ELF_C_READ_MMAP, NULL);
-	Elf_Data *info = NULL;
-	GElf_Ehdr ehdr;
-	GElf_Shdr shdr;
-	bool found;
-
-	if (gelf_getehdr(elf, &ehdr))
-		info = elf_rawdata(elf_section_by_name(elf, &ehdr, &shdr, ".go.buildinfo", NULL),
-				   NULL);
-	found = info && info->d_buf && info->d_size > GO_FLAGS_AT &&
-		(((u8 *)info->d_buf)[GO_FLAGS_AT] & GO_INLINE_INFO);
-	elf_end(elf);
-	return found;
-}
-#else
-static bool is_go(int fd __maybe_unused)
-{
-	return false;
-}
-
-static void read_elf(struct mem_binary *binary __maybe_unused, int fd __maybe_unused)
-{
-}
+	dso__data_put_fd(dso);
 #endif
+}
 
 /* perf's own look-up, for code that has no file. */
 static struct map *fileless_map(struct mem_symbols *symbols, const struct mem_mapping *mapping,
@@ -136,8 +124,6 @@ static void load(struct mem_symbols *symbols, struct mem_binary *binary,
 		 const struct mem_mapping *mapping)
 {
 	enum mem_unnamed_cause cause;
-	struct dso *dso;
-	int fd;
 
 	if (mapping->object->kind == MEM_OBJECT_SPECIAL)
 		cause = open_vdso(symbols, binary, mapping);
@@ -149,12 +135,7 @@ static void load(struct mem_symbols *symbols, struct mem_binary *binary,
 		binary->untold = cause;
 		return;
 	}
-
-	dso = map__dso(binary->map);
-	if (dso__data_get_fd(dso, host(symbols), &fd)) {
-		read_elf(binary, fd);
-		dso__data_put_fd(dso);
-	}
+	read_elf(symbols, binary);
 }
 
 static struct mem_binary *binary_of(struct mem_symbols *symbols, const struct mem_mapping *mapping)
@@ -185,24 +166,19 @@ static struct mem_binary *binary_of(struct mem_symbols *symbols, const struct me
 
 bool mem_symbols__is_go(struct mem_symbols *symbols, const struct mem_mapping *code)
 {
-	u32 known = symbols->languages.nr;
-	struct mem_binary unloaded = {};
-	struct mem_kept *go;
-	int fd;
+	struct mem_object *object = code->object;
 
-	if (code->object->kind != MEM_OBJECT_FILE)
-		return false;
-	go = mem_kept__findnew(&symbols->languages, code->object->id);
-	if (!go || symbols->languages.nr == known)
-		return go && go->data;
+	if (object->kind == MEM_OBJECT_FILE && !object->has_language) {
+		struct mem_binary unloaded = {};
 
-	open_file(symbols, &unloaded, code);
-	if (unloaded.map && dso__data_get_fd(map__dso(unloaded.map), host(symbols), &fd)) {
-		go->data = is_go(fd) ? code->object : NULL;
-		dso__data_put_fd(map__dso(unloaded.map));
+		open_file(symbols, &unloaded, code);
+		if (unloaded.map)
+			read_elf(symbols, &unloaded);
+		map__put(unloaded.map);
+		object->has_language = true;
+		object->is_go = unloaded.is_go;
 	}
-	map__put(unloaded.map);
-	return go->data;
+	return object->is_go;
 }
 
 static bool is_generated(const struct mem_mapping *code)
@@ -250,7 +226,6 @@ void mem_symbols__exit(struct mem_symbols *symbols)
 	for (u32 i = 0; i < symbols->jit_maps.nr; i++)
 		map__put(jits[i].data);
 	mem_set__exit(&symbols->jit_maps);
-	mem_set__exit(&symbols->languages);
 	for (u32 i = 0; i < symbols->units.nr; i++)
 		units__delete(units[i].data);
 	mem_set__exit(&symbols->units);

@@ -18,7 +18,7 @@ struct mem_symbols {
 	struct dsos dsos;		/* perf reads only files that are in such a list */
 	/* Of struct mem_kept. */
 	struct mem_set sites, calls;	/* of allocations */
-	struct mem_set units, jit_maps, languages, texts;
+	struct mem_set units, jit_maps, texts;
 	struct mem_builds builds;
 	struct mem_unnamed unnamed;	/* of the code that was asked about */
 	bool kernel_checked, kernel_refused;

@@ -351,16 +351,9 @@ static u64 mention_table(struct units *units, struct unit *unit, const u8 *table
 static void list_mentions(struct units *units)
 {
 	Elf *elf = dwarf_getelf(units->dwarf);
-	Elf_Data *table = NULL;
-	GElf_Ehdr ehdr;
-	GElf_Shdr shdr;
-	u64 end;
+	Elf_Data *table = elf_getdata(mem_elf__section(elf, ".debug_addr"), NULL);
+	u64 end = table && table->d_buf ? table->d_size : 0;
 
-	if (gelf_getehdr(elf, &ehdr))
-		table = elf_getdata(elf_section_by_name(elf, &ehdr, &shdr, ".debug_addr", NULL),
-				    NULL);
-
-	end = table && table->d_buf ? table->d_size : 0;
 	for (struct unit *unit = units->first; unit; unit = unit->next) {
 		mention_inline(units, unit);
 		if (end)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
-#include "mem/output/cells.h"
 #include "mem/output/changes.h"
 #include "mem/output/columns.h"
 

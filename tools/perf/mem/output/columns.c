@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include "mem/output/cells.h"
 #include "mem/output/columns.h"
 
 struct mem_cell mem_row__printf(struct mem_row *row, const char *format, ...)

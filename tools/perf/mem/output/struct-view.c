@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
-#include "mem/output/cells.h"
 #include "mem/output/columns.h"
 #include "mem/output/struct-view.h"
 #include "mem/structures/members.h"

@@ -10,9 +10,6 @@
 struct mem_row;
 struct mem_totals;
 
-/* The most that a header or a line of prose should take. */
-#define MEM_VIEW_COLUMNS	98
-#define MEM_VIEW_UNLIMITED	1000000
 /* A line of details that starts with this is folded, in the browser, into the line above. */
 #define MEM_VIEW_FOLD		"\v"
 
@@ -55,12 +52,5 @@ struct mem_view {
 	void (*legend)(void *priv, FILE *out);
 	void *priv;
 };
-
-/*
- * The room for the row that is being printed: the terminal's, or on a pipe
- * MEM_VIEW_UNLIMITED. Cut names to it, and never pad to it.
- */
-int mem_view__columns(void);
-void mem_view__set_columns(int room);
 
 #endif /* __PERF_MEM_TABLE_H */

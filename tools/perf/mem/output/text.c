@@ -10,6 +10,23 @@
 #define ELLIPSIS	".."
 #define ELLIPSIS_WIDTH	((int)sizeof(ELLIPSIS) - 1)
 
+/* With less room than this, a name or a note says nothing. */
+#define MIN_TEXT	6
+/* What the browser leaves of 80. A narrower screen scrolls. */
+#define MIN_COLUMNS	77
+
+static int row_columns = MEM_VIEW_UNLIMITED;
+
+int mem_view__columns(void)
+{
+	return row_columns;
+}
+
+void mem_view__set_columns(int room)
+{
+	row_columns = max(room, MIN_COLUMNS);
+}
+
 const char *mem_text__next(const char *text)
 {
 	return text + (mem_utf8_length(text) ?: 1);
@@ -120,4 +137,52 @@ const char *mem_text__skip_lines(const char *text, size_t nr)
 	for (; nr && *text; text++)
 		nr -= *text == '\n';
 	return text;
+}
+
+struct mem_percent_text mem_percent__text(double part, double whole)
+{
+	struct mem_percent_text percent = { "-" };
+
+	if (part > 0 && part < 0.01 * whole)
+		return (struct mem_percent_text){ "<1%" };
+	if (part < whole && part > 0.99 * whole)
+		return (struct mem_percent_text){ ">99%" };
+	if (whole > 0)
+		scnprintf(percent.text, sizeof(percent.text), "%.0f%%", 100 * part / whole);
+	return percent;
+}
+
+void mem_view__put_name(FILE *out, int used, const char *name, const char *note)
+{
+	int room = max(mem_view__columns() - used, MIN_TEXT);
+
+	room -= mem_view__text(out, name, -room) + strlen(" ()");
+	if (note && room >= min(mem_view__width(note), MIN_TEXT) && room > 0) {
+		fputs(" (", out);
+		mem_view__text(out, note, -room);
+		fputc(')', out);
+	}
+}
+
+void mem_view__name(FILE *out, int used, const char *name, const char *note)
+{
+	mem_view__put_name(out, used, name, note);
+	fputc('\n', out);
+}
+
+void mem_view__wrap(FILE *out, const char *indent, const char *text)
+{
+	int room = min(mem_view__columns(), MEM_VIEW_COLUMNS), used = 0;
+	char *copy = strdup(text), *rest = copy;
+
+	for (const char *word; (word = strsep(&rest, " "));) {
+		if (used && used + 1 + mem_view__width(word) > room) {
+			fputc('\n', out);
+			used = 0;
+		}
+		used += fprintf(out, "%s", used ? " " : indent);
+		used += mem_view__text(out, word, -MEM_VIEW_UNLIMITED);
+	}
+	fputc('\n', out);
+	free(copy);
 }

@@ -1,9 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Users' text on a terminal, where a character takes 0, 1 or 2 columns. */
+/* Fits text to a terminal, where a character takes 0, 1 or 2 columns. */
 #ifndef __PERF_MEM_OUTPUT_TEXT_H
 #define __PERF_MEM_OUTPUT_TEXT_H
 
 #include <stdio.h>
+
+/* The most that a header or a line of prose should take. */
+#define MEM_VIEW_COLUMNS	98
+#define MEM_VIEW_UNLIMITED	1000000
+
+/*
+ * The room for the row that is being printed: the terminal's, or on a pipe
+ * MEM_VIEW_UNLIMITED. Cut names to it, and never pad to it.
+ */
+int mem_view__columns(void);
+void mem_view__set_columns(int room);
 
 int mem_view__width(const char *text);
 
@@ -26,5 +37,18 @@ const char *mem_text__drop(const char *text, int columns);
 
 size_t mem_text__count_lines(const char *text);
 const char *mem_text__skip_lines(const char *text, size_t nr);
+
+struct mem_percent_text {
+	char text[16];
+};
+
+/* Rounded so that 0% means none and 100% all; "-" if @whole is 0. */
+struct mem_percent_text mem_percent__text(double part, double whole);
+/* Fills a line, of which @used columns are taken, with "name (note)". @note may be NULL. */
+void mem_view__put_name(FILE *out, int used, const char *name, const char *note);
+/* The same, and a newline. */
+void mem_view__name(FILE *out, int used, const char *name, const char *note);
+/* Prints @text, which may hold users' names, in lines that start with @indent. No word is cut. */
+void mem_view__wrap(FILE *out, const char *indent, const char *text);
 
 #endif /* __PERF_MEM_OUTPUT_TEXT_H */

@@ -8,7 +8,6 @@
 #include "util/strbuf.h"
 #include "mem/output/format.h"
 #include "mem/output/table.h"
-#include "mem/output/wrap.h"
 #include "mem/report/advise/actions.h"
 
 #define TOP_OFFERED	4

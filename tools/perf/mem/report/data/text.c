@@ -5,7 +5,6 @@
 #include <linux/kernel.h>
 #include "util/event.h"
 #include "util/mem/sample.h"
-#include "mem/output/cells.h"
 #include "mem/output/columns.h"
 #include "mem/output/struct-view.h"
 #include "mem/output/view.h"

@@ -2,7 +2,6 @@
 /* perf mem nodes as tables, JSON and CSV. */
 #include <inttypes.h>
 #include <linux/kernel.h>
-#include "mem/output/cells.h"
 #include "mem/output/columns.h"
 #include "mem/output/view.h"
 #include "mem/read/reader.h"

@@ -6,10 +6,8 @@
 #include <linux/kernel.h>
 #include <linux/sizes.h>
 #include "util/event.h"
-#include "mem/output/cells.h"
 #include "mem/output/columns.h"
 #include "mem/output/view.h"
-#include "mem/output/wrap.h"
 #include "mem/read/reader.h"
 #include "mem/report/pages/pages.h"
 #include "mem/resolve/heap-sites.h"

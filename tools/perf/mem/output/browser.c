@@ -354,38 +354,26 @@ static void print_text_line(void *text, size_t row, FILE *out)
 	fprintf(out, "%.*s\n", (int)strcspn(line, "\n"), line);
 }
 
+static void print_notes(const struct mem_view *view, FILE *out)
+{
+	view->head(view->priv, out);
+	fputc('\n', out);
+	view->foot(view->priv, out);
+}
+
 /* The legend, or else the notes and totals. */
 static int browse_text(const struct mem_view *view, bool is_legend)
 {
+	char *text = mem_text__capture(out, is_legend ? view->legend(view->priv, out) :
+							print_notes(view, out));
 	struct mem_table table = {
-		.title = is_legend ? "Legend" : "Notes and totals",
-		.row = print_text_line,
+		.title	 = is_legend ? "Legend" : "Notes and totals",
+		.row	 = print_text_line,
+		.nr_rows = text ? mem_text__count_lines(text) : 0,
+		.priv	 = text,
 	};
-	char *text = NULL;
-	int key = -ENOMEM;
-	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	int key = text ? browse_table(view, &table, is_legend) : -ENOMEM;
 
-	if (!out)
-		return -ENOMEM;
-
-	if (is_legend && view->legend) {
-		view->legend(view->priv, out);
-	} else if (is_legend) {
-		fprintf(out, "'%s --help' explains the columns.\n", view->title);
-	} else {
-		if (view->head)
-			view->head(view->priv, out);
-		fputc('\n', out);
-		if (view->foot)
-			view->foot(view->priv, out);
-	}
-
-	if (!fclose(out)) {
-		table.priv = text;
-		table.nr_rows = mem_text__count_lines(text);
-		key = browse_table(view, &table, is_legend);
-	}
 	free(text);
 	return key;
 }

@@ -141,14 +141,8 @@ static const void *entry_at(const struct mem_table *table, size_t index)
 	return index == MEM_HEADER ? NULL : table->entries + index * table->entry_size;
 }
 
-char *mem_table__render(const struct mem_table *table, size_t row, bool open, bool all)
+void mem_table__print(const struct mem_table *table, size_t row, bool open, bool all, FILE *out)
 {
-	char *text = NULL;
-	size_t size;
-	FILE *out = open_memstream(&text, &size);
-
-	if (!out)
-		return NULL;
 
 	if (table->columns) {
 		run(table, entry_at(table, row), &(struct mem_row){ .out = out });
@@ -158,11 +152,6 @@ char *mem_table__render(const struct mem_table *table, size_t row, bool open, bo
 	}
 	if (open && table->details)
 		table->details(table->priv, row, all, out);
-	if (fclose(out)) {
-		free(text);
-		return NULL;
-	}
-	return text;
 }
 
 const char *mem_table__order_name(const struct mem_table *table, int order)

@@ -100,8 +100,10 @@ void mem_row__close(struct mem_row *row);
 const char *mem_table__order_name(const struct mem_table *table, int order);
 double mem_table__order_value(const struct mem_table *table, int order, size_t row);
 
-/* The text of a row, and of its details if it is @open, for the caller to free. */
-char *mem_table__render(const struct mem_table *table, size_t row, bool open, bool all);
+/* A row, and its details if it is @open. */
+void mem_table__print(const struct mem_table *table, size_t row, bool open, bool all, FILE *out);
+/* The same as a text, for the caller to free. */
+#define mem_table__render(...)	mem_text__capture(__out, mem_table__print(__VA_ARGS__, __out))
 
 /* An array of all the rows. */
 void mem_table__json(const struct mem_table *table, struct mem_json *json, const char *key);

@@ -141,13 +141,11 @@ void mem_struct_view__json(const struct mem_struct_view *view, struct mem_json *
 static void print_row(const struct mem_table *table, size_t row, const char *indent, FILE *out)
 {
 	int room = mem_view__columns();
-	char *text;
 
+	fputs(indent, out);
 	mem_view__set_columns(room - strlen(indent));
-	text = mem_table__render(table, row, /*open=*/false, /*all=*/false);
+	mem_table__print(table, row, /*open=*/false, /*all=*/false, out);
 	mem_view__set_columns(room);
-	fprintf(out, "%s%s", indent, text ?: "\n");
-	free(text);
 }
 
 static void print_usage(const struct mem_table *table, size_t row, const char *indent, FILE *out)

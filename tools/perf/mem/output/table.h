@@ -48,7 +48,7 @@ struct mem_view {
 	/* "# ..." lines above and below the tables. */
 	void (*head)(void *priv, FILE *out);
 	void (*foot)(void *priv, FILE *out);
-	/* What the tables' words mean, for the browser; optional. */
+	/* What the tables' words mean, for the browser. */
 	void (*legend)(void *priv, FILE *out);
 	void *priv;
 };

@@ -170,7 +170,7 @@ void mem_view__name(FILE *out, int used, const char *name, const char *note)
 	fputc('\n', out);
 }
 
-void mem_view__wrap(FILE *out, const char *indent, const char *text)
+void mem_view__hang(FILE *out, const char *head, const char *indent, const char *text)
 {
 	int room = min(mem_view__columns(), MEM_VIEW_COLUMNS), used = 0;
 	char *copy = strdup(text), *rest = copy;
@@ -179,10 +179,16 @@ void mem_view__wrap(FILE *out, const char *indent, const char *text)
 		if (used && used + 1 + mem_view__width(word) > room) {
 			fputc('\n', out);
 			used = 0;
+			head = indent;
 		}
-		used += fprintf(out, "%s", used ? " " : indent);
+		used += fprintf(out, "%s", used ? " " : head);
 		used += mem_view__text(out, word, -MEM_VIEW_UNLIMITED);
 	}
 	fputc('\n', out);
 	free(copy);
+}
+
+void mem_view__wrap(FILE *out, const char *indent, const char *text)
+{
+	mem_view__hang(out, indent, indent, text);
 }

@@ -4,6 +4,7 @@
 #define __PERF_MEM_OUTPUT_TEXT_H
 
 #include <stdio.h>
+#include <linux/zalloc.h>
 
 /* The most that a header or a line of prose should take. */
 #define MEM_VIEW_COLUMNS	98
@@ -50,5 +51,21 @@ void mem_view__put_name(FILE *out, int used, const char *name, const char *note)
 void mem_view__name(FILE *out, int used, const char *name, const char *note);
 /* Prints @text, which may hold users' names, in lines that start with @indent. No word is cut. */
 void mem_view__wrap(FILE *out, const char *indent, const char *text);
+/* The same, but the first line starts with @head. */
+void mem_view__hang(FILE *out, const char *head, const char *indent, const char *text);
+
+/* What the call @print writes to the stream @out, for the caller to free. NULL without memory. */
+#define mem_text__capture(out, print) ({					\
+	char *__text = NULL;							\
+	size_t __size;								\
+	FILE *__stream = open_memstream(&__text, &__size), *out = __stream;	\
+										\
+	if (__stream) {								\
+		print;								\
+		if (fclose(__stream))						\
+			zfree(&__text);						\
+	}									\
+	__text;									\
+})
 
 #endif /* __PERF_MEM_OUTPUT_TEXT_H */

@@ -32,12 +32,9 @@ static void print_lines(const char *text)
 static int print_table(const struct mem_table *table, bool all)
 {
 	size_t nr = all ? table->nr_rows : min(table->nr_rows, table->top);
-	char *header = mem_table__render(table, MEM_HEADER, false, all);
 
-	if (!header)
-		return -ENOMEM;
-	printf("#\n# %s\n#\n# %s", table->title, header);
-	free(header);
+	printf("#\n# %s\n#\n# ", table->title);
+	mem_table__print(table, MEM_HEADER, false, all, stdout);
 	if (table->details_header)
 		printf("# %s\n", table->details_header);
 	for (size_t i = 0; i < nr && !ferror(stdout); i++) {
@@ -56,8 +53,7 @@ static int print_table(const struct mem_table *table, bool all)
 static int print_view(const struct mem_view *view, bool all)
 {
 	printf("# %s\n", view->title);
-	if (view->head)
-		view->head(view->priv, stdout);
+	view->head(view->priv, stdout);
 
 	for (size_t i = 0; i < view->nr_tables; i++) {
 		int err = view->tables[i].nr_rows ? print_table(&view->tables[i], all) : 0;
@@ -66,10 +62,8 @@ static int print_view(const struct mem_view *view, bool all)
 			return err;
 	}
 
-	if (view->foot) {
-		printf("#\n");
-		view->foot(view->priv, stdout);
-	}
+	printf("#\n");
+	view->foot(view->priv, stdout);
 	return 0;
 }
 

@@ -8,6 +8,7 @@
 #include <linux/bits.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
+#include "mem/output/text.h"
 #include "mem/report/data/layout.h"
 
 /* A change must leave at most this share of the lines that are fetched. */
@@ -226,8 +227,6 @@ static void print_advice(const struct choice *choice, FILE *out)
 static int write_advice(struct layout_advice *advice, const struct choice *choice)
 {
 	u32 nr = choice->evidence->nr_fields;
-	size_t size;
-	FILE *out;
 
 	advice->kind = choice->reorders ? LAYOUT_REORDER :
 		       choice->splits ? LAYOUT_SPLIT : LAYOUT_ALIGN;
@@ -240,11 +239,8 @@ static int write_advice(struct layout_advice *advice, const struct choice *choic
 			return -ENOMEM;
 	}
 
-	out = advice->order ? open_memstream(&advice->text, &size) : NULL;
-	if (!out)
-		return -ENOMEM;
-	print_advice(choice, out);
-	return fclose(out) ? -ENOMEM : 0;
+	advice->text = mem_text__capture(out, print_advice(choice, out));
+	return advice->order && advice->text ? 0 : -ENOMEM;
 }
 
 int layout_advice__make(struct layout_advice *advice, const struct layout_evidence *evidence)

@@ -154,24 +154,6 @@ static bool print_parts(const struct mem_data *data, const struct mem_data_objec
 	return parts->nr;
 }
 
-/* Breaks @text between words, to fit the screen. */
-static void print_advice(const char *text, FILE *out)
-{
-	int room = max(min(mem_view__columns(), MEM_VIEW_COLUMNS) - 12, 20);
-
-	for (const char *label = "Advice:"; *text; label = "") {
-		size_t len = strcspn(text, " "), more;
-		char *line;
-
-		while (text[len] && (more = len + 1 + strcspn(text + len + 1, " ")) <= (size_t)room)
-			len = more;
-		line = strndup(text, len);
-		mem_view__name(out, fprintf(out, INDENT "%-8s", label), line ?: "", NULL);
-		free(line);
-		text += len + !!text[len];
-	}
-}
-
 static void print_details(void *priv, size_t row, bool all, FILE *out)
 {
 	struct mem_data *data = priv;
@@ -183,7 +165,7 @@ static void print_details(void *priv, size_t row, bool all, FILE *out)
 		return;
 
 	if (object->advice.text)
-		print_advice(object->advice.text, out);
+		mem_view__hang(out, INDENT "Advice: ", INDENT "        ", object->advice.text);
 	for (int facet = 0; facet < MEM_FACETS; facet++)
 		has_parts |= print_parts(data, object, facet, has_parts ? ".  " : INDENT, out);
 	if (has_parts)

@@ -8,7 +8,6 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
-#include <linux/zalloc.h>
 #include "util/env.h"
 #include "util/event.h"
 #include "mem/output/format.h"
@@ -395,21 +394,6 @@ static void draw_head(const struct canvas *canvas)
 	end_text(out);
 }
 
-/* The picture travels without the command's messages, so it repeats them. */
-static char *collect_warnings(const struct mem_totals *totals)
-{
-	char *text = NULL;
-	size_t size;
-	FILE *out = open_memstream(&text, &size);
-
-	if (!out)
-		return NULL;
-	mem_totals__print_notes(totals, out);
-	if (fclose(out))
-		zfree(&text);
-	return text;
-}
-
 static void draw_warnings(FILE *out, char *text)
 {
 	char *line;
@@ -424,7 +408,8 @@ static void draw_warnings(FILE *out, char *text)
 int mem_heatmap__draw(const struct mem_heatmap *map, FILE *out)
 {
 	struct canvas canvas = { .map = map, .out = out };
-	char *warnings = collect_warnings(map->totals);
+	/* The picture travels without the command's messages, so it repeats them. */
+	char *warnings = mem_text__capture(notes, mem_totals__print_notes(map->totals, notes));
 	int y = HEAD_HEIGHT, height;
 
 	if (!warnings)

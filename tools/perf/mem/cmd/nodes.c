@@ -6,41 +6,11 @@
 #include "mem/cmd/steps.h"
 #include "mem/report/nodes/nodes.h"
 
-static int check_sites(const struct mem_cmd *cmd, enum mem_grouping grouping)
-{
-	if (grouping != MEM_BY_SITE || cmd->reader->totals.heap.recorded)
-		return 0;
-
-	pr_err("The %s has no allocation sites. Record with --heap.\n",
-	       cmd->is_baseline ? "baseline" : "recording");
-	return -ENODATA;
-}
-
 static int count(struct mem_cmd *cmd, struct mem_nodes *nodes, enum mem_grouping grouping)
 {
 	mem_nodes__init(nodes, cmd->reader, grouping, cmd->baseline);
-	return mem_cmd__read(cmd, mem_nodes__add, nodes) ?: check_sites(cmd, grouping) ?:
-	       mem_nodes__finish(nodes);
-}
-
-static int print_compared(const struct mem_cmd *cmd, struct mem_nodes *nodes)
-{
-	struct mem_changes changes = {};
-	struct mem_cmd baseline;
-	struct mem_nodes before;
-	int err;
-
-	if (mem_cmd__open_baseline(cmd, &baseline))
-		return -EINVAL;
-
-	nodes->comparison.changes = &changes;
-	err = count(&baseline, &before, nodes->grouping) ?:
-	      mem_attribution__compare(&before.attribution, &nodes->attribution, &changes) ?:
-	      mem_nodes__print(nodes, &cmd->view);
-	nodes->comparison.changes = NULL;
-	mem_changes__exit(&changes);
-	mem_nodes__exit(&before);
-	return mem_reader__close(baseline.reader, err) ? -EINVAL : 0;
+	return mem_cmd__read(cmd, mem_nodes__add, nodes) ?:
+	       (grouping == MEM_BY_SITE ? mem_cmd__need_sites(cmd) : 0) ?: mem_nodes__finish(nodes);
 }
 
 static int parse_by(const struct option *option, const char *word, int unset)
@@ -72,7 +42,8 @@ int cmd_mem_nodes(int argc, const char **argv, struct mem_options *mem)
 			     "also group by thread, or by allocation site", parse_by),
 		OPT_END()
 	};
-	struct mem_nodes nodes;
+	struct mem_nodes nodes, before = {};
+	struct mem_cmd baseline = {};
 	int err;
 
 	mem_cmd__parse(&cmd, argc, argv, options, usage);
@@ -80,9 +51,15 @@ int cmd_mem_nodes(int argc, const char **argv, struct mem_options *mem)
 		return -EINVAL;
 
 	err = count(&cmd, &nodes, grouping);
-	if (!err)
-		err = cmd.baseline ? print_compared(&cmd, &nodes) :
-				     mem_nodes__print(&nodes, &cmd.view);
+	if (!err && cmd.baseline) {
+		nodes.comparison.changes = &cmd.changes;
+		err = mem_cmd__open_baseline(&cmd, &baseline) ?:
+		      count(&baseline, &before, grouping) ?:
+		      mem_attribution__compare(&before.attribution, &nodes.attribution,
+					       &cmd.changes);
+	}
+	err = err ?: mem_nodes__print(&nodes, &cmd.view);
+	mem_nodes__exit(&before);
 	mem_nodes__exit(&nodes);
-	return mem_reader__close(cmd.reader, err);
+	return mem_cmd__close(&cmd, &baseline, err);
 }

@@ -17,10 +17,8 @@ static int check_fields(const struct mem_cmd *cmd, bool by_site)
 	else if (!(fields & (PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_PHYS_ADDR)))
 		pr_err("The %s has no page sizes. Record with --page-size or --phys-data.\n",
 		       which);
-	else if (by_site && !cmd->reader->totals.heap.recorded)
-		pr_err("The %s has no allocation sites. Record with --heap.\n", which);
 	else
-		return 0;
+		return by_site ? mem_cmd__need_sites(cmd) : 0;
 	return -ENODATA;
 }
 
@@ -29,26 +27,6 @@ static int count(struct mem_cmd *cmd, struct mem_pages *pages, bool by_site)
 	mem_pages__init(pages, cmd->reader);
 	return mem_cmd__read(cmd, mem_pages__add, pages) ?: check_fields(cmd, by_site) ?:
 	       mem_pages__finish(pages);
-}
-
-static int print_compared(const struct mem_cmd *cmd, struct mem_pages *pages, bool by_site)
-{
-	struct mem_changes changes = {};
-	struct mem_cmd baseline;
-	struct mem_pages before;
-	int err;
-
-	if (mem_cmd__open_baseline(cmd, &baseline))
-		return -EINVAL;
-
-	pages->comparison.changes = &changes;
-	err = count(&baseline, &before, by_site) ?:
-	      mem_attribution__compare(&before.attribution, &pages->attribution, &changes) ?:
-	      mem_pages__print(pages, &cmd->view, by_site);
-	pages->comparison.changes = NULL;
-	mem_changes__exit(&changes);
-	mem_pages__exit(&before);
-	return mem_reader__close(baseline.reader, err) ? -EINVAL : 0;
 }
 
 static int parse_by(const struct option *option, const char *word, int unset)
@@ -71,7 +49,8 @@ int cmd_mem_pages(int argc, const char **argv, struct mem_options *mem)
 			     parse_by),
 		OPT_END()
 	};
-	struct mem_pages pages;
+	struct mem_pages pages, before = {};
+	struct mem_cmd baseline = {};
 	int err;
 
 	mem_cmd__parse(&cmd, argc, argv, options, usage);
@@ -79,9 +58,15 @@ int cmd_mem_pages(int argc, const char **argv, struct mem_options *mem)
 		return -EINVAL;
 
 	err = count(&cmd, &pages, by_site);
-	if (!err)
-		err = cmd.baseline ? print_compared(&cmd, &pages, by_site) :
-				     mem_pages__print(&pages, &cmd.view, by_site);
+	if (!err && cmd.baseline) {
+		pages.comparison.changes = &cmd.changes;
+		err = mem_cmd__open_baseline(&cmd, &baseline) ?:
+		      count(&baseline, &before, by_site) ?:
+		      mem_attribution__compare(&before.attribution, &pages.attribution,
+					       &cmd.changes);
+	}
+	err = err ?: mem_pages__print(&pages, &cmd.view, by_site);
+	mem_pages__exit(&before);
 	mem_pages__exit(&pages);
-	return mem_reader__close(cmd.reader, err);
+	return mem_cmd__close(&cmd, &baseline, err);
 }

@@ -6,7 +6,6 @@
 #include <unistd.h>
 #include "util/symbol.h"
 #include "mem/cmd/steps.h"
-#include "mem/output/file.h"
 #include "mem/output/progress.h"
 
 static int parse_file(const struct option *opt, const char *path, int unset)
@@ -94,11 +93,17 @@ int mem_cmd__parse(struct mem_cmd *cmd, int argc, const char **argv,
 
 int mem_cmd__open(struct mem_cmd *cmd)
 {
+	const char *input = mem_options__input(&cmd->input.mem);
+
 	mem_progress__init();
 	cmd->reader = mem_reader__new(&cmd->input);
-	if (cmd->reader && cmd->has_tables)
-		mem_output__protect(STDOUT_FILENO, mem_options__input(&cmd->input.mem));
-	return cmd->reader ? 0 : -EINVAL;
+	if (!cmd->reader)
+		return -EINVAL;
+	if (cmd->has_tables)
+		mem_output__protect(STDOUT_FILENO, input);
+	if (cmd->output_name && mem_output__open(&cmd->output, cmd->output_name, input))
+		return mem_reader__close(cmd->reader, -EIO);
+	return 0;
 }
 
 int mem_cmd__open_baseline(const struct mem_cmd *cmd, struct mem_cmd *baseline)
@@ -140,4 +145,26 @@ int mem_cmd__read(struct mem_cmd *cmd, mem_access_fn fn, void *priv)
 	else if (!err && (cmd->view.csv || cmd->view.json))
 		mem_totals__print_notes(&cmd->reader->totals, stderr);
 	return err;
+}
+
+int mem_cmd__need_sites(const struct mem_cmd *cmd)
+{
+	if (cmd->reader->totals.heap.recorded)
+		return 0;
+
+	pr_err("The %s has no allocation sites. Record with --heap.\n",
+	       cmd->is_baseline ? "baseline" : "recording");
+	return -ENODATA;
+}
+
+int mem_cmd__close(struct mem_cmd *cmd, struct mem_cmd *baseline, int err)
+{
+	int status;
+
+	mem_changes__exit(&cmd->changes);
+	/* An error is explained once. */
+	if (baseline && baseline->reader && mem_reader__close(baseline->reader, err))
+		err = -EINVAL;
+	status = mem_reader__close(cmd->reader, err);
+	return cmd->output_name ? mem_output__close(&cmd->output, err, status) : status;
 }

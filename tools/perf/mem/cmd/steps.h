@@ -6,12 +6,14 @@
  *	if (mem_cmd__open(&cmd))
  *		return -EINVAL;
  *	err = mem_cmd__read(&cmd, count_access, &report) ?: print(&report);
- *	return mem_reader__close(cmd.reader, err);
+ *	return mem_cmd__close(&cmd, NULL, err);
  */
 #ifndef __PERF_MEM_STEPS_H
 #define __PERF_MEM_STEPS_H
 
 #include <subcmd/parse-options.h>
+#include "mem/model/changes.h"
+#include "mem/output/file.h"
 #include "mem/output/view.h"
 #include "mem/read/reader.h"
 
@@ -23,7 +25,10 @@ struct mem_cmd {
 	bool has_command;	/* words may follow the options */
 	const char *baseline;	/* its file, or NULL */
 	bool is_baseline;
+	const char *output_name; /* of a command that writes a file */
 	struct mem_reader *reader;
+	struct mem_output output;
+	struct mem_changes changes;	/* since the baseline */
 };
 
 /*
@@ -32,11 +37,15 @@ struct mem_cmd {
  */
 int mem_cmd__parse(struct mem_cmd *cmd, int argc, const char **argv,
 		   const struct option *options, const char * const *usage);
-/* Sets cmd->reader, or fails after saying why. */
+/* Sets cmd->reader and any output, or fails after saying why. */
 int mem_cmd__open(struct mem_cmd *cmd);
 /* Makes @baseline a copy of @cmd that has opened cmd->baseline, or fails likewise. */
 int mem_cmd__open_baseline(const struct mem_cmd *cmd, struct mem_cmd *baseline);
 /* mem_reader__run(). The notes that CSV and JSON have no place for go to standard error. */
 int mem_cmd__read(struct mem_cmd *cmd, mem_access_fn fn, void *priv);
+/* After the read, fails unless the recording has allocation sites. */
+int mem_cmd__need_sites(const struct mem_cmd *cmd);
+/* Returns the command's status. @baseline may be NULL, or still zeroed. */
+int mem_cmd__close(struct mem_cmd *cmd, struct mem_cmd *baseline, int err);
 
 #endif /* __PERF_MEM_STEPS_H */

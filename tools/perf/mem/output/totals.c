@@ -57,6 +57,13 @@ void mem_totals__print_excluded(const struct mem_totals *totals, FILE *out)
 	}
 }
 
+void mem_totals__remark(const struct mem_totals *totals)
+{
+	mem_totals__print_notes(totals, stderr);
+	if (sum(totals->excluded, MEM_REASON_MAX))
+		mem_totals__print_excluded(totals, stderr);
+}
+
 void mem_totals__json(const struct mem_totals *totals, struct mem_json *json)
 {
 	mem_json__uint(json, "samples", totals->samples);

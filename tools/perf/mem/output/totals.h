@@ -12,6 +12,8 @@ struct mem_json;
 void mem_totals__print_notes(const struct mem_totals *totals, FILE *out);
 /* "# ..." lines that count what was left out, by reason. */
 void mem_totals__print_excluded(const struct mem_totals *totals, FILE *out);
+/* Both on standard error, for a command that writes a file. No count, if it would be 0. */
+void mem_totals__remark(const struct mem_totals *totals);
 /* The members "samples", "lost", "truncated", "sources", "first_touch" and "excluded". */
 void mem_totals__json(const struct mem_totals *totals, struct mem_json *json);
 

@@ -8,6 +8,8 @@
 #include <linux/sizes.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
+#include "util/mem-events.h"
+#include "util/mem-info.h"
 #include "util/mem/arm-spe-events.h"
 #include "util/data/decomp-release.h"
 #include "util/evlist.h"
@@ -410,6 +412,7 @@ int mem_reader__close(struct mem_reader *reader, int err)
 	mem_filter__exit(&reader->filter);
 	mem_tasks__exit(&reader->tasks);
 	perf_session__delete(reader->session);
+	mem_kept__exit(&reader->words);
 	free(reader->events);
 	free(reader);
 	return err;
@@ -418,4 +421,32 @@ int mem_reader__close(struct mem_reader *reader, int err)
 struct mem_mapping *mem_reader__code(struct mem_reader *reader, const struct mem_access *access)
 {
 	return find_mapping(reader, access->thread, access->ip) ?: access->mapping;
+}
+
+static const char *word(struct mem_reader *reader, const struct mem_info *info,
+			typeof(perf_mem__lvl_scnprintf) print)
+{
+	char buffer[256] = "", *text;
+
+	print(buffer, sizeof(buffer), info);
+	text = strim(buffer);
+	return strcmp(text, "N/A") ? mem_symbols__text(&reader->symbols, "%s", text) : NULL;
+}
+
+const struct mem_source_words *mem_reader__words(struct mem_reader *reader, u64 data_src)
+{
+	struct mem_kept *kept = mem_kept__findnew(&reader->words, data_src);
+	struct mem_info *info = kept && !kept->data ? mem_info__new() : NULL;
+
+	if (info) {
+		mem_info__data_src(info)->val = data_src;
+		kept->data = memdup(&(struct mem_source_words){
+			.level	 = word(reader, info, perf_mem__lvl_scnprintf),
+			.snoop	 = word(reader, info, perf_mem__snp_scnprintf),
+			.tlb	 = word(reader, info, perf_mem__tlb_scnprintf),
+			.blocked = word(reader, info, perf_mem__blk_scnprintf),
+		}, sizeof(struct mem_source_words));
+		mem_info__put(info);
+	}
+	return kept ? kept->data : NULL;
 }

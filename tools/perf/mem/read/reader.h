@@ -22,6 +22,11 @@ struct mem_input {
 	bool all_samples;	/* also deliver samples that have no data address */
 };
 
+/* A data source in the words of "perf mem report", or NULL. Equal ones are one pointer. */
+struct mem_source_words {
+	const char *level, *snoop, *tlb, *blocked;
+};
+
 /* Returns 0, or a negative errno value to stop. */
 typedef int (*mem_access_fn)(const struct mem_access *access, void *priv);
 
@@ -39,6 +44,7 @@ struct mem_reader {
 	struct mem_input opts;
 	struct mem_filter filter;
 	struct mem_heap heap;
+	struct mem_set words;		/* by data source */
 	mem_access_fn fn;
 	void *priv;
 	struct event_info *events;
@@ -68,6 +74,8 @@ int mem_reader__close(struct mem_reader *reader, int err);
 
 /* The mapping that holds the instruction of @access. Cheap enough for the callback. */
 struct mem_mapping *mem_reader__code(struct mem_reader *reader, const struct mem_access *access);
+/* Likewise cheap. NULL if memory runs out. */
+const struct mem_source_words *mem_reader__words(struct mem_reader *reader, u64 data_src);
 
 static inline struct mem_thread *mem_reader__thread(struct mem_reader *reader, u32 id)
 {

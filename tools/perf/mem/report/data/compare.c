@@ -13,12 +13,11 @@
 
 static const char * const suffixes[MEM_SIDES] = { "_before", "_after" };
 
-static int add_side(struct mem_data_changes *changes, const struct mem_data *data,
-		    enum mem_side side)
+static int add_side(struct mem_data *now, const struct mem_data *data, enum mem_side side)
 {
 	int err = 0;
 
-	changes->total[side] = changes->in_ms ? data->cost / 1e6 : 100;
+	now->total[side] = now->in_ms ? data->cost / 1e6 : 100;
 	for (size_t i = 0; !err && i < data->nr; i++) {
 		const struct mem_data_object *object = &data->objects[i];
 		const struct mem_structure *structure = object->structure;
@@ -32,30 +31,31 @@ static int add_side(struct mem_data_changes *changes, const struct mem_data *dat
 		if (structure->type && structure->type->decl.is_own)
 			change.aliases[1] = mem_change__hash(NULL, change.part);
 		change.marks[side].samples = structure->counts.samples;
-		change.cost[side] = changes->total[side] * object->time_percent / 100;
+		change.cost[side] = now->total[side] * object->time_percent / 100;
 		if (object->advice.text)
 			change.verdict[side] = layout_kind__name(object->advice.kind);
-		err = mem_changes__add(&changes->changes, &change);
+		err = mem_changes__add(now->changes, &change);
 	}
 	return err;
 }
 
-int mem_data__compare(const struct mem_data *before, const struct mem_data *after,
-		      struct mem_data_changes *changes)
+int mem_data__compare(const struct mem_data *before, struct mem_data *data,
+		      struct mem_changes *changes)
 {
 	int err;
 
-	changes->in_ms = before->is_timed && after->is_timed;
-	err = add_side(changes, before, MEM_BEFORE) ?: add_side(changes, after, MEM_AFTER);
-	changes->changes.min_cost = changes->total[MEM_BEFORE] * LEAST_CHANGE;
-	mem_changes__finish(&changes->changes);
+	data->changes = changes;
+	data->in_ms = before->is_timed && data->is_timed;
+	err = add_side(data, before, MEM_BEFORE) ?: add_side(data, data, MEM_AFTER);
+	changes->min_cost = data->total[MEM_BEFORE] * LEAST_CHANGE;
+	mem_changes__finish(changes);
 	return err;
 }
 
 static void change_columns(struct mem_row *row, void *priv, const void *entry)
 {
 	static const char * const titles[MEM_SIDES] = { "Before", "Now" };
-	const struct mem_data_changes *changes = priv;
+	const struct mem_data *data = priv;
 	const struct mem_change *change = entry;
 
 	MEM_COLUMN(row, "change", mem_text(mem_change_kind__name(change->kind)), "Change", -7);
@@ -64,11 +64,11 @@ static void change_columns(struct mem_row *row, void *priv, const void *entry)
 	for (int side = 0; side < MEM_SIDES; side++) {
 		mem_row__open(row, suffixes[side] + 1, suffixes[side], change->marks[side].samples);
 		MEM_COLUMN(row, "samples", mem_uint(change->marks[side].samples));
-		MEM_COLUMN(row, "time_ms", mem_if(changes->in_ms, mem_real(change->cost[side])),
-			   changes->in_ms ? titles[side] : NULL, 10, .unit = " ms");
+		MEM_COLUMN(row, "time_ms", mem_if(data->in_ms, mem_real(change->cost[side])),
+			   data->in_ms ? titles[side] : NULL, 10, .unit = " ms");
 		MEM_COLUMN(row, "time_percent",
-			   mem_percent(change->cost[side], changes->total[side]),
-			   changes->in_ms ? "Time" : titles[side], 6);
+			   mem_percent(change->cost[side], data->total[side]),
+			   data->in_ms ? "Time" : titles[side], 6);
 		MEM_COLUMN(row, "advice_kind", mem_text(change->verdict[side]), "Advice", -7);
 		mem_row__close(row);
 	}
@@ -77,21 +77,22 @@ static void change_columns(struct mem_row *row, void *priv, const void *entry)
 	MEM_COLUMN(row, NULL, mem_text(change->name), "Data structure");
 }
 
-struct mem_table mem_data_changes__table(struct mem_data_changes *changes)
+struct mem_table mem_data__changes_table(struct mem_data *data)
 {
+	const struct mem_changes *changes = data->changes;
 	size_t top = 0;
 
 	if (!changes)
 		return (struct mem_table){};
 
-	while (top < min_t(size_t, changes->changes.nr, TOP_CHANGES) &&
-	       changes->changes.entries[top].weight >= changes->changes.min_cost)
+	while (top < min_t(size_t, changes->nr, TOP_CHANGES) &&
+	       changes->entries[top].weight >= changes->min_cost)
 		top++;
 	return (struct mem_table){
 		.title	 = "Changes since the baseline",
 		.columns = change_columns,
-		MEM_ENTRIES(changes->changes.entries, changes->changes.nr),
+		MEM_ENTRIES(changes->entries, changes->nr),
 		.top	 = top,
-		.priv	 = changes,
+		.priv	 = data,
 	};
 }

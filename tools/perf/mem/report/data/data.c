@@ -6,16 +6,9 @@
 #include <linux/kernel.h>
 #include <linux/log2.h>
 #include <linux/string.h>
-#include "util/mem-events.h"
-#include "util/mem-info.h"
 #include "util/mem/format/layout.h"
 #include "util/session.h"
 #include "mem/report/data/data.h"
-
-struct known_source {
-	u64 data_src;
-	int level;			/* plus 2, so that a new entry has none */
-};
 
 /* The first thread that was seen to use one member of one element. */
 struct first_user {
@@ -32,48 +25,19 @@ int mem_data__init(struct mem_data *data, struct mem_reader *reader)
 	mem_structures__init(&data->structures, reader, data->names);
 	data->structures.splits_stacks = true;
 	mem_set__init(&data->samples, sizeof(struct mem_data_sample), sizeof(u64));
-	mem_set__init(&data->sources, sizeof(struct known_source), sizeof(u64));
 	return data->names ? 0 : -ENOMEM;
-}
-
-/* Returns the index of the level's name, which is that of "perf mem report"; -1, or an error. */
-static int learn_level(struct mem_data *data, u64 data_src)
-{
-	struct mem_info *info = mem_info__new();
-	char buffer[256], *name;
-
-	if (!info)
-		return -ENOMEM;
-	mem_info__data_src(info)->val = data_src;
-	perf_mem__lvl_scnprintf(buffer, sizeof(buffer), info);
-	mem_info__put(info);
-
-	name = strim(buffer);
-	if (!data_src || !*name || strstarts(name, "N/A"))
-		return -1;
-	for (size_t i = 0; i < data->nr_levels; i++) {
-		if (!strcmp(data->levels[i], name))
-			return i;
-	}
-	if (realloc_array_as_needed(data->levels, data->max_levels, data->nr_levels, NULL))
-		return -ENOMEM;
-	data->levels[data->nr_levels] = strdup(name);
-	return data->levels[data->nr_levels] ? (int)data->nr_levels++ : -ENOMEM;
 }
 
 int mem_data__add(const struct mem_access *access, void *priv)
 {
 	struct mem_data *data = priv;
-	struct known_source *source = mem_set__findnew(&data->sources, &access->data_src.val);
+	const struct mem_source_words *words =
+		mem_reader__words(data->reader, access->data_src.val);
 	struct mem_data_sample *kept = mem_set__extend(&data->samples);
 	const struct phys_range *range = NULL;
 
-	if (IS_ERR(source) || IS_ERR(kept))
-		return IS_ERR(kept) ? PTR_ERR(kept) : PTR_ERR(source);
-	if (!source->level)
-		source->level = learn_level(data, source->data_src) + 2;
-	if (source->level < 0)
-		return -ENOMEM;
+	if (!words || IS_ERR(kept))
+		return words ? PTR_ERR(kept) : -ENOMEM;
 
 	if (access->paddr) {
 		const struct mem_layout *layout;
@@ -88,7 +52,7 @@ int mem_data__add(const struct mem_access *access, void *priv)
 	kept->time = access->time;
 	kept->cost = mem_access__cost(access);
 	kept->node = range ? range->node : MEM_LAYOUT_UNKNOWN;
-	kept->level = source->level - 2;
+	kept->level = access->data_src.val ? words->level : NULL;
 	kept->page_shift = access->page_size ? ilog2(access->page_size) : 0;
 	data->is_timed |= mem_access__is_timed(access);
 	data->has_latency |= access->weight;
@@ -192,7 +156,9 @@ static int count_parts(struct mem_data *data, const struct mem_data_sample *kept
 		return -ENOMEM;
 	if (kept->node >= 0 && count_part(&parts[MEM_FACET_NODE], kept->node, kept))
 		return -ENOMEM;
-	return kept->level >= 0 ? count_part(&parts[MEM_FACET_LEVEL], kept->level, kept) : 0;
+	if (!kept->level || !*kept->level || strstarts(kept->level, "N/A"))
+		return 0;
+	return count_part(&parts[MEM_FACET_LEVEL], (uintptr_t)kept->level, kept);
 }
 
 static int by_time(const void *a, const void *b)
@@ -242,12 +208,8 @@ void mem_data__exit(struct mem_data *data)
 		for (int facet = 0; facet < MEM_FACETS; facet++)
 			free(data->objects[i].parts[facet].entries);
 	}
-	for (size_t i = 0; i < data->nr_levels; i++)
-		free(data->levels[i]);
-	free(data->levels);
 	free(data->objects);
 	free(data->is_shared);
-	mem_set__exit(&data->sources);
 	mem_set__exit(&data->samples);
 	mem_structures__exit(&data->structures);
 	mem_names__delete(data->names);

@@ -20,7 +20,7 @@ struct mem_view_opts;
 enum mem_facet {
 	MEM_FACET_PAGE_SIZE,
 	MEM_FACET_NODE,
-	MEM_FACET_LEVEL,		/* an index into mem_data::levels */
+	MEM_FACET_LEVEL,		/* the address of its name */
 	MEM_FACETS,
 };
 
@@ -50,14 +50,9 @@ struct mem_data_sample {
 	float cost;
 	u32 instruction;		/* its id; set by mem_data__finish(), like the next */
 	u64 in_element;			/* the offset of its address in the structure's type */
-	s16 node, level;		/* -1 if unknown */
+	const char *level;		/* NULL if unknown */
+	s16 node;			/* -1 if unknown */
 	u8 page_shift;			/* 0 if unknown */
-};
-
-struct mem_data_changes {
-	struct mem_changes changes;
-	bool in_ms;			/* the costs are; or else they are percentages */
-	double total[MEM_SIDES];
 };
 
 struct mem_data {
@@ -67,16 +62,15 @@ struct mem_data {
 	double cost, untyped_cost;
 	bool is_timed, has_latency;
 	const struct mem_type *undecided;	/* the first with too few samples for advice */
-	struct mem_data_changes *changes;	/* since a baseline, or NULL */
+	struct mem_changes *changes;	/* since a baseline, or NULL */
+	bool in_ms;			/* their costs are; or else they are percentages */
+	double total[MEM_SIDES];
 
 	struct mem_names *names;
 	struct mem_structures structures;
 	struct mem_set samples;		/* in time order */
 	bool *is_shared;		/* by field: two threads used one element's */
 	size_t max_fields;
-	struct mem_set sources;		/* from a data source to its level */
-	char **levels;
-	size_t nr_levels, max_levels;
 };
 
 int mem_data__init(struct mem_data *data, struct mem_reader *reader);
@@ -91,11 +85,10 @@ const char *mem_data_object__type(const struct mem_data_object *object);
 /* evidence.c: gives the objects their advice. */
 int mem_data__advise(struct mem_data *data);
 
-/* compare.c. Start @changes zeroed, and exit its changes even if this fails. */
-int mem_data__compare(const struct mem_data *before, const struct mem_data *after,
-		      struct mem_data_changes *changes);
-/* It has no rows if @changes is NULL. */
-struct mem_table mem_data_changes__table(struct mem_data_changes *changes);
+/* compare.c. @data gets @changes. Without them the table has no rows. */
+int mem_data__compare(const struct mem_data *before, struct mem_data *data,
+		      struct mem_changes *changes);
+struct mem_table mem_data__changes_table(struct mem_data *data);
 
 /* text.c */
 int mem_data__print(struct mem_data *data, const struct mem_view_opts *opts);

@@ -49,9 +49,9 @@ static struct mem_struct_view view_of(struct mem_data *data, const struct mem_da
 	};
 }
 
-static struct mem_cell part_value(const struct mem_data *data, enum mem_facet facet, u64 value)
+static const char *level_of(const struct mem_data_part *part)
 {
-	return facet == MEM_FACET_LEVEL ? mem_text(data->levels[value]) : mem_uint(value);
+	return (const char *)(uintptr_t)part->value;
 }
 
 static void part_columns(struct mem_row *row, void *priv, const void *entry)
@@ -59,7 +59,9 @@ static void part_columns(struct mem_row *row, void *priv, const void *entry)
 	const struct facet_view *view = priv;
 	const struct mem_data_part *part = entry;
 
-	MEM_COLUMN(row, facet_keys[view->facet], part_value(view->data, view->facet, part->value));
+	MEM_COLUMN(row, facet_keys[view->facet],
+		   view->facet == MEM_FACET_LEVEL ? mem_text(level_of(part)) :
+						    mem_uint(part->value));
 	MEM_COLUMN(row, "time_percent", mem_percent(part->counts.cost, view->data->cost));
 	MEM_COLUMN(row, "samples", mem_uint(part->counts.samples));
 	MEM_COLUMN(row, "latency", mem_real(mem_counts__latency(&part->counts)));
@@ -128,8 +130,8 @@ static void object_columns(struct mem_row *row, void *priv, const void *entry)
 }
 
 /* As shares of the time for which it is known. Returns whether there are any. */
-static bool print_parts(const struct mem_data *data, const struct mem_data_object *object,
-			enum mem_facet facet, const char *before, FILE *out)
+static bool print_parts(const struct mem_data_object *object, enum mem_facet facet,
+			const char *before, FILE *out)
 {
 	static const char * const titles[MEM_FACETS] = { "Pages", "Nodes", "From" };
 	const struct mem_data_parts *parts = &object->parts[facet];
@@ -148,7 +150,7 @@ static bool print_parts(const struct mem_data *data, const struct mem_data_objec
 		if (facet == MEM_FACET_NODE)
 			fprintf(out, "on %" PRIu64, part->value);
 		else
-			fputs(facet == MEM_FACET_LEVEL ? data->levels[part->value] :
+			fputs(facet == MEM_FACET_LEVEL ? level_of(part) :
 							 page_size__name(part->value, size), out);
 	}
 	return parts->nr;
@@ -167,7 +169,7 @@ static void print_details(void *priv, size_t row, bool all, FILE *out)
 	if (object->advice.text)
 		mem_view__hang(out, INDENT "Advice: ", INDENT "        ", object->advice.text);
 	for (int facet = 0; facet < MEM_FACETS; facet++)
-		has_parts |= print_parts(data, object, facet, has_parts ? ".  " : INDENT, out);
+		has_parts |= print_parts(object, facet, has_parts ? ".  " : INDENT, out);
 	if (has_parts)
 		fputs(".\n", out);
 	mem_struct_view__print(&view, all, out);
@@ -205,9 +207,9 @@ static void print_foot(void *priv, FILE *out)
 {
 	const struct mem_data *data = priv;
 
-	if (data->changes && data->changes->in_ms)
+	if (data->in_ms)
 		fprintf(out, "# All data: %.0f ms in the baseline, %.0f ms now.\n",
-			data->changes->total[MEM_BEFORE], data->changes->total[MEM_AFTER]);
+			data->total[MEM_BEFORE], data->total[MEM_AFTER]);
 	mem_unnamed__print(&data->reader->symbols.unnamed, out);
 	mem_totals__print_excluded(&data->reader->totals, out);
 }
@@ -238,7 +240,7 @@ int mem_data__print(struct mem_data *data, const struct mem_view_opts *opts)
 			.details = print_details,
 			.priv	 = data,
 		},
-		mem_data_changes__table(data->changes),
+		mem_data__changes_table(data),
 	};
 	const struct mem_view view = {
 		.title	   = "Data structures",

@@ -4,24 +4,27 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/string.h>
 #include "util/event.h"
 #include "util/evsel.h"
-#include "util/mem-events.h"
-#include "util/mem-info.h"
 #include "util/mem/format/layout.h"
 #include "util/mem/sample.h"
 #include "util/sample.h"
 #include "util/session.h"
 #include "util/util.h"
 #include "mem/output/columns.h"
-#include "mem/output/file.h"
 #include "mem/report/export/export.h"
 #include "mem/structures/structures.h"
-#include "mem/read/reader.h"
 #include "mem/resolve/heap-sites.h"
 #include "util/base/set.h"
 #include "util/mem/compat.h"
+
+struct mem_export {
+	struct mem_structures *structures;
+	struct mem_output *output;
+	bool json, has_rows;
+	char *callchain;		/* of the latest row */
+	size_t max_callchain;
+};
 
 /* A sample, and what has been looked up about it. */
 struct exported {
@@ -31,7 +34,7 @@ struct exported {
 	const struct mem_layout *layout;
 	const struct phys_range *range;
 	const struct heap_origin *origin;
-	struct mem_source_texts *texts;
+	const struct mem_source_words *words;
 	struct mem_mapping *code, *data;
 	const char *function, *variable, *callchain;
 	struct mem_place place;
@@ -47,12 +50,6 @@ static struct mem_cell id(s32 number)
 static struct mem_cell nonzero(u64 number)
 {
 	return mem_if(number, mem_uint(number));
-}
-
-static struct mem_cell words(char *text)
-{
-	text = strim(text);
-	return mem_if(strcmp(text, "N/A"), mem_text(text));
 }
 
 static const char *name_of(const struct mem_mapping *mapping)
@@ -125,13 +122,13 @@ static void sample_columns(struct mem_row *row, void *priv __maybe_unused, const
 	MEM_COLUMN(row, "data_src",
 		   mem_if(e->fields & PERF_SAMPLE_DATA_SRC, mem_hex(access->data_src.val)));
 	MEM_COLUMN(row, "op", mem_if(access->op, mem_text(mem_op__name(access->op))));
-	MEM_COLUMN(row, "level", words(e->texts->level));
-	MEM_COLUMN(row, "snoop", words(e->texts->snoop));
-	MEM_COLUMN(row, "tlb", words(e->texts->tlb));
+	MEM_COLUMN(row, "level", mem_text(e->words->level));
+	MEM_COLUMN(row, "snoop", mem_text(e->words->snoop));
+	MEM_COLUMN(row, "tlb", mem_text(e->words->tlb));
 	MEM_COLUMN(row, "locked",
 		   mem_if(!(access->data_src.mem_lock & PERF_MEM_LOCK_NA),
 			  mem_uint(!!(access->data_src.mem_lock & PERF_MEM_LOCK_LOCKED))));
-	MEM_COLUMN(row, "blocked", words(e->texts->blocked));
+	MEM_COLUMN(row, "blocked", mem_text(e->words->blocked));
 	MEM_COLUMN(row, "cgroup", mem_if(e->fields & PERF_SAMPLE_CGROUP, mem_uint(sample->cgroup)));
 	MEM_COLUMN(row, "transaction",
 		   mem_if(e->fields & PERF_SAMPLE_TRANSACTION, mem_hex(sample->transaction)));
@@ -150,29 +147,6 @@ static void sample_columns(struct mem_row *row, void *priv __maybe_unused, const
 	MEM_COLUMN(row, "type", mem_if(typed, nonempty(field->structure->type->name)));
 	MEM_COLUMN(row, "member", mem_if(typed, nonempty(field->name->member)));
 	MEM_COLUMN(row, "type_offset", mem_if(typed, mem_uint(access->vaddr - e->place.element)));
-}
-
-/* The words are those of "perf mem report". A recording has few distinct values. */
-static struct mem_source_texts *source_texts(struct mem_export *export, u64 data_src)
-{
-	struct mem_source_texts *texts = &export->sources[mem_hash(0, data_src) % MEM_EXPORT_CACHE];
-	struct mem_info *info;
-
-	if (texts->filled && texts->data_src == data_src)
-		return texts;
-
-	info = mem_info__new();
-	if (!info)
-		return NULL;
-
-	mem_info__data_src(info)->val = data_src;
-	*texts = (struct mem_source_texts){ .filled = true, .data_src = data_src };
-	perf_mem__lvl_scnprintf(texts->level, sizeof(texts->level), info);
-	perf_mem__snp_scnprintf(texts->snoop, sizeof(texts->snoop), info);
-	perf_mem__tlb_scnprintf(texts->tlb, sizeof(texts->tlb), info);
-	perf_mem__blk_scnprintf(texts->blocked, sizeof(texts->blocked), info);
-	mem_info__put(info);
-	return texts;
 }
 
 /* Returns the length of the text. */
@@ -198,7 +172,7 @@ static int fill_callchain(struct mem_export *export, const struct perf_sample *s
 
 static int look_up(struct mem_export *export, const struct mem_access *access, struct exported *e)
 {
-	struct mem_reader *reader = export->reader;
+	struct mem_reader *reader = export->structures->reader;
 	struct perf_env *env = &reader->session->header.env;
 	int len = fill_callchain(export, access->sample);
 	struct mem_sample sample;
@@ -208,7 +182,7 @@ static int look_up(struct mem_export *export, const struct mem_access *access, s
 		.sample		= access->sample,
 		.env		= env,
 		.layout		= perf_env__mem_layout(env),
-		.texts		= source_texts(export, access->data_src.val),
+		.words		= mem_reader__words(reader, access->data_src.val),
 		.code		= mem_reader__code(reader, access),
 		.data		= access->mapping,
 		.callchain	= len > 0 ? export->callchain : NULL,
@@ -224,7 +198,7 @@ static int look_up(struct mem_export *export, const struct mem_access *access, s
 						    &e->variable_offset);
 	if (access->heap)
 		e->origin = mem_heap__origin(&reader->symbols, access->heap);
-	if (len < 0 || !e->texts || (access->heap && !e->origin))
+	if (len < 0 || !e->words || (access->heap && !e->origin))
 		return -ENOMEM;
 
 	mem_sample__init(&sample, access, reader, export->structures->names);
@@ -243,7 +217,7 @@ static void write_row(struct mem_export *export, const struct exported *e)
 		mem_table__json_row(&table, e, &json);
 }
 
-int mem_export__add(const struct mem_access *access, void *priv)
+static int add_row(const struct mem_access *access, void *priv)
 {
 	struct mem_export *export = priv;
 	struct exported e;
@@ -252,19 +226,20 @@ int mem_export__add(const struct mem_access *access, void *priv)
 	if (err)
 		return err;
 
-	if (!export->rows++)
+	if (!export->has_rows)
 		write_row(export, NULL);
+	export->has_rows = true;
 	write_row(export, &e);
 	return mem_output__check(export->output);
 }
 
-void mem_export__finish(struct mem_export *export)
+int mem_export__rows(struct mem_structures *structures, struct mem_output *output, bool json)
 {
-	if (!export->rows)
-		write_row(export, NULL);
-}
+	struct mem_export export = { .structures = structures, .output = output, .json = json };
+	int err = mem_reader__run(structures->reader, add_row, &export);
 
-void mem_export__exit(struct mem_export *export)
-{
-	free(export->callchain);
+	if (!err && !export.has_rows)
+		write_row(&export, NULL);
+	free(export.callchain);
+	return err;
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/* What the frames of a profile are. Names are known only after the read. */
 #include <linux/kernel.h>
+#include "mem/report/export/export.h"
 #include "mem/report/export/pprof.h"
-#include "mem/report/export/profile.h"
+#include "mem/structures/structures.h"
 
 /* The others are the line itself, the member and the structure. */
 #define MAX_CALLERS	(PPROF_MAX_FRAMES - 3)
@@ -11,18 +13,13 @@ struct kept_sample {
 	float cost;
 };
 
-void mem_pprof__init(struct mem_pprof *profile, struct mem_structures *structures)
-{
-	*profile = (struct mem_pprof){ .structures = structures };
-	mem_set__init(&profile->samples, sizeof(struct kept_sample), sizeof(u64));
-}
+struct mem_pprof {
+	struct mem_structures *structures;
+	struct mem_set samples;
+	bool is_timed;
+};
 
-void mem_pprof__exit(struct mem_pprof *profile)
-{
-	mem_set__exit(&profile->samples);
-}
-
-int mem_pprof__add(const struct mem_access *access, void *priv)
+static int keep_sample(const struct mem_access *access, void *priv)
 {
 	struct mem_pprof *profile = priv;
 	struct kept_sample *kept = mem_set__extend(&profile->samples);
@@ -85,19 +82,22 @@ static int add_sample(struct mem_pprof *profile, const struct kept_sample *kept,
 	return pprof__add(pprof, &sample);
 }
 
-int mem_pprof__write(struct mem_pprof *profile, FILE *out)
+int mem_export__profile(struct mem_structures *structures, FILE *out)
 {
-	const struct mem_totals *totals = &profile->structures->reader->totals;
+	const struct mem_totals *totals = &structures->reader->totals;
+	struct mem_pprof profile = { .structures = structures };
 	struct pprof pprof;
-	int err = 0;
+	int err;
 
 	pprof__init(&pprof);
-	for (u32 i = 0; !err && i < profile->samples.nr; i++)
-		err = add_sample(profile, mem_set__entry(&profile->samples, i), &pprof);
-
-	err = err ?: pprof__write(&pprof, profile->is_timed ? "time" : "cost",
-				  profile->is_timed ? "nanoseconds" : "count",
+	mem_set__init(&profile.samples, sizeof(struct kept_sample), sizeof(u64));
+	err = mem_reader__run(structures->reader, keep_sample, &profile);
+	for (u32 i = 0; !err && i < profile.samples.nr; i++)
+		err = add_sample(&profile, mem_set__entry(&profile.samples, i), &pprof);
+	err = err ?: pprof__write(&pprof, profile.is_timed ? "time" : "cost",
+				  profile.is_timed ? "nanoseconds" : "count",
 				  totals->last_time - totals->first_time, out);
+	mem_set__exit(&profile.samples);
 	pprof__exit(&pprof);
 	return err;
 }

@@ -8,6 +8,7 @@
 #include <linux/bits.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
+#include <linux/string.h>
 #include "mem/output/text.h"
 #include "mem/report/data/layout.h"
 
@@ -88,9 +89,9 @@ static bool may_shrink(const struct choice *choice)
 	const struct layout_evidence *evidence = choice->evidence;
 
 	for (u32 i = 0; i < evidence->nr_fields; i++) {
-		const struct layout_place *place = &choice->new.places[i];
+		const struct layout_field *field = &choice->new.fields[i];
 
-		if (place->is_apart || (evidence->is_concurrent && place->field->is_written &&
+		if (field->is_apart || (evidence->is_concurrent && field->is_written &&
 					i < choice->new.first_hot + choice->new.nr_hot))
 			return false;
 	}
@@ -105,7 +106,7 @@ static double needs_cold_part(const struct choice *choice)
 	u32 loops = 0;
 
 	for (u32 i = choice->new.first_hot + choice->new.nr_hot; i < evidence->nr_fields; i++)
-		loops |= choice->new.places[i].field->loops;
+		loops |= choice->new.fields[i].loops;
 	for (u32 i = 0; i < evidence->nr_loops; i++)
 		share += loops & BIT(i) ? evidence->loops[i] : 0;
 	return share;
@@ -134,24 +135,24 @@ static void try_splitting(struct choice *choice)
 static void print_hot(const struct layout_plan *plan, FILE *out)
 {
 	for (u32 i = 0; i < plan->nr_hot; i++)
-		fprintf(out, "%s%s", i ? ", " : "", plan->places[plan->first_hot + i].field->name);
+		fprintf(out, "%s%s", i ? ", " : "", plan->fields[plan->first_hot + i].name);
 }
 
 static void print_apart(const struct choice *choice, FILE *out)
 {
-	const struct layout_place *place = choice->new.places, *previous = NULL;
+	const struct layout_field *field = choice->new.fields, *previous = NULL;
 
-	for (u32 i = 0; i < choice->evidence->nr_fields; i++, place++) {
-		if (!place->is_apart)
+	for (u32 i = 0; i < choice->evidence->nr_fields; i++, field++) {
+		if (!field->is_apart)
 			continue;
 		if (!previous)
 			fputs(" So that threads stay apart, keep a line for ", out);
-		else if (previous->offset / LAYOUT_LINE != place->offset / LAYOUT_LINE)
+		else if (previous->place / LAYOUT_LINE != field->place / LAYOUT_LINE)
 			fputs(", and another for ", out);
 		else
 			fputs(" and ", out);
-		fputs(place->field->name, out);
-		previous = place;
+		fputs(field->name, out);
+		previous = field;
 	}
 	if (previous)
 		fputc('.', out);
@@ -187,12 +188,10 @@ static void print_alignment(const struct choice *choice, FILE *out)
 static void print_advice(const struct choice *choice, FILE *out)
 {
 	const struct layout_evidence *evidence = choice->evidence;
-	const char *slash = strrchr(evidence->decl.file ?: "", '/');
 
 	fputs(evidence->type, out);
 	if (evidence->decl.file)
-		fprintf(out, " (%s:%u)", slash ? slash + 1 : evidence->decl.file,
-			evidence->decl.line);
+		fprintf(out, " (%s:%u)", basename(evidence->decl.file), evidence->decl.line);
 
 	if (choice->reorders) {
 		fprintf(out, ": members that are used together take %.1f cache lines,",
@@ -228,26 +227,22 @@ static int write_advice(struct layout_advice *advice, const struct choice *choic
 {
 	u32 nr = choice->evidence->nr_fields;
 
-	advice->kind = choice->reorders ? LAYOUT_REORDER :
-		       choice->splits ? LAYOUT_SPLIT : LAYOUT_ALIGN;
-	advice->lines_before = choice->before;
-	advice->lines_after = choice->after;
-	advice->order = calloc(nr, sizeof(*advice->order));
-	for (u32 i = 0; advice->order && i < nr; i++) {
-		advice->order[i] = strdup(plan_of(choice)->places[i].field->name);
-		if (!advice->order[advice->nr_fields++])
-			return -ENOMEM;
-	}
-
-	advice->text = mem_text__capture(out, print_advice(choice, out));
+	*advice = (struct layout_advice){
+		.text		= mem_text__capture(out, print_advice(choice, out)),
+		.kind		= choice->reorders ? LAYOUT_REORDER :
+				  choice->splits ? LAYOUT_SPLIT : LAYOUT_ALIGN,
+		.order		= memdup(plan_of(choice)->fields, nr * sizeof(*advice->order)),
+		.nr_fields	= nr,
+		.lines_before	= choice->before,
+		.lines_after	= choice->after,
+	};
 	return advice->order && advice->text ? 0 : -ENOMEM;
 }
 
 int layout_advice__make(struct layout_advice *advice, const struct layout_evidence *evidence)
 {
-	struct choice choice = { .evidence = evidence };
-	int err = layout_plan__as_is(&choice.old, evidence) ?:
-		  layout_plan__hot_first(&choice.new, evidence);
+	struct choice choice = { evidence, .old = { evidence->fields, evidence->size } };
+	int err = layout_plan__hot_first(&choice.new, evidence);
 
 	if (!err) {
 		choice.before = layout_plan__lines(&choice.old, evidence, 0);
@@ -261,15 +256,6 @@ int layout_advice__make(struct layout_advice *advice, const struct layout_eviden
 	if (choice.reorders || choice.splits || choice.align)
 		err = write_advice(advice, &choice);
 
-	free(choice.old.places);
-	free(choice.new.places);
+	free(choice.new.fields);
 	return err;
-}
-
-void layout_advice__exit(struct layout_advice *advice)
-{
-	for (u32 i = 0; i < advice->nr_fields; i++)
-		free(advice->order[i]);
-	free(advice->order);
-	free(advice->text);
 }

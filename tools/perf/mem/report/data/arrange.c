@@ -5,6 +5,7 @@
 #include <strings.h>
 #include <linux/bitops.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include "util/base/array.h"
 #include "mem/report/data/layout.h"
 
@@ -18,11 +19,6 @@ enum {
 	RANK_COLD,
 	RANK_APART,
 	RANK_LAST,
-};
-
-struct ranked_field {
-	struct layout_place place;
-	int rank;
 };
 
 static u32 line_of(const struct layout_field *field)
@@ -82,73 +78,51 @@ static int rank_of(const struct layout_evidence *evidence, const struct layout_f
 
 static int by_rank(const void *a, const void *b)
 {
-	const struct ranked_field *left = a, *right = b;
-	const struct layout_field *first = left->place.field, *second = right->place.field;
+	const struct layout_field *left = a, *right = b;
 	/* The widest first leaves no holes. */
 	bool packs = left->rank > RANK_FIRST && left->rank < RANK_BULKY;
 
-	return left->rank - right->rank ?: (packs ? mem_compare(second->align, first->align) : 0) ?:
-	       mem_compare(first->offset, second->offset);
-}
-
-int layout_plan__as_is(struct layout_plan *plan, const struct layout_evidence *evidence)
-{
-	*plan = (struct layout_plan){ .size = evidence->size };
-	plan->places = calloc(evidence->nr_fields, sizeof(*plan->places));
-	if (!plan->places)
-		return -ENOMEM;
-
-	for (u32 i = 0; i < evidence->nr_fields; i++) {
-		plan->places[i].field = &evidence->fields[i];
-		plan->places[i].offset = evidence->fields[i].offset;
-	}
-	return 0;
+	return left->rank - right->rank ?: (packs ? mem_compare(right->align, left->align) : 0) ?:
+	       mem_compare(left->offset, right->offset);
 }
 
 /* Fields that are kept apart stay with those that they share a line with today. */
-static bool starts_line(const struct layout_place *place, const struct layout_place *previous)
+static bool starts_line(const struct layout_field *field, const struct layout_field *previous)
 {
-	if (!place->is_apart)
+	if (!field->is_apart)
 		return previous->is_apart;
-	return !previous->is_apart || line_of(place->field) != line_of(previous->field);
+	return !previous->is_apart || line_of(field) != line_of(previous);
 }
 
 int layout_plan__hot_first(struct layout_plan *plan, const struct layout_evidence *evidence)
 {
-	struct ranked_field *ranked = calloc(evidence->nr_fields, sizeof(*ranked));
-	u32 end = 0, align = evidence->align;
+	u32 end = 0, align = evidence->align, nr = evidence->nr_fields;
+	struct layout_field *field, *fields = memdup(evidence->fields, nr * sizeof(*fields));
 
-	if (!ranked || layout_plan__as_is(plan, evidence)) {
-		free(ranked);
+	*plan = (struct layout_plan){ .fields = fields };
+	if (!fields)
 		return -ENOMEM;
-	}
 
-	for (u32 i = 0; i < evidence->nr_fields; i++) {
-		ranked[i].place = plan->places[i];
-		ranked[i].rank = rank_of(evidence, &evidence->fields[i]);
-		ranked[i].place.is_apart = ranked[i].rank == RANK_APART;
-	}
-	qsort(ranked, evidence->nr_fields, sizeof(*ranked), by_rank);
+	for (field = fields; field < fields + nr; field++)
+		field->rank = rank_of(evidence, field);
+	qsort(fields, nr, sizeof(*fields), by_rank);
 
-	for (u32 i = 0; i < evidence->nr_fields; i++) {
-		struct layout_place *place = &plan->places[i];
-
-		*place = ranked[i].place;
-		if (i && starts_line(place, place - 1)) {
+	for (field = fields; field < fields + nr; field++) {
+		field->is_apart = field->rank == RANK_APART;
+		if (field > fields && starts_line(field, field - 1)) {
 			end = roundup(end, LAYOUT_LINE);
 			align = max_t(u32, align, LAYOUT_LINE);
 		}
-		if (ranked[i].rank != RANK_FIRST)
-			place->offset = roundup(end, place->field->align);
-		end = max(end, place->offset + place->field->size);
+		if (field->rank != RANK_FIRST)
+			field->place = roundup(end, field->align);
+		end = max(end, field->place + field->size);
 
-		plan->first_hot += ranked[i].rank == RANK_FIRST;
-		plan->nr_hot += ranked[i].rank > RANK_FIRST && ranked[i].rank < RANK_COLD;
-		if (ranked[i].rank < RANK_COLD)
+		plan->first_hot += field->rank == RANK_FIRST;
+		plan->nr_hot += field->rank > RANK_FIRST && field->rank < RANK_COLD;
+		if (field->rank < RANK_COLD)
 			plan->hot_bytes = end;
 	}
 	plan->size = roundup(end, align);
-	free(ranked);
 	return 0;
 }
 
@@ -156,10 +130,9 @@ static u32 count_lines(const struct layout_plan *plan, u32 nr_fields, u32 loop, 
 {
 	u32 lines = 0, next = 0;
 
-	for (const struct layout_place *place = plan->places; nr_fields--; place++) {
-		const struct layout_field *field = place->field;
-		u32 first = (start + place->offset + field->used_from) / LAYOUT_LINE;
-		u32 past = DIV_ROUND_UP(start + place->offset + field->used_to, LAYOUT_LINE);
+	for (const struct layout_field *field = plan->fields; nr_fields--; field++) {
+		u32 first = (start + field->place + field->used_from) / LAYOUT_LINE;
+		u32 past = DIV_ROUND_UP(start + field->place + field->used_to, LAYOUT_LINE);
 
 		if ((field->loops & BIT(loop)) && past > next) {
 			lines += past - max(first, next);

@@ -204,7 +204,8 @@ const char *mem_data_object__type(const struct mem_data_object *object)
 void mem_data__exit(struct mem_data *data)
 {
 	for (size_t i = 0; i < data->nr; i++) {
-		layout_advice__exit(&data->objects[i].advice);
+		free(data->objects[i].advice.order);
+		free(data->objects[i].advice.text);
 		for (int facet = 0; facet < MEM_FACETS; facet++)
 			free(data->objects[i].parts[facet].entries);
 	}

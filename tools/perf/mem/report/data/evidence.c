@@ -519,7 +519,8 @@ static int advise(struct study *study, struct layout_advice *advice)
 	if (err || !misses_cache(study))
 		return err;
 
-	err = layout_evidence__init(&study->evidence, study->type) ?: list_instructions(study);
+	err = layout_evidence__init(&study->evidence, study->type,
+				    &study->data->reader->symbols.texts) ?: list_instructions(study);
 	if (err)
 		return err;
 	watch_uses(study);
@@ -540,7 +541,7 @@ static int study_type(struct mem_data *data, const struct mem_type *type, double
 		free(study.instructions[i].loop.accesses);
 	free(study.instructions);
 	free(study.uses);
-	layout_evidence__exit(&study.evidence);
+	free(study.evidence.fields);
 	return err;
 }
 

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parts of a struct that its author can put in another order. */
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "mem/report/data/layout.h"
@@ -21,29 +19,24 @@ static bool stays_first(const struct mem_member *member)
 	return member->name ? strstarts(member->name, "_vptr") : *member->type->name;
 }
 
-/* Bit fields that lie in the same bytes move together. */
-static int extend(struct layout_field *field, const struct mem_member *member)
-{
-	char *name;
-
-	if (asprintf(&name, "%s, %s", field->name, name_of(member)) < 0)
-		return -ENOMEM;
-	free(field->name);
-	field->name = name;
-	field->size = max_t(u64, field->size, member->offset + member->size - field->offset);
-	return 0;
-}
-
-static int add_member(struct layout_evidence *evidence, const struct mem_member *member)
+static int add_member(struct layout_evidence *evidence, const struct mem_member *member,
+		      struct mem_set *texts)
 {
 	struct layout_field *field = &evidence->fields[evidence->nr_fields];
 
+	/* Bit fields that lie in the same bytes move together. */
 	if (evidence->nr_fields && member->bits &&
-	    member->offset < field[-1].offset + field[-1].size)
-		return extend(field - 1, member);
+	    member->offset < field[-1].offset + field[-1].size) {
+		field--;
+		field->name = mem_kept__printf(texts, "%s, %s", field->name, name_of(member));
+		field->size = max_t(u64, field->size,
+				    member->offset + member->size - field->offset);
+		return field->name ? 0 : -ENOMEM;
+	}
 
 	*field = (struct layout_field){
-		.name		= strdup(name_of(member)),
+		.name		= name_of(member),
+		.place		= member->offset,
 		.offset		= member->offset,
 		.size		= member->size,
 		.align		= member->bits ? 1 : member->align ?: 1,
@@ -54,10 +47,11 @@ static int add_member(struct layout_evidence *evidence, const struct mem_member 
 	while (field->offset % field->align)
 		field->align /= 2;
 	evidence->nr_fields++;
-	return field->name ? 0 : -ENOMEM;
+	return 0;
 }
 
-int layout_evidence__init(struct layout_evidence *evidence, const struct mem_type *type)
+int layout_evidence__init(struct layout_evidence *evidence, const struct mem_type *type,
+			  struct mem_set *texts)
 {
 	int err = 0;
 
@@ -72,15 +66,8 @@ int layout_evidence__init(struct layout_evidence *evidence, const struct mem_typ
 		return -ENOMEM;
 
 	for (size_t i = 0; !err && i < type->nr_members; i++)
-		err = add_member(evidence, &type->members[i]);
+		err = add_member(evidence, &type->members[i], texts);
 	return err;
-}
-
-void layout_evidence__exit(struct layout_evidence *evidence)
-{
-	for (u32 i = 0; i < evidence->nr_fields; i++)
-		free(evidence->fields[i].name);
-	free(evidence->fields);
 }
 
 struct layout_field *layout_evidence__field(const struct layout_evidence *evidence, u64 offset)

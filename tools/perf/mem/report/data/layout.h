@@ -11,6 +11,7 @@
 #ifndef __PERF_MEM_DATA_LAYOUT_H
 #define __PERF_MEM_DATA_LAYOUT_H
 
+#include "util/base/set.h"
 #include "mem/resolve/types/layout.h"
 
 #define LAYOUT_LINE		64
@@ -18,7 +19,7 @@
 
 /* What can be moved as one: a member of the struct itself, or a run of bit fields. */
 struct layout_field {
-	char *name;
+	const char *name;
 	u32 offset, size, align;
 	bool is_first, is_last;		/* must stay so, as a base class or a flexible array */
 
@@ -26,6 +27,9 @@ struct layout_field {
 	u32 used_from, used_to;		/* the bytes in it that they use */
 	bool is_written;
 	u64 threads;			/* a bit for each that was sampled on it, modulo 64 */
+	u32 place;			/* its offset in the plan that it is part of */
+	int rank;			/* there */
+	bool is_apart;			/* written by some threads, so kept from the rest */
 };
 
 struct layout_evidence {
@@ -44,16 +48,10 @@ struct layout_evidence {
 	bool is_concurrent;		/* by threads that run at the same time */
 };
 
-struct layout_place {
-	const struct layout_field *field;
-	u32 offset;
-	bool is_apart;			/* written by some threads, so kept from the rest */
-};
-
 struct layout_plan {
-	struct layout_place *places;	/* one for each field, by offset */
+	struct layout_field *fields;	/* by place */
 	u32 size;
-	u32 nr_hot, hot_bytes;		/* the first places that can be moved */
+	u32 nr_hot, hot_bytes;		/* the first fields that can be moved */
 	u32 first_hot;
 };
 
@@ -66,25 +64,23 @@ enum layout_kind {
 struct layout_advice {
 	char *text;			/* NULL if there is none */
 	enum layout_kind kind;
-	char **order;			/* the names of all fields */
+	struct layout_field *order;	/* all fields; to be freed, like the text */
 	u32 nr_fields;
 	double lines_before, lines_after;	/* that a loop fetches for one element */
 };
 
-/* fields.c. Sets all that comes from the type alone. Exit @evidence even if it fails. */
-int layout_evidence__init(struct layout_evidence *evidence, const struct mem_type *type);
-void layout_evidence__exit(struct layout_evidence *evidence);
+/* fields.c. Sets all that comes from the type alone. Free the fields even if it fails. */
+int layout_evidence__init(struct layout_evidence *evidence, const struct mem_type *type,
+			  struct mem_set *texts);
 /* NULL in padding. */
 struct layout_field *layout_evidence__field(const struct layout_evidence *evidence, u64 offset);
 
-int layout_plan__as_is(struct layout_plan *plan, const struct layout_evidence *evidence);
 int layout_plan__hot_first(struct layout_plan *plan, const struct layout_evidence *evidence);
 /* The lines for one element, on average. With an @align of 0, elements start where they did. */
 double layout_plan__lines(const struct layout_plan *plan, const struct layout_evidence *evidence,
 			  u32 align);
 
 int layout_advice__make(struct layout_advice *advice, const struct layout_evidence *evidence);
-void layout_advice__exit(struct layout_advice *advice);
 const char *layout_kind__name(enum layout_kind kind);
 
 #endif /* __PERF_MEM_DATA_LAYOUT_H */

@@ -75,7 +75,7 @@ static void json_details(struct mem_data *data, const struct mem_data_object *ob
 
 	mem_json__array(json, "order");
 	for (u32 i = 0; i < object->advice.nr_fields; i++)
-		mem_json__text(json, NULL, object->advice.order[i]);
+		mem_json__text(json, NULL, object->advice.order[i].name);
 	mem_json__end(json);
 
 	for (int facet = 0; facet < MEM_FACETS; facet++) {

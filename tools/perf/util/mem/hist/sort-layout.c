@@ -2,14 +2,12 @@
 /* The sort keys that place a physical address: its cache line, page, node and tier. */
 #include <errno.h>
 #include <inttypes.h>
-#include <linux/kernel.h>
 #include <linux/log2.h>
 #include "util/env.h"
 #include "util/evsel.h"
-#include "util/mem-info.h"
 #include "util/mem/format/layout.h"
+#include "util/mem/hist/sort-number.h"
 #include "util/mem/sample.h"
-#include "util/sort.h"
 
 #define DEFAULT_LINE_SIZE	64
 /* Not the sample's page size, which one frame can have several of, and SPE lacks. */
@@ -73,57 +71,28 @@ static u64 tier_of(struct hist_entry *he)
 	return (u64)(u32)range->tier << 32 | range->kind;
 }
 
-static int format_address(char *bf, size_t size, u64 paddr)
+static const char *format_address(u64 paddr, char *text)
 {
-	return scnprintf(bf, size, "0x%" PRIx64, paddr);
+	sprintf(text, "0x%" PRIx64, paddr);
+	return paddr == UNKNOWN ? "unknown" : text;
 }
 
-static int format_node(char *bf, size_t size, u64 node)
+static const char *format_node(u64 node, char *text)
 {
-	return scnprintf(bf, size, "%" PRIu64, node);
+	sprintf(text, "%" PRIu64, node);
+	return node == UNKNOWN ? "unknown" : text;
 }
 
-static int format_tier(char *bf, size_t size, u64 value)
+static const char *format_tier(u64 value, char *text)
 {
-	const char *kind = mem_kind__name((u32)value);
+	const char *kind = mem_kind__name(value == UNKNOWN ? MEM_KIND_UNKNOWN : (u32)value);
 	s32 tier = value >> 32;
 
-	if (tier == MEM_LAYOUT_UNKNOWN)
-		return scnprintf(bf, size, "%s", kind);
-	return scnprintf(bf, size, "%d (%s)", tier, kind);
+	scnprintf(text, PAGE_SIZE_NAME_LEN, "%d (%s)", tier, kind);
+	return tier == MEM_LAYOUT_UNKNOWN ? kind : text;
 }
 
-static int print_value(char *bf, size_t size, unsigned int width, u64 value,
-		       int (*format)(char *bf, size_t size, u64 value))
-{
-	char text[32] = "unknown";
-
-	if (value != UNKNOWN)
-		format(text, sizeof(text), value);
-	return scnprintf(bf, size, "%-*s", width, text);
-}
-
-#define DEFINE_KEY(name, format, header, column, min_width)				\
-static int64_t name##_cmp(struct hist_entry *left, struct hist_entry *right)		\
-{											\
-	return name##_of(right) - name##_of(left);					\
-}											\
-											\
-static int name##_snprintf(struct hist_entry *he, char *bf, size_t size,		\
-			   unsigned int width)						\
-{											\
-	return print_value(bf, size, width, name##_of(he), format);			\
-}											\
-											\
-struct sort_entry sort_mem_##name = {							\
-	.se_header	= header,							\
-	.se_cmp		= name##_cmp,							\
-	.se_snprintf	= name##_snprintf,						\
-	.se_linear	= true,								\
-	.se_width_idx	= column,							\
-	.se_min_width	= min_width,							\
-	.se_sample_type	= PERF_SAMPLE_PHYS_ADDR,					\
-}
+#define DEFINE_KEY(...)	DEFINE_NUMBER_KEY(__VA_ARGS__, PERF_SAMPLE_PHYS_ADDR)
 
 DEFINE_KEY(phys_cacheline, format_address, "Physical Cacheline", HISTC_MEM_PHYS_CACHELINE, 18);
 DEFINE_KEY(phys_page, format_address, "Physical Page", HISTC_MEM_PHYS_PAGE, 18);

@@ -5,7 +5,7 @@
 
 FUZZ_RANDOM := tests/perf/fuzz/random.c tests/perf/fuzz/random.h
 FUZZED_PARSERS := $(addprefix $(TREE)/tools/perf/util/,mem/format/layout.c mem/format/layout-trailer.c \
-	util.c zstd.c \
+	memswap.c util.c zstd.c \
 	$(addprefix arm-spe-decoder/arm-spe-,decoder.c framing.c pkt-decoder.c))
 
 $(BUILD)/tests/mkscript $(BUILD)/tests/mutate: $(BUILD)/tests/%: tests/perf/fuzz/%.c $(FUZZ_RANDOM)

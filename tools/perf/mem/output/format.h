@@ -77,6 +77,20 @@ void mem_json__cell(struct mem_json *json, const char *key, struct mem_cell cell
 #define mem_json__real(json, key, value)	mem_json__cell(json, key, mem_real(value))
 #define mem_json__text(json, key, value)	mem_json__cell(json, key, mem_text(value))
 
+/* An object of the @nr @counts that are not 0, each under the key that @name(index) gives. */
+#define mem_json__counts(json, key, counts, nr, name) do {			\
+	struct mem_json *__json = (json);					\
+										\
+	mem_json__object(__json, key);						\
+	for (int __i = 0; __i < (nr); __i++) {					\
+		u64 __count = (counts)[__i];					\
+										\
+		if (__count)							\
+			mem_json__uint(__json, name(__i), __count);		\
+	}									\
+	mem_json__end(__json);							\
+} while (0)
+
 /* Start with { .out = stream }. */
 struct mem_csv {
 	FILE *out;

@@ -70,20 +70,10 @@ void mem_totals__json(const struct mem_totals *totals, struct mem_json *json)
 	mem_json__uint(json, "lost", totals->lost);
 	mem_json__bool(json, "truncated", data_damage__seen());
 
-	mem_json__object(json, "sources");
-	for (int i = 0; i < MEM_SOURCE_MAX; i++) {
-		if (totals->sources[i])
-			mem_json__uint(json, mem_source__name(i), totals->sources[i]);
-	}
-	mem_json__end(json);
+	mem_json__counts(json, "sources", totals->sources, MEM_SOURCE_MAX, mem_source__name);
 	mem_json__bool(json, "first_touch", totals->sources[MEM_SOURCE_FAULT]);
 
-	mem_json__object(json, "excluded");
-	for (int i = 0; i < MEM_REASON_MAX; i++) {
-		if (totals->excluded[i])
-			mem_json__uint(json, mem_reason__name(i), totals->excluded[i]);
-	}
-	mem_json__end(json);
+	mem_json__counts(json, "excluded", totals->excluded, MEM_REASON_MAX, mem_reason__name);
 
 	if (totals->heap.recorded) {
 		mem_json__object(json, "heap_samples");

@@ -6,19 +6,6 @@
 #include "mem/report/nodes/nodes.h"
 #include "mem/resolve/heap-sites.h"
 
-void mem_node_groups__init(struct mem_node_groups *groups)
-{
-	*groups = (struct mem_node_groups){};
-	mem_set__init(&groups->parts, sizeof(struct mem_node_part),
-		      offsetof(struct mem_node_part, thread));
-}
-
-void mem_node_groups__exit(struct mem_node_groups *groups)
-{
-	mem_set__exit(&groups->parts);
-	free(groups->entries);
-}
-
 int mem_node_groups__add(struct mem_node_groups *groups, const struct mem_access *access,
 			 const struct heap_site *site, u32 node, enum mem_locality locality)
 {

@@ -27,7 +27,8 @@ void mem_nodes__init(struct mem_nodes *nodes, struct mem_reader *reader, enum me
 		.compared		= compared,
 		.comparison.mark	= "remote",
 	};
-	mem_node_groups__init(&nodes->groups);
+	mem_set__init(&nodes->groups.parts, sizeof(struct mem_node_part),
+		      offsetof(struct mem_node_part, thread));
 	mem_attribution__init(&nodes->attribution, reader);
 	mem_set__init(&nodes->frames, sizeof(struct frame_group), sizeof(u64));
 	mem_set__init(&nodes->remotes, sizeof(struct mem_remote),
@@ -36,7 +37,8 @@ void mem_nodes__init(struct mem_nodes *nodes, struct mem_reader *reader, enum me
 
 void mem_nodes__exit(struct mem_nodes *nodes)
 {
-	mem_node_groups__exit(&nodes->groups);
+	mem_set__exit(&nodes->groups.parts);
+	free(nodes->groups.entries);
 	mem_attribution__exit(&nodes->attribution);
 	mem_set__exit(&nodes->frames);
 	mem_set__exit(&nodes->remotes);

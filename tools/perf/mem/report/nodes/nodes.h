@@ -122,10 +122,7 @@ static inline double mem_tally__latency(const struct mem_tally *tally)
 	return tally->weighed ? (double)tally->weight / tally->weighed : NAN;
 }
 
-/* groups.c */
-void mem_node_groups__init(struct mem_node_groups *groups);
-void mem_node_groups__exit(struct mem_node_groups *groups);
-/* Counts @access for @site, or if that is NULL for its thread. */
+/* groups.c. Counts @access for @site, or if that is NULL for its thread. */
 int mem_node_groups__add(struct mem_node_groups *groups, const struct mem_access *access,
 			 const struct heap_site *site, u32 node, enum mem_locality locality);
 int mem_node_groups__finish(struct mem_node_groups *groups);

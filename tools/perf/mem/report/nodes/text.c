@@ -47,12 +47,7 @@ static void json_details(struct mem_json *json, const struct mem_node *node)
 {
 	const struct mem_remote *remote, *next;
 
-	mem_json__object(json, "kinds");
-	for (int kind = 0; kind < MEM_KIND_MAX; kind++) {
-		if (node->by_kind[kind])
-			mem_json__uint(json, mem_kind__name(kind), node->by_kind[kind]);
-	}
-	mem_json__end(json);
+	mem_json__counts(json, "kinds", node->by_kind, MEM_KIND_MAX, mem_kind__name);
 
 	mem_json__array(json, "remote_processes");
 	for (remote = node->remotes; remote < node->remotes + node->nr_remotes; remote = next) {

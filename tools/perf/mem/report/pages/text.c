@@ -421,12 +421,8 @@ static void print_json(const struct mem_pages *pages, const struct mem_table *ta
 	mem_json__object(&json, NULL);
 	mem_totals__json(&reader->totals, &json);
 	json_sizes(&json, pages, pages->by_size);
-	mem_json__object(&json, "unknown_page_sizes");
-	for (int why = 0; why < MEM_UNKNOWN_MAX; why++) {
-		if (pages->unknown_sizes[why])
-			mem_json__uint(&json, mem_unknown__name(why), pages->unknown_sizes[why]);
-	}
-	mem_json__end(&json);
+	mem_json__counts(&json, "unknown_page_sizes", pages->unknown_sizes, MEM_UNKNOWN_MAX,
+			 mem_unknown__name);
 	mem_json__text(&json, "gain_unit", pages->by_tlb_misses ? "tlb_misses" : "samples");
 	mem_table__json(&tables[MAPPINGS], &json, "mappings");
 	mem_json__text(&json, "thp_mode", thp_mode__name(reader->residency.modes.anon));

@@ -35,6 +35,7 @@
 #include "util/env.h"
 #include "util/header.h"
 #include "util/mem/format/layout.h"
+#include "util/memswap.h"
 
 /* Bytes, not a number, so the same in either byte order. Another format takes another tag. */
 #define TRAILER_TAG	"MEMLAYO1"
@@ -170,22 +171,12 @@ static bool take(struct feat_fd *ff, void *to, size_t size)
 
 static void swap_layout(struct mem_layout *layout)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(layout->zero_pages); i++) {
-		layout->zero_pages[i].start = bswap_64(layout->zero_pages[i].start);
-		layout->zero_pages[i].end = bswap_64(layout->zero_pages[i].end);
-	}
+	mem_bswap_64(layout->zero_pages, sizeof(layout->zero_pages));
 	for (u32 i = 0; i < layout->nr_ranges; i++) {
-		struct phys_range *range = &layout->ranges[i];
-
-		range->start = bswap_64(range->start);
-		range->end = bswap_64(range->end);
-		range->node = bswap_32(range->node);
-		range->tier = bswap_32(range->tier);
-		range->kind = bswap_32(range->kind);
-		range->twin = bswap_32(range->twin);
+		mem_bswap_64(&layout->ranges[i], 2 * sizeof(u64));
+		mem_bswap_32(&layout->ranges[i].node, 4 * sizeof(u32));
 	}
-	for (u32 i = 0; i < layout->nr_cpus; i++)
-		layout->cpu_nodes[i] = bswap_32(layout->cpu_nodes[i]);
+	mem_bswap_32(layout->cpu_nodes, layout->nr_cpus * sizeof(s32));
 }
 
 static bool valid_node(s32 node)

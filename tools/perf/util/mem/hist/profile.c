@@ -92,37 +92,34 @@ void mem_profile__count(struct mem_profile *profile, const struct perf_sample *s
 		profile->page_size_samples[sample__page_size_unknown(sample, evsel)]++;
 }
 
-struct notes {
-	struct strbuf	text;
-	const char	*before, *after;
-};
-
-static void note_unknown(struct notes *notes, const char *what, const char *option,
-			 const u64 *samples)
+static void note_unknown(struct strbuf *text, const char *what, const char *option,
+			 const u64 *samples, const char *before, const char *after)
 {
 	for (int why = MEM_KNOWN + 1; why < MEM_UNKNOWN_MAX; why++) {
 		if (!samples[why])
 			continue;
 
-		strbuf_addf(&notes->text, "%s%s unknown in %" PRIu64 " sample%s: %s",
-			    notes->before, what, samples[why], samples[why] == 1 ? "" : "s",
+		strbuf_addf(text, "%s%s unknown in %" PRIu64 " sample%s: %s",
+			    before, what, samples[why], samples[why] == 1 ? "" : "s",
 			    mem_unknown__reason(why));
 		if (why == MEM_UNKNOWN_NOT_RECORDED)
-			strbuf_addf(&notes->text, " (record with %s)", option);
-		strbuf_addf(&notes->text, ".%s", notes->after);
+			strbuf_addf(text, " (record with %s)", option);
+		strbuf_addf(text, ".%s", after);
 	}
 }
 
 char *mem_profile__notes(const struct mem_profile *profile, struct evlist *evlist,
 			 const char *before, const char *after)
 {
-	struct notes notes = { STRBUF_INIT, before, after };
+	struct strbuf text = STRBUF_INIT;
 
 	if (profile->about_memory && evlist__has_faults(evlist))
-		strbuf_addf(&notes.text, "%s%s%s", before, MEM_FIRST_TOUCH_NOTE, after);
+		strbuf_addf(&text, "%s%s%s", before, MEM_FIRST_TOUCH_NOTE, after);
 
-	note_unknown(&notes, "Physical address", "--phys-data", profile->paddr_samples);
-	note_unknown(&notes, "Page size", "--page-size", profile->page_size_samples);
+	note_unknown(&text, "Physical address", "--phys-data", profile->paddr_samples,
+		     before, after);
+	note_unknown(&text, "Page size", "--page-size", profile->page_size_samples,
+		     before, after);
 
-	return notes.text.len ? strbuf_detach(&notes.text, NULL) : NULL;
+	return text.len ? strbuf_detach(&text, NULL) : NULL;
 }

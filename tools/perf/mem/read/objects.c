@@ -3,13 +3,11 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <linux/err.h>
 #include <linux/string.h>
 #include "util/event.h"
-#include "util/hashmap.h"
 #include "mem/read/objects.h"
 
 #define DELETED	" (deleted)"

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <linux/string.h>
 #include <linux/zalloc.h>
 #include "mem/read/ranges.h"
 

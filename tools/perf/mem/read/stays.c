@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Notes which page is in which frame, as the accesses are read. */
-#include <errno.h>
 #include <limits.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>

@@ -4,7 +4,6 @@
  * that out in order of memory, where a table would miss the cache for each.
  */
 #include <errno.h>
-#include <stdlib.h>
 #include <linux/kernel.h>
 #include "util/base/groups.h"
 #include "util/base/radix.h"

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include "util/event.h"
 #include "util/evsel.h"
 #include "util/mem/format/layout.h"

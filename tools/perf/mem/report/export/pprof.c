@@ -5,7 +5,6 @@
  */
 #include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #ifdef HAVE_ZLIB_SUPPORT
 #include <zlib.h>

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the function's blocks, and runs them until what they start with stops changing. */
 #include <stdlib.h>
-#include <string.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include "util/symbol.h"

@@ -2,7 +2,6 @@
 #include <endian.h>
 #include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include "util/data.h"

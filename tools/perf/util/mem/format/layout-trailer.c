@@ -20,7 +20,6 @@
  *	s32  cpu_nodes[nr_cpus];	-1 if not known; padded to 8 bytes
  */
 #include <byteswap.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

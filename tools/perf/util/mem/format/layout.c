@@ -2,7 +2,6 @@
 /* Builds a memory layout and answers questions about it. */
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <linux/bitmap.h>
 #include <linux/kernel.h>
 #include <linux/overflow.h>

@@ -188,7 +188,8 @@ void mem_table__json(const struct mem_table *table, struct mem_json *json, const
 
 void mem_table__csv_row(const struct mem_table *table, const void *entry, FILE *out)
 {
-	struct mem_row row = { .format = MEM_ROW_CSV, .csv.out = out };
+	char line[MEM_CSV_ROOM];
+	struct mem_row row = { .format = MEM_ROW_CSV, .csv = { out, line } };
 
 	run(table, entry, &row);
 	mem_csv__end(&row.csv);

@@ -8,6 +8,8 @@
 #define REPLACEMENT	"\xef\xbf\xbd"
 /* Values nested deeper than this stay on their parent's line. */
 #define LINE_DEPTH	2
+/* Room for any number, even the largest double. */
+#define CELL_ROOM	512
 
 int mem_utf8_length(const char *text)
 {
@@ -55,24 +57,26 @@ static const char *put_plain(FILE *out, const char *text)
 	return text;
 }
 
-static void put_number(FILE *out, struct mem_cell cell)
+/* Returns the end of the text. */
+static inline char *print_number(char *to, struct mem_cell cell)
 {
-	char text[DIGITS_MAX], *end;
-
 	if (cell.type == MEM_CELL_REAL || cell.type == MEM_CELL_PERCENT) {
 		/* Not "%.2f": a locale may give that a decimal comma. */
 		double rounded = fabs(cell.real) + 0.005;
 
-		fprintf(out, "%s%.0f.%02d", cell.real < 0 ? "-" : "", floor(rounded),
-			(int)((rounded - floor(rounded)) * 100));
-		return;
+		return to + sprintf(to, "%s%.0f.%02d", cell.real < 0 ? "-" : "", floor(rounded),
+				    (int)((rounded - floor(rounded)) * 100));
 	}
+	return cell.type == MEM_CELL_INT ? digits__int(to, cell.number, 0) :
+	       cell.type == MEM_CELL_HEX ? digits__hex(to, cell.number, 0) :
+					   digits__uint(to, cell.number, 0);
+}
 
-	end = cell.type == MEM_CELL_INT ? digits__int(text, cell.number, 0) :
-	      cell.type == MEM_CELL_HEX ? digits__hex(text, cell.number, 0) :
-					  digits__uint(text, cell.number, 0);
-	for (char *digit = text; digit < end; digit++)
-		putc_unlocked(*digit, out);
+static void put_number(FILE *out, struct mem_cell cell)
+{
+	char text[CELL_ROOM];
+
+	fwrite_unlocked(text, 1, print_number(text, cell) - text, out);
 }
 
 static void put_string(FILE *out, const char *text)
@@ -164,14 +168,11 @@ void mem_json__cell(struct mem_json *json, const char *key, struct mem_cell cell
 
 static void put_field(FILE *out, const char *text)
 {
-	bool quote = false;
+	bool quote = strpbrk(text, ",\"\r\n");
 
-	/* For texts this short, faster than strpbrk(). */
-	for (const char *c = text; *c; c++)
-		quote |= *c == ',' || *c == '"' || *c == '\r' || *c == '\n';
 	if (quote)
 		putc_unlocked('"', out);
-	if (*text < 'A' && mem_text__is_formula(text))
+	if (mem_text__is_formula(text))
 		putc_unlocked('\'', out);
 	while (*(text = put_plain(out, text))) {
 		size_t control = mem_text__control(text);
@@ -189,22 +190,48 @@ static void put_field(FILE *out, const char *text)
 		putc_unlocked('"', out);
 }
 
+void mem_csv__flush(struct mem_csv *csv)
+{
+	fwrite_unlocked(csv->line, 1, csv->len, csv->out);
+	csv->len = 0;
+}
+
+/* Most texts are short and need no care. Returns the length of such a one, or else 0. */
+static size_t copy_plain(char *to, const char *text)
+{
+	size_t len = 0;
+
+	for (char c; (c = text[len]) >= ' ' && c <= '~' && c != '"' && c != ',' && len < CELL_ROOM;)
+		to[len++] = c;
+	return text[len] || (*text < 'A' && mem_text__is_formula(text)) ? 0 : len;
+}
+
 void mem_csv__cell(struct mem_csv *csv, struct mem_cell cell)
 {
-	if (csv->comma)
-		putc_unlocked(',', csv->out);
-	csv->comma = true;
+	size_t len;
+	char *to;
 
+	if (csv->len >= MEM_CSV_ROOM - CELL_ROOM)
+		mem_csv__flush(csv);
+	csv->line[csv->len] = ',';
+	csv->len += csv->comma;
+	csv->comma = true;
 	if (mem_cell__is_null(cell))
 		return;
-	if (cell.type == MEM_CELL_TEXT)
+
+	to = csv->line + csv->len;
+	len = cell.type == MEM_CELL_TEXT ? copy_plain(to, cell.text) :
+					   (size_t)(print_number(to, cell) - to);
+	csv->len += len;
+	if (!len) {
+		mem_csv__flush(csv);
 		put_field(csv->out, cell.text);
-	else
-		put_number(csv->out, cell);
+	}
 }
 
 void mem_csv__end(struct mem_csv *csv)
 {
+	mem_csv__flush(csv);
 	fputs_unlocked("\r\n", csv->out);
 	csv->comma = false;
 }

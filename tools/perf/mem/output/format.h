@@ -91,14 +91,20 @@ void mem_json__cell(struct mem_json *json, const char *key, struct mem_cell cell
 	mem_json__end(__json);							\
 } while (0)
 
-/* Start with { .out = stream }. */
+#define MEM_CSV_ROOM	4096
+
+/* Start with the first two. Cells wait in @line, as stdio would take half an export's time. */
 struct mem_csv {
 	FILE *out;
+	char *line;		/* of MEM_CSV_ROOM bytes */
+	size_t len;
 	bool comma;
 };
 
 /* Puts an apostrophe before a text that a spreadsheet would take for a formula. */
 void mem_csv__cell(struct mem_csv *csv, struct mem_cell cell);
+/* Before anything else is written to the stream. */
+void mem_csv__flush(struct mem_csv *csv);
 void mem_csv__end(struct mem_csv *csv);
 
 /* The bytes in the UTF-8 character that starts @text, or 0 if it is invalid. */

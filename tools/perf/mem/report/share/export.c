@@ -118,6 +118,7 @@ static void use_columns(struct mem_row *out, void *priv, const void *entry)
 static void csv_pids(struct mem_row *out, const struct share_row *row)
 {
 	MEM_COLUMN(out, "pids", mem_int(row->pids[0]));
+	mem_csv__flush(&out->csv);
 	for (size_t i = 1; !out->is_header && i < row->nr_pids; i++)
 		fprintf(stdout, " %d", (int)row->pids[i]);
 }

@@ -149,19 +149,6 @@ void hist_rows__prefetch(const struct hist_row *rows, size_t nr, size_t current_
 		prefetch_range(rows[near].he->mem_info, sizeof(RC_STRUCT(mem_info)));
 }
 
-/* The same, for no more than the usual keys read. */
-static void prefetch_keys(const struct hist_row *rows, size_t nr, size_t current_row)
-{
-	size_t near = current_row + PREFETCH_ROWS, far = near + PREFETCH_ROWS;
-
-	if (far < nr) {
-		__builtin_prefetch(&rows[far].he->mem_info);
-		__builtin_prefetch(&rows[far].he->weight);
-	}
-	if (near < nr)
-		prefetch_range(rows[near].he->mem_info, sizeof(RC_STRUCT(mem_info)));
-}
-
 static void sort_from_column(struct hist_row *rows, size_t nr, struct column column);
 
 static void sort_numbers(struct hist_row *rows, size_t nr, struct column column)
@@ -172,7 +159,7 @@ static void sort_numbers(struct hist_row *rows, size_t nr, struct column column)
 
 	/* The flipped sign bit makes signed distances sort as unsigned keys. */
 	for (i = 0; i < nr; i++) {
-		prefetch_keys(rows, nr, i);
+		hist_rows__prefetch(rows, nr, i);
 		rows[i].key = compare(column, origin, rows[i].he) ^ BIT_ULL(63);
 	}
 	sort_by_key(rows, nr);

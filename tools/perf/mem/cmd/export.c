@@ -3,8 +3,6 @@
 #include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
-#include "util/evlist.h"
-#include "util/session.h"
 #include "mem/cmd/commands.h"
 #include "mem/cmd/steps.h"
 #include "mem/report/export/export.h"
@@ -28,9 +26,9 @@ static int write_output(struct mem_cmd *cmd, bool pprof)
 		return err;
 
 	mem_totals__remark(&cmd->reader->totals);
-	if (!pprof &&
-	    !(__evlist__combined_sample_type(cmd->reader->session->evlist) & PERF_SAMPLE_PHYS_ADDR))
-		pr_warning("The recording has no physical addresses. Record with --phys-data.\n");
+	/* Only a warning: the other columns are of use without. */
+	if (!pprof)
+		mem_cmd__need(cmd, PERF_SAMPLE_PHYS_ADDR, "physical addresses", "--phys-data");
 	return 0;
 }
 

@@ -1,20 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <inttypes.h>
-#include "util/evlist.h"
 #include "util/session.h"
 #include "mem/cmd/commands.h"
 #include "mem/cmd/steps.h"
 #include "mem/report/heatmap/heatmap.h"
-
-static int check_virtual(struct evlist *evlist)
-{
-	if (__evlist__combined_sample_type(evlist) & PERF_SAMPLE_ADDR)
-		return 0;
-
-	pr_err("The recording has no virtual data addresses. Record with -d.\n");
-	return -ENODATA;
-}
 
 int cmd_mem_heatmap(int argc, const char **argv, struct mem_options *mem)
 {
@@ -42,7 +32,7 @@ int cmd_mem_heatmap(int argc, const char **argv, struct mem_options *mem)
 
 	mem_heatmap__init(&map, virtual, &cmd.reader->session->header.env, &cmd.reader->totals);
 	err = mem_cmd__read(&cmd, mem_heatmap__add, &map) ?:
-	      (virtual ? check_virtual(cmd.reader->session->evlist) : 0) ?:
+	      (virtual ? mem_cmd__need_vaddr(&cmd) : 0) ?:
 	      mem_heatmap__finish(&map) ?: mem_heatmap__draw(&map, cmd.output.file);
 	fflush(cmd.output.file);
 	err = err ?: mem_output__check(&cmd.output);

@@ -1,32 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <string.h>
-#include "util/evlist.h"
-#include "util/session.h"
 #include "mem/cmd/commands.h"
 #include "mem/cmd/steps.h"
 #include "mem/report/pages/pages.h"
 
-static int check_fields(const struct mem_cmd *cmd, bool by_site)
-{
-	u64 fields = __evlist__combined_sample_type(cmd->reader->session->evlist);
-	const char *which = cmd->is_baseline ? "baseline" : "recording";
-
-	if (!(fields & PERF_SAMPLE_ADDR))
-		pr_err("The %s has no virtual data addresses. Record with -d.\n", which);
-	else if (!(fields & (PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_PHYS_ADDR)))
-		pr_err("The %s has no page sizes. Record with --page-size or --phys-data.\n",
-		       which);
-	else
-		return by_site ? mem_cmd__need_sites(cmd) : 0;
-	return -ENODATA;
-}
-
 static int count(struct mem_cmd *cmd, struct mem_pages *pages, bool by_site)
 {
 	mem_pages__init(pages, cmd->reader);
-	return mem_cmd__read(cmd, mem_pages__add, pages) ?: check_fields(cmd, by_site) ?:
-	       mem_pages__finish(pages);
+	return mem_cmd__read(cmd, mem_pages__add, pages) ?: mem_cmd__need_vaddr(cmd) ?:
+	       mem_cmd__need(cmd, PERF_SAMPLE_DATA_PAGE_SIZE | PERF_SAMPLE_PHYS_ADDR, "page sizes",
+			     "--page-size or --phys-data") ?:
+	       (by_site ? mem_cmd__need_sites(cmd) : 0) ?: mem_pages__finish(pages);
 }
 
 static int parse_by(const struct option *option, const char *word, int unset)

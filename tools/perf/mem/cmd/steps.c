@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include "util/evlist.h"
+#include "util/session.h"
 #include "util/symbol.h"
 #include "mem/cmd/steps.h"
 #include "mem/output/progress.h"
@@ -147,14 +149,21 @@ int mem_cmd__read(struct mem_cmd *cmd, mem_access_fn fn, void *priv)
 	return err;
 }
 
+int mem_cmd__need(const struct mem_cmd *cmd, u64 fields, const char *what, const char *option)
+{
+	if (__evlist__combined_sample_type(cmd->reader->session->evlist) & fields)
+		return 0;
+
+	pr_err("The %s has no %s. Record with %s.\n", cmd->is_baseline ? "baseline" : "recording",
+	       what, option);
+	return -ENODATA;
+}
+
 int mem_cmd__need_sites(const struct mem_cmd *cmd)
 {
 	if (cmd->reader->totals.heap.recorded)
 		return 0;
-
-	pr_err("The %s has no allocation sites. Record with --heap.\n",
-	       cmd->is_baseline ? "baseline" : "recording");
-	return -ENODATA;
+	return mem_cmd__need(cmd, 0, "allocation sites", "--heap");
 }
 
 int mem_cmd__close(struct mem_cmd *cmd, struct mem_cmd *baseline, int err)

@@ -43,7 +43,10 @@ int mem_cmd__open(struct mem_cmd *cmd);
 int mem_cmd__open_baseline(const struct mem_cmd *cmd, struct mem_cmd *baseline);
 /* mem_reader__run(). The notes that CSV and JSON have no place for go to standard error. */
 int mem_cmd__read(struct mem_cmd *cmd, mem_access_fn fn, void *priv);
-/* After the read, fails unless the recording has allocation sites. */
+/* After the read, these fail unless the recording has one of @fields, or allocation sites. */
+int mem_cmd__need(const struct mem_cmd *cmd, u64 fields, const char *what, const char *option);
+#define mem_cmd__need_vaddr(cmd) \
+	mem_cmd__need(cmd, PERF_SAMPLE_ADDR, "virtual data addresses", "-d")
 int mem_cmd__need_sites(const struct mem_cmd *cmd);
 /* Returns the command's status. @baseline may be NULL, or still zeroed. */
 int mem_cmd__close(struct mem_cmd *cmd, struct mem_cmd *baseline, int err);

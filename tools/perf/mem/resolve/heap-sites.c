@@ -117,17 +117,17 @@ static struct site_step {
 	struct site_step steps[MAX_SCOPES + 1] = {};
 	struct scope scopes[MAX_SCOPES] = {};
 	struct symbol *symbol = NULL;
-	struct map *map = NULL;
+	struct mem_map_place place = {};
 	int nr = 0;
 
 	if (!heap_file__is_runtime(path))
-		symbol = mem_symbols__locate(symbols, call->code, call->ip, &map, &(u64){ 0 });
+		symbol = mem_symbols__locate(symbols, call->code, call->ip, &place);
 	if (symbol)
-		nr = units__scopes(mem_symbols__units(symbols, map__dso(map)),
-				   map__rip_2objdump(map, offset), scopes, MAX_SCOPES);
+		nr = units__scopes(mem_symbols__units(symbols, map__dso(place.map)),
+				   map__rip_2objdump(place.map, offset), scopes, MAX_SCOPES);
 
 	for (int i = 0; i < (nr ?: 1); i++) {
-		steps[i].site = scopes[i].name ? by_scope(symbols, map, &scopes[i]) :
+		steps[i].site = scopes[i].name ? by_scope(symbols, place.map, &scopes[i]) :
 						 by_symbol(symbols, path, offset, symbol);
 		if (!heap_file__is_runtime(path))
 			steps[i].rank = rank_of(steps[i].site.function, &scopes[i]);

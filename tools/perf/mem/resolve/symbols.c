@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <linux/sizes.h>
-#include <linux/zalloc.h>
 #include "util/dso.h"
 #include "util/map.h"
 #include "util/maps.h"
@@ -25,7 +24,7 @@
 
 /* An object that may have symbols. perf keeps those by their offset in the file. */
 struct mem_binary {
-	struct mem_binary *next;
+	u32 id;
 	struct map *map;	/* NULL if it has none */
 	enum mem_unnamed_cause untold;	/* why, until that has been noted */
 	bool is_go;
@@ -148,12 +147,10 @@ static struct mem_binary *binary_of(struct mem_symbols *symbols, const struct me
 		return NULL;
 
 	if (!binary) {
-		binary = zalloc(sizeof(*binary));
+		binary = mem_pool__new(&symbols->binaries, sizeof(*binary));
 		if (!binary)
 			return NULL;
 		object->binary = binary;
-		binary->next = symbols->binaries;
-		symbols->binaries = binary;
 		load(symbols, binary, mapping);
 	}
 	/* Nobody expects names in a file of data. */
@@ -232,11 +229,9 @@ void mem_symbols__exit(struct mem_symbols *symbols)
 	mem_builds__exit(&symbols->builds);
 	mem_unnamed__exit(&symbols->unnamed);
 
-	for (struct mem_binary *binary = symbols->binaries, *next; binary; binary = next) {
-		next = binary->next;
-		map__put(binary->map);
-		free(binary);
-	}
+	for (size_t i = 0; i < symbols->binaries.nr; i++)
+		map__put(((struct mem_binary *)symbols->binaries.items[i])->map);
+	mem_pool__exit(&symbols->binaries);
 	dsos__exit(&symbols->dsos);
 	map__put(symbols->kernel_map);
 	mem_kept__exit(&symbols->texts);
@@ -259,12 +254,6 @@ struct units *mem_symbols__units(struct mem_symbols *symbols, struct dso *dso)
 	return kept ? kept->data : NULL;
 }
 
-/* A place in a binary. The map is borrowed from the binary or from mem_symbols. */
-struct place {
-	struct map *map;
-	u64 addr;
-};
-
 /* Most kernel addresses are of allocations, and not worth reading kallsyms for. */
 static bool is_near_image(struct map *kernel, u64 vaddr)
 {
@@ -283,7 +272,8 @@ static void check_kernel(struct mem_symbols *symbols, struct map *kernel)
 	}
 }
 
-static struct symbol *kernel_symbol(struct mem_symbols *symbols, u64 vaddr, struct place *place)
+static struct symbol *kernel_symbol(struct mem_symbols *symbols, u64 vaddr,
+				    struct mem_map_place *place)
 {
 	struct map *kernel = machine__kernel_map(host(symbols));
 
@@ -307,8 +297,8 @@ static struct symbol *kernel_symbol(struct mem_symbols *symbols, u64 vaddr, stru
 	return map__find_symbol(place->map, place->addr);
 }
 
-static struct symbol *mapped_symbol(struct mem_symbols *symbols, const struct mem_mapping *mapping,
-				    u64 vaddr, struct place *place)
+struct symbol *mem_symbols__locate(struct mem_symbols *symbols, const struct mem_mapping *mapping,
+				   u64 vaddr, struct mem_map_place *place)
 {
 	struct mem_binary *binary;
 
@@ -346,7 +336,7 @@ static bool load_bias(const struct mem_binary *binary, const struct mem_mapping 
  * the file, and variables over which the program has mapped shared memory.
  */
 static struct symbol *loaded_symbol(struct mem_symbols *symbols, const struct mem_mapping *code,
-				    u64 vaddr, struct place *place)
+				    u64 vaddr, struct mem_map_place *place)
 {
 	struct mem_binary *binary = code ? binary_of(symbols, code) : NULL;
 	u64 bias = 0;
@@ -384,10 +374,10 @@ const char *mem_symbols__variable(struct mem_symbols *symbols, struct mem_mappin
 				  u64 vaddr, u64 *offset)
 {
 	struct symbol *symbol;
-	struct place place;
+	struct mem_map_place place;
 
 	symbol = loaded_symbol(symbols, mapping->image, vaddr, &place) ?:
-		 mapped_symbol(symbols, mapping, vaddr, &place);
+		 mem_symbols__locate(symbols, mapping, vaddr, &place);
 	if (!symbol || (mapping->object->kind != MEM_OBJECT_KERNEL && is_label(symbol)))
 		return NULL;
 	*offset = place.addr - symbol->start;
@@ -396,22 +386,11 @@ const char *mem_symbols__variable(struct mem_symbols *symbols, struct mem_mappin
 
 const char *mem_symbols__function(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip)
 {
-	struct place place;
+	struct mem_map_place place;
 	struct symbol *symbol = is_generated(code) ? generated_symbol(symbols, code, ip) :
-						     mapped_symbol(symbols, code, ip, &place);
+				mem_symbols__locate(symbols, code, ip, &place);
 
 	return symbol ? symbol->name : NULL;
-}
-
-struct symbol *mem_symbols__locate(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip,
-				   struct map **map, u64 *addr)
-{
-	struct place place = {};
-	struct symbol *symbol = mapped_symbol(symbols, code, ip, &place);
-
-	*map = place.map;
-	*addr = place.addr;
-	return symbol;
 }
 
 const char *mem_symbols__line(struct mem_symbols *symbols, const struct scope *scope)
@@ -437,11 +416,11 @@ static char *kernel_srcline(struct dso *dso, u64 addr, u64 offset)
 const char *mem_symbols__srcline(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip)
 {
 	struct scope scope;
-	struct place place;
+	struct mem_map_place place;
 	struct dso *dso;
 	u64 addr;
 
-	if (!mapped_symbol(symbols, code, ip, &place))
+	if (!mem_symbols__locate(symbols, code, ip, &place))
 		return NULL;
 
 	dso = map__dso(place.map);
@@ -457,7 +436,7 @@ bool mem_symbols__is_static(struct mem_symbols *symbols, u64 vaddr)
 	struct map *map = maps__find(machine__kernel_maps(host(symbols)), vaddr);
 	/* With kptr_restrict, the kernel's map is said to be all of memory. */
 	bool found = map && map__start(map) && map__end(map) != ~0ULL;
-	struct place place;
+	struct mem_map_place place;
 
 	map__put(map);
 	return found || kernel_symbol(symbols, vaddr, &place);

@@ -3,7 +3,7 @@
 #ifndef __PERF_MEM_SYMBOLS_H
 #define __PERF_MEM_SYMBOLS_H
 
-#include "util/base/set.h"
+#include "util/base/pool.h"
 #include "util/dsos.h"
 #include "mem/model/access.h"
 #include "mem/resolve/builds.h"
@@ -12,9 +12,15 @@ struct dso;
 struct scope;
 struct symbol;
 
+/* A place in a binary, in perf's own terms. The map is borrowed. */
+struct mem_map_place {
+	struct map *map;
+	u64 addr;
+};
+
 struct mem_symbols {
 	struct perf_session *session;
-	struct mem_binary *binaries;	/* a list of all that were loaded */
+	struct mem_pool binaries;
 	struct dsos dsos;		/* perf reads only files that are in such a list */
 	/* Of struct mem_kept. */
 	struct mem_set sites, calls;	/* of allocations */
@@ -45,9 +51,9 @@ bool mem_symbols__is_static(struct mem_symbols *symbols, u64 vaddr);
 /* Whether @code is of a program from Go 1.18 or later. Cheap enough for samples. */
 bool mem_symbols__is_go(struct mem_symbols *symbols, const struct mem_mapping *code);
 
-/* The function at @ip in perf's own terms. The map is borrowed. */
-struct symbol *mem_symbols__locate(struct mem_symbols *symbols, struct mem_mapping *code, u64 ip,
-				   struct map **map, u64 *addr);
+/* The symbol at @vaddr. @place is set if there is a binary, even without a symbol. */
+struct symbol *mem_symbols__locate(struct mem_symbols *symbols, const struct mem_mapping *mapping,
+				   u64 vaddr, struct mem_map_place *place);
 /* Opened once, since that may decompress all of it. NULL if @dso has none. */
 struct units *mem_symbols__units(struct mem_symbols *symbols, struct dso *dso);
 

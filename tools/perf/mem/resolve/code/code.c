@@ -112,22 +112,21 @@ static bool is_recorded(struct code *code)
 
 struct code *codes__find(struct codes *codes, struct mem_mapping *mapping, u64 ip, u64 *addr)
 {
-	struct map *map = NULL;
+	struct mem_map_place place = {};
 	struct code *code;
 	struct dso *dso;
-	u64 offset;
 
 	if (mapping)
-		mem_symbols__locate(codes->symbols, mapping, ip, &map, &offset);
-	if (!map)
+		mem_symbols__locate(codes->symbols, mapping, ip, &place);
+	if (!place.map)
 		return NULL;
 
 	/* A module's addresses are not settled until it is loaded. */
-	dso = map__dso(map);
+	dso = map__dso(place.map);
 	if (dso__rel(dso) || !dso__is_64_bit(dso))
 		return NULL;
 
-	*addr = map__rip_2objdump(map, offset);
+	*addr = map__rip_2objdump(place.map, place.addr);
 	for (code = codes->first; code; code = code->next) {
 		if (RC_CHK_EQUAL(code->dso, dso))
 			return code;
@@ -139,7 +138,7 @@ struct code *codes__find(struct codes *codes, struct mem_mapping *mapping, u64 i
 	codes__arch(codes);
 	code->codes = codes;
 	code->dso = dso__get(dso);
-	code->to_file = offset - *addr;
+	code->to_file = place.addr - *addr;
 	code->is_recorded = is_recorded(code);
 	code->is_own = own_code__is_binary(mapping->object->path);
 	code->next = codes->first;

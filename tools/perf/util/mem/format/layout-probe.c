@@ -173,15 +173,6 @@ static int visit_tier(struct probe *probe, const char *path, int tier)
 	return 0;
 }
 
-static bool text_starts(const char *dir, const char *name, const char *prefix)
-{
-	char *text = read_text(dir, name);
-	bool starts = text && strstarts(text, prefix);
-
-	free(text);
-	return starts;
-}
-
 static int claim_region(struct probe *probe, const char *path, enum mem_kind kind)
 {
 	struct phys_range range = {
@@ -203,19 +194,19 @@ static int claim_region(struct probe *probe, const char *path, enum mem_kind kin
 	return 0;
 }
 
-static int visit_nvdimm(struct probe *probe, const char *path, int id __maybe_unused)
+static int visit_region(struct probe *probe, const char *path, int id __maybe_unused)
 {
-	if (!text_starts(path, "devtype", "nd_pmem"))
-		return 0;
-	return claim_region(probe, path, MEM_KIND_PMEM);
-}
+	char *type = read_text(path, "devtype"), *mode = read_text(path, "mode");
+	int err = 0;
 
-/* A persistent CXL region is an NVDIMM region too, and counts as one. */
-static int visit_cxl(struct probe *probe, const char *path, int id __maybe_unused)
-{
-	if (!text_starts(path, "mode", "ram"))
-		return 0;
-	return claim_region(probe, path, MEM_KIND_CXL);
+	/* A persistent CXL region is an NVDIMM region too, and counts as one. */
+	if (type && strstarts(type, "nd_pmem"))
+		err = claim_region(probe, path, MEM_KIND_PMEM);
+	else if (mode && strstarts(mode, "ram"))
+		err = claim_region(probe, path, MEM_KIND_CXL);
+	free(type);
+	free(mode);
+	return err;
 }
 
 static int visit_block(struct probe *probe, const char *path, int block)
@@ -251,8 +242,8 @@ static int probe_machine(struct probe *probe, const char *procfs)
 
 	err = err ?:
 	      visit_numbered(probe, "devices/virtual/memory_tiering/memory_tier", visit_tier) ?:
-	      visit_numbered(probe, "bus/nd/devices/region", visit_nvdimm) ?:
-	      visit_numbered(probe, "bus/cxl/devices/region", visit_cxl);
+	      visit_numbered(probe, "bus/nd/devices/region", visit_region) ?:
+	      visit_numbered(probe, "bus/cxl/devices/region", visit_region);
 	if (!err && probe->block_size)
 		err = visit_numbered(probe, "devices/system/node/node[0-9]*/memory", visit_block);
 

@@ -143,7 +143,6 @@ static const void *entry_at(const struct mem_table *table, size_t index)
 
 void mem_table__print(const struct mem_table *table, size_t row, bool open, bool all, FILE *out)
 {
-
 	if (table->columns) {
 		run(table, entry_at(table, row), &(struct mem_row){ .out = out });
 		fputc('\n', out);

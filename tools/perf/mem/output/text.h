@@ -58,7 +58,8 @@ void mem_view__hang(FILE *out, const char *head, const char *indent, const char 
 #define mem_text__capture(out, print) ({					\
 	char *__text = NULL;							\
 	size_t __size;								\
-	FILE *__stream = open_memstream(&__text, &__size), *out = __stream;	\
+	FILE *__stream = open_memstream(&__text, &__size);			\
+	typeof(__stream) out = __stream;					\
 										\
 	if (__stream) {								\
 		print;								\

@@ -520,7 +520,8 @@ static int advise(struct study *study, struct layout_advice *advice)
 		return err;
 
 	err = layout_evidence__init(&study->evidence, study->type,
-				    &study->data->reader->symbols.texts) ?: list_instructions(study);
+				    &study->data->reader->symbols.texts) ?:
+	      list_instructions(study);
 	if (err)
 		return err;
 	watch_uses(study);

@@ -48,6 +48,11 @@ static inline struct mem_cell mem_percent(double part, double whole)
 		      ((struct mem_cell){ MEM_CELL_PERCENT, .real = 100 * part / whole }));
 }
 
+static inline struct mem_cell mem_nonempty(const char *text)
+{
+	return mem_if(*text, mem_text(text));
+}
+
 static inline bool mem_cell__is_null(struct mem_cell cell)
 {
 	if (cell.type == MEM_CELL_REAL || cell.type == MEM_CELL_PERCENT)

@@ -100,7 +100,7 @@ static void leaf_columns(struct mem_row *row, void *priv, const void *entry)
 	const struct mem_leaf *leaf = entry;
 
 	MEM_COLUMN(row, "name", mem_text(leaf->name));
-	MEM_COLUMN(row, "type", mem_if(*leaf->type->name, mem_text(leaf->type->name)));
+	MEM_COLUMN(row, "type", mem_nonempty(leaf->type->name));
 	MEM_COLUMN(row, "offset", mem_uint(leaf->offset), "Offset", 7);
 	MEM_COLUMN(row, "size", mem_uint(leaf->size), "Size", 5);
 	MEM_COLUMN(row, "hole_after", mem_uint(leaf->hole));

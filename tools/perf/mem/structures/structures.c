@@ -86,13 +86,6 @@ static void *find_item(struct mem_structures *structures, struct mem_pool *pool,
 	return entry->item;
 }
 
-static u64 hash_text(u64 hash, const char *text)
-{
-	while (*text)
-		hash = mem_hash(hash, (u8)*text++);
-	return hash;
-}
-
 /* Saved registers and return addresses have no type in the source. perf report calls them this. */
 static const struct mem_type stack_operation = { .name = "(stack operation)", .size = sizeof(u64) };
 
@@ -131,7 +124,7 @@ static struct mem_structure *find_structure(struct mem_structures *structures,
 	new.type = name ? name->hops[name->record].type : NULL;
 
 	structure = find_item(structures, &structures->structures, sizeof(*structure),
-			      (uintptr_t)new.type, hash_text(new.kind + 1, new.name));
+			      (uintptr_t)new.type, mem_hash_text(new.kind + 1, new.name));
 	if (structure && !structure->name) {
 		new.id = structure->id;
 		*structure = new;

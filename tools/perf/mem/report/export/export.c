@@ -56,11 +56,6 @@ static const char *name_of(const struct mem_mapping *mapping)
 	return mapping->object->kind == MEM_OBJECT_UNKNOWN ? NULL : mapping->object->name;
 }
 
-static struct mem_cell nonempty(const char *text)
-{
-	return mem_if(*text, mem_text(text));
-}
-
 /* Their order is an interface: add at the end. */
 static void sample_columns(struct mem_row *row, void *priv __maybe_unused, const void *entry)
 {
@@ -143,8 +138,8 @@ static void sample_columns(struct mem_row *row, void *priv __maybe_unused, const
 		   mem_if(e->origin, mem_uint(access->vaddr - access->heap->start)));
 
 	MEM_COLUMN(row, "object", mem_if(access->vaddr, mem_text(field->structure->name)));
-	MEM_COLUMN(row, "type", mem_if(typed, nonempty(field->structure->type->name)));
-	MEM_COLUMN(row, "member", mem_if(typed, nonempty(field->name->member)));
+	MEM_COLUMN(row, "type", mem_if(typed, mem_nonempty(field->structure->type->name)));
+	MEM_COLUMN(row, "member", mem_if(typed, mem_nonempty(field->name->member)));
 	MEM_COLUMN(row, "type_offset", mem_if(typed, mem_uint(access->vaddr - e->place.element)));
 }
 

@@ -24,11 +24,6 @@ static void cost_columns(struct mem_row *out, const struct share *share, double 
 	MEM_COLUMN(out, "cost_percent", mem_real(share__cost_percent(share, cost)));
 }
 
-static struct mem_cell unless_empty(const char *text)
-{
-	return mem_if(*text, mem_text(text));
-}
-
 static void json_numbers(struct mem_json *json, const char *key, const u64 *numbers, size_t nr,
 			 bool in_hex)
 {
@@ -75,7 +70,7 @@ static void field_columns(struct mem_row *out, void *priv, const void *entry)
 
 	MEM_COLUMN(out, "offset", mem_uint(field->offset));
 	MEM_COLUMN(out, "size", mem_if(field->size, mem_uint(field->size)));
-	MEM_COLUMN(out, "variable", unless_empty(field->name.text));
+	MEM_COLUMN(out, "variable", mem_nonempty(field->name.text));
 	MEM_COLUMN(out, "lock", mem_bool(field->name.is_lock));
 	MEM_COLUMN(out, "writers", mem_uint(field->nr_writers));
 	MEM_COLUMN(out, "readers", mem_uint(field->nr_readers));
@@ -95,7 +90,7 @@ static void use_columns(struct mem_row *out, void *priv, const void *entry)
 
 	share_row__name(row, use, &name);
 	MEM_COLUMN(out, "offset", mem_uint(use->offset));
-	MEM_COLUMN(out, "variable", unless_empty(name.text));
+	MEM_COLUMN(out, "variable", mem_nonempty(name.text));
 	MEM_COLUMN(out, "pid", mem_int(use->thread->process->pid));
 	MEM_COLUMN(out, "tid", mem_int(use->thread->tid));
 	MEM_COLUMN(out, "comm", mem_text(use->thread->comm));
@@ -196,18 +191,18 @@ static void finding_columns(struct mem_row *out, void *row, const void *entry)
 	MEM_COLUMN(out, "samples", mem_uint(finding->samples));
 	cost_columns(out, share, finding->cost);
 	MEM_COLUMN(out, "few_samples", mem_bool(share_finding__has_few_samples(finding)));
-	MEM_COLUMN(out, "advice", unless_empty(*advice.fix ? advice.fix : advice.cure));
+	MEM_COLUMN(out, "advice", mem_nonempty(*advice.fix ? advice.fix : advice.cure));
 	MEM_COLUMN(out, "gain_percent",
 		   mem_if(share_verdict__has_false(finding->verdict), mem_real(false_percent)));
 	MEM_COLUMN(out, "false_percent", mem_real(false_percent));
 
-	MEM_COLUMN(out, "name", unless_empty(advice.name));
+	MEM_COLUMN(out, "name", mem_nonempty(advice.name));
 	MEM_COLUMN(out, "confidence_percent", mem_real(100 * (1 - exp2(-finding->support))));
 	MEM_COLUMN(out, "one_cpu", mem_bool(finding->on_one_cpu));
-	MEM_COLUMN(out, "fix", unless_empty(advice.fix));
+	MEM_COLUMN(out, "fix", mem_nonempty(advice.fix));
 	MEM_COLUMN(out, "may_cost", mem_bool(advice.may_cost));
 	MEM_COLUMN(out, "shared_kind", mem_text(advice.kind));
-	MEM_COLUMN(out, "cure", unless_empty(advice.cure));
+	MEM_COLUMN(out, "cure", mem_nonempty(advice.cure));
 	json_list(out->json, "users", user_columns, advice.users, advice.nr_users, row);
 }
 

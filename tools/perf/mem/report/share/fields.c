@@ -75,8 +75,6 @@ static void name_field(struct share_field *field, const struct share_use *use,
 
 	field->name = *name;
 	field->name.start += shift;
-	field->name.type_start += shift;
-	field->name.element_start += shift;
 	field->offset = use->offset;
 	if ((name->whole || name->is_lock) && start < use->offset)
 		field->offset = max_t(s64, start, 0);

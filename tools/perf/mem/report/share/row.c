@@ -103,16 +103,11 @@ static u32 add_use(struct share_row *row, struct share_sample **samples, u32 nr)
 	return taken;
 }
 
-static int ascending(const void *a, const void *b)
-{
-	return mem_compare(*(const u64 *)a, *(const u64 *)b);
-}
-
 static size_t sort_unique(u64 *values, size_t nr)
 {
 	size_t kept = 0;
 
-	qsort(values, nr, sizeof(*values), ascending);
+	qsort(values, nr, sizeof(*values), mem_compare_keys);
 	for (size_t i = 0; i < nr; i++) {
 		if (!kept || values[i] != values[kept - 1])
 			values[kept++] = values[i];

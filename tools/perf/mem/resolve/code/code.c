@@ -64,7 +64,6 @@ static const struct step_arch step_arm64 = {
 void codes__init(struct codes *codes, struct mem_symbols *symbols)
 {
 	*codes = (struct codes){ .symbols = symbols };
-	mem_set__init(&codes->handed, sizeof(struct mem_kept), sizeof(u64));
 }
 
 void codes__exit(struct codes *codes)

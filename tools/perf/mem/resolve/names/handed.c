@@ -170,10 +170,10 @@ static const struct handed *find(struct search *search)
 	u64 key = mem_hash(mem_hash((uintptr_t)code, search->function),
 			   search->arg + search->lock_size);
 	u32 nr = known->nr;
-	struct mem_kept *kept = mem_set__findnew(known, &key);
+	struct mem_kept *kept = mem_kept__findnew(known, key);
 
 	/* A shared library has callers elsewhere. */
-	if (IS_ERR(kept) || !code->codes->decoder || strstr(dso__short_name(code->dso), ".so"))
+	if (!kept || !code->codes->decoder || strstr(dso__short_name(code->dso), ".so"))
 		return NULL;
 	if (known->nr > nr && search_callers(search))
 		kept->data = memdup(&search->handed, sizeof(search->handed));

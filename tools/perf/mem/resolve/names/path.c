@@ -128,18 +128,12 @@ void path__write(struct mem_name *name, struct types *types, const struct trail 
 	for (const struct mem_hop *hop = trail->hops; hop <= last; hop++) {
 		types__locate(types, hop->type);
 		name->is_reference_count |= hop__name(hop) == reference_count;
-		if (hop->is_element) {
+		if (hop->is_element)
 			name->element = hop->type->name;
-			name->element_size = hop->size;
-			name->element_start = vaddr - hop->offset;
-		}
 		/* A base class is one with the class, and has no name of its own in the path. */
 		if (hop->type->decl.is_own && *hop->type->name && hop < last &&
-		    (!name->type || hop__name(hop) || hop->is_element)) {
+		    (!name->type || hop__name(hop) || hop->is_element))
 			name->type = hop->type->name;
-			name->type_size = hop->size;
-			name->type_start = vaddr - hop->offset;
-		}
 	}
 	write_path(name->text, trail, last, way, /*with_indexes=*/true);
 	write_path(name->key, trail, last, way, /*with_indexes=*/false);

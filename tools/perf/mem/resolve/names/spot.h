@@ -64,9 +64,7 @@ struct mem_name {
 	bool is_lock;
 	bool is_reference_count;	/* of a shared_ptr or an Arc */
 	const char *type;		/* the user's innermost structure around it, or NULL */
-	u64 type_size, type_start;
 	const char *element;		/* of the innermost array around it, or NULL */
-	u64 element_size, element_start;
 
 	/*
 	 * The object, as the code reached it: "config", "item_locks[]", "*stats",

@@ -55,19 +55,6 @@ struct mem_type {
 	size_t nr_members;
 };
 
-/* The bytes of padding after @type->members[@index]. */
-static inline u64 mem_type__hole_after(const struct mem_type *type, size_t index)
-{
-	u64 next = index + 1 < type->nr_members ? type->members[index + 1].offset : type->size;
-	u64 end = 0;
-
-	for (size_t i = 0; i <= index; i++) {
-		if (type->members[i].offset + type->members[i].size > end)
-			end = type->members[i].offset + type->members[i].size;
-	}
-	return next > end ? next - end : 0;
-}
-
 #define MEM_MAX_HOPS	32
 #define MEM_ANY_INDEX	(-1LL)
 

@@ -13,7 +13,7 @@ static int count(struct mem_cmd *cmd, struct mem_data *data)
 int cmd_mem_data(int argc, const char **argv, struct mem_options *mem)
 {
 	static const char * const usage[] = { "perf mem data [<options>]", NULL };
-	struct mem_cmd cmd = { .input.mem = *mem, .has_tables = true, .has_baseline = true };
+	struct mem_cmd cmd = { .input.mem = *mem, .has_tables = true };
 	const struct option options[] = { OPT_END() };
 	struct mem_data data, before = {};
 	struct mem_cmd baseline = {};

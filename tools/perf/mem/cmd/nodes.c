@@ -31,11 +31,7 @@ static int parse_by(const struct option *option, const char *word, int unset)
 int cmd_mem_nodes(int argc, const char **argv, struct mem_options *mem)
 {
 	static const char * const usage[] = { "perf mem nodes [<options>]", NULL };
-	struct mem_cmd cmd = {
-		.input		= { .mem = *mem, .need_paddr = true },
-		.has_tables	= true,
-		.has_baseline	= true,
-	};
+	struct mem_cmd cmd = { .input = { .mem = *mem, .need_paddr = true }, .has_tables = true };
 	enum mem_grouping grouping = MEM_BY_NODE;
 	const struct option options[] = {
 		OPT_CALLBACK(0, "by", &grouping, "node|thread|site",

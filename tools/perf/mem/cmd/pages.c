@@ -27,7 +27,7 @@ static int parse_by(const struct option *option, const char *word, int unset)
 int cmd_mem_pages(int argc, const char **argv, struct mem_options *mem)
 {
 	static const char * const usage[] = { "perf mem pages [<options>]", NULL };
-	struct mem_cmd cmd = { .input.mem = *mem, .has_tables = true, .has_baseline = true };
+	struct mem_cmd cmd = { .input.mem = *mem, .has_tables = true };
 	bool by_site = false;
 	const struct option options[] = {
 		OPT_CALLBACK(0, "by", &by_site, "mapping|site", "what the rows of the CSV are",

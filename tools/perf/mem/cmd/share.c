@@ -164,7 +164,7 @@ static int report(struct share *share, struct mem_cmd *cmd, double limit)
 int cmd_mem_share(int argc, const char **argv, struct mem_options *common)
 {
 	static const char * const usage[] = { "perf mem share [<options>]", NULL };
-	struct mem_cmd cmd = { .input.mem = *common, .has_tables = true, .has_baseline = true };
+	struct mem_cmd cmd = { .input.mem = *common, .has_tables = true };
 	struct share share = { .names_members = true };
 	double limit = NAN;
 	bool pages = false;

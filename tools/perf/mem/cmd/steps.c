@@ -70,17 +70,14 @@ int mem_cmd__parse(struct mem_cmd *cmd, int argc, const char **argv,
 			     mem_options__parse_type),
 		OPT_PARENT(more)
 	};
-	const struct option baseline[] = {
-		OPT_STRING(0, "baseline", &cmd->baseline, "file",
-			   "compare with this earlier recording"),
-		OPT_PARENT(input)
-	};
 	const struct option tables[] = {
 		OPT_BOOLEAN(0, "stdio", &cmd->view.stdio, "print a table, even on a terminal"),
 		OPT_BOOLEAN(0, "all", &cmd->view.all, "print all rows, not only the top ones"),
 		OPT_BOOLEAN(0, "csv", &cmd->view.csv, "print all rows as CSV"),
 		OPT_BOOLEAN(0, "json", &cmd->view.json, "print all rows as JSON"),
-		OPT_PARENT(cmd->has_baseline ? baseline : input)
+		OPT_STRING(0, "baseline", &cmd->baseline, "file",
+			   "compare with this earlier recording"),
+		OPT_PARENT(input)
 	};
 	const struct option *all = cmd->has_tables ? tables : input;
 

@@ -20,8 +20,7 @@
 struct mem_cmd {
 	struct mem_input input;	/* start from the options before the subcommand */
 	struct mem_view_opts view;
-	bool has_tables;	/* it takes --stdio, --all, --csv and --json */
-	bool has_baseline;	/* and --baseline */
+	bool has_tables;	/* it takes --stdio, --all, --csv, --json and --baseline */
 	bool has_command;	/* words may follow the options */
 	const char *baseline;	/* its file, or NULL */
 	bool is_baseline;

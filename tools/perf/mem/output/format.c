@@ -72,13 +72,6 @@ static inline char *print_number(char *to, struct mem_cell cell)
 					   digits__uint(to, cell.number, 0);
 }
 
-static void put_number(FILE *out, struct mem_cell cell)
-{
-	char text[CELL_ROOM];
-
-	fwrite_unlocked(text, 1, print_number(text, cell) - text, out);
-}
-
 static void put_string(FILE *out, const char *text)
 {
 	putc_unlocked('"', out);
@@ -157,12 +150,16 @@ void mem_json__cell(struct mem_json *json, const char *key, struct mem_cell cell
 		fputs_unlocked(cell.number ? "true" : "false", out);
 	} else if (cell.type == MEM_CELL_TEXT) {
 		put_string(out, cell.text);
-	} else if (cell.type == MEM_CELL_HEX) {
-		putc_unlocked('"', out);
-		put_number(out, cell);
-		putc_unlocked('"', out);
 	} else {
-		put_number(out, cell);
+		/* JSON has no hexadecimal numbers, so those are strings. */
+		bool quote = cell.type == MEM_CELL_HEX;
+		char text[CELL_ROOM], *end = print_number(text + quote, cell);
+
+		if (quote) {
+			*text = '"';
+			*end++ = '"';
+		}
+		fwrite_unlocked(text, 1, end - text, out);
 	}
 }
 

@@ -103,8 +103,3 @@ void residency__finish(struct residency *residency, const struct mem_pool *mappi
 	for (size_t i = 0; i < mappings->nr; i++)
 		label(residency, mappings->items[i]);
 }
-
-size_t resident_vma__search(const struct resident_vma *vma, u64 address)
-{
-	return mem_search(i, vma->nr_runs, vma->runs[i].end <= address);
-}

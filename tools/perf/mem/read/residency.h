@@ -20,7 +20,4 @@ void residency__finish(struct residency *residency, const struct mem_pool *mappi
 struct mem_look residency__find(const struct residency *residency,
 				const struct mem_mapping *mapping);
 
-/* The index of the first run that ends above @address, or the number of runs. */
-size_t resident_vma__search(const struct resident_vma *vma, u64 address);
-
 #endif /* __PERF_MEM_READ_RESIDENCY_H */

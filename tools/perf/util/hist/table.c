@@ -19,13 +19,14 @@
 #include "util/mem-info.h"
 #include "util/hist/sort-hash.h"
 #include "util/symbol_conf.h"
+#include "util/util.h"
 
 /* Leaves the allocator room for its header within whole huge pages. */
 #define CHUNK_SIZE	(SZ_16M - SZ_4K)
 
 struct hist_table {
 	void		**chunks;
-	size_t		nr_chunks;
+	size_t		nr_chunks, max_chunks;
 	size_t		entry_size;
 	size_t		mem_info_size;	/* of the room after each entry */
 	size_t		stride;
@@ -59,17 +60,11 @@ bool hists__wants_table(struct hists *hists, struct hist_entry *first)
 
 static bool add_chunk(struct hist_table *table)
 {
-	void **chunks = realloc(table->chunks, (table->nr_chunks + 1) * sizeof(*chunks));
-
-	if (!chunks)
+	if (realloc_array_as_needed(table->chunks, table->max_chunks, table->nr_chunks, NULL))
 		return false;
-	table->chunks = chunks;
 
-	chunks[table->nr_chunks] = mem_array__new(1, CHUNK_SIZE);
-	if (!chunks[table->nr_chunks])
-		return false;
-	table->nr_chunks++;
-	return true;
+	table->chunks[table->nr_chunks] = mem_array__new(1, CHUNK_SIZE);
+	return table->chunks[table->nr_chunks] && ++table->nr_chunks;
 }
 
 /* Collapsing entries, and pairing those of a group, are done in the tree. */

@@ -512,32 +512,26 @@ static void explain_loops(const struct study *study)
 	}
 }
 
-static int advise(struct study *study, struct layout_advice *advice)
-{
-	int err = gather_uses(study);
-
-	if (err || !misses_cache(study))
-		return err;
-
-	err = layout_evidence__init(&study->evidence, study->type,
-				    &study->data->reader->symbols.texts) ?:
-	      list_instructions(study);
-	if (err)
-		return err;
-	watch_uses(study);
-	rank_loops(study);
-	mark_fields(study);
-	explain_loops(study);
-	return layout_advice__make(advice, &study->evidence);
-}
-
 static int study_type(struct mem_data *data, const struct mem_type *type, double cost,
 		      struct mem_data_object *object)
 {
 	struct study study = { .data = data, .type = type, .cost = cost };
-	int err = advise(&study, &object->advice);
+	int err = gather_uses(&study);
 
+	if (err || !misses_cache(&study))
+		goto out;
+	err = layout_evidence__init(&study.evidence, type, &data->reader->symbols.texts) ?:
+	      list_instructions(&study);
+	if (err)
+		goto out;
+
+	watch_uses(&study);
+	rank_loops(&study);
+	mark_fields(&study);
+	explain_loops(&study);
+	err = layout_advice__make(&object->advice, &study.evidence);
 	object->advice_percent = 100 * cost / data->cost;
+out:
 	for (size_t i = 0; i < study.nr_instructions; i++)
 		free(study.instructions[i].loop.accesses);
 	free(study.instructions);

@@ -94,16 +94,13 @@ static void add_field(struct pprof *pprof, int field, const void *bytes, size_t 
 /* A string that is not UTF-8 makes a strict reader refuse the whole profile. */
 static void add_string(struct pprof *pprof, const char *text)
 {
-	size_t len = strlen(text);
-	char *copy;
+	struct message head = {};
 
-	add_field(pprof, PROFILE_STRING, text, len);
-	if (pprof->err)
-		return;
-	for (copy = pprof->bytes.buf + pprof->bytes.len - len; *copy; ) {
-		if (!mem_utf8_length(copy))
-			*copy = '?';
-		copy += mem_utf8_length(copy);
+	put_length(&head, PROFILE_STRING, strlen(text));
+	append(pprof, head.bytes, head.len);
+	for (int len; *text; text += len ?: 1) {
+		len = mem_utf8_length(text);
+		append(pprof, len ? text : "?", len ?: 1);
 	}
 }
 

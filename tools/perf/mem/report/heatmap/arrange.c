@@ -32,7 +32,7 @@ static int compare_position(const void *a, const void *b, void *priv)
 		return mem_compare(left->nr_merged, right->nr_merged);
 
 	if (!map->virtual) {
-		const struct mem_place *places = map->places.entries;
+		const struct heat_place *places = map->places.entries;
 
 		return mem_compare((u32)places[left->index].node, (u32)places[right->index].node) ?:
 		       mem_compare(places[left->index].kind, places[right->index].kind);

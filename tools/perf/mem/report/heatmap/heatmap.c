@@ -23,7 +23,7 @@ void mem_heatmap__init(struct mem_heatmap *map, bool virtual, struct perf_env *e
 		.env = env, .totals = totals, .virtual = virtual, .first_clock = ~0ULL,
 	};
 	mem_areas__init(&map->areas);
-	mem_set__init(&map->places, sizeof(struct mem_place), sizeof(struct mem_place));
+	mem_set__init(&map->places, sizeof(struct heat_place), sizeof(struct heat_place));
 	mem_set__init(&map->overlaps, sizeof(struct mem_overlap),
 		      offsetof(struct mem_overlap, samples));
 }
@@ -84,18 +84,18 @@ void mem_heatmap__limit_columns(struct mem_heatmap *map, u32 nr)
 static int find_place(struct mem_heatmap *map, u64 paddr)
 {
 	const struct mem_layout *layout = perf_env__mem_layout(map->env);
-	struct mem_place key = { MEM_LAYOUT_UNKNOWN, MEM_LAYOUT_UNKNOWN, MEM_KIND_UNKNOWN };
+	struct heat_place key = { MEM_LAYOUT_UNKNOWN, MEM_LAYOUT_UNKNOWN, MEM_KIND_UNKNOWN };
 	const struct phys_range *range;
-	struct mem_place *place;
+	struct heat_place *place;
 
 	if (!layout)
 		return -ENODATA;
 
 	range = mem_layout__find(layout, paddr);
 	if (range)
-		key = (struct mem_place){ range->node, range->tier, range->kind };
+		key = (struct heat_place){ range->node, range->tier, range->kind };
 	place = mem_set__findnew(&map->places, &key);
-	return IS_ERR(place) ? PTR_ERR(place) : place - (struct mem_place *)map->places.entries;
+	return IS_ERR(place) ? PTR_ERR(place) : (int)mem_set__index(&map->places, place);
 }
 
 static int count_overlap(struct mem_heatmap *map, u32 area, u32 place)

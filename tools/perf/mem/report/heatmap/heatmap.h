@@ -13,7 +13,7 @@
 struct mem_totals;
 
 /* A place is all the physical memory that has one node, tier and kind. */
-struct mem_place {
+struct heat_place {
 	s32 node, tier;
 	u64 kind;
 };

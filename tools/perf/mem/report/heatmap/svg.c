@@ -132,7 +132,7 @@ static int column_left(const struct mem_heatmap *map, u64 column)
 
 static void put_place(FILE *out, const struct mem_heatmap *map, u32 index)
 {
-	const struct mem_place *place = mem_set__entry(&map->places, index);
+	const struct heat_place *place = mem_set__entry(&map->places, index);
 
 	if (place->node == MEM_LAYOUT_UNKNOWN)
 		fputs("unknown node", out);

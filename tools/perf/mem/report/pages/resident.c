@@ -26,7 +26,7 @@ static void add_small_pages(struct mem_resident *resident, const struct mem_mapp
 static void add_runs(struct mem_resident *resident, const struct resident_vma *vma,
 		     const struct mem_mapping *mapping, u64 *next_region)
 {
-	for (size_t i = resident_vma__search(vma, mapping->start);
+	for (size_t i = mem_search(run, vma->nr_runs, vma->runs[run].end <= mapping->start);
 	     i < vma->nr_runs && vma->runs[i].start < mapping->end; i++) {
 		const struct resident_run *run = &vma->runs[i];
 		u64 start = max(run->start, mapping->start), end = min(run->end, mapping->end);
@@ -78,7 +78,7 @@ static bool is_resident(const struct mem_look *look, u64 vaddr)
 	if (!vma->nr_runs)
 		return true;
 
-	i = resident_vma__search(vma, vaddr);
+	i = mem_search(run, vma->nr_runs, vma->runs[run].end <= vaddr);
 	return i < vma->nr_runs && vma->runs[i].start <= vaddr;
 }
 

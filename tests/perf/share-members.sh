@@ -380,6 +380,17 @@ equal "but not if it may be another" "pthread_mutex_t pthread_mutex_t" \
 
 if GOCACHE=${GOCACHE:-$BUILD/go-cache} go build -buildmode=pie -o program "$WAYS/ways.go" 2>errors; then
 	has_names Go ways.go -O2
+	add=$(instruction program "$(symbol program 'sync.(*rlocker).Lock')" 'lock|ldadd')
+	{
+		load program
+		for _ in {1..9}; do
+			write 1 "$add" $((SEGMENT + 16)) "exact cpu=0"
+			write 2 "$add" $((SEGMENT + 40)) "exact cpu=1"
+		done
+	} | report
+	matches "Go: neighbouring locks are in the only array of them" \
+		"element of main.stripes .*\(ways.go:$(grep -n '^type stripes' "$WAYS/ways.go" | cut -d: -f1)\)" \
+		"$(perf mem share --json 2>errors | jq -r '.findings[0].fix')"
 else
 	skip Go "needs go"
 fi

@@ -39,9 +39,29 @@ func by_result(other int, s *shard) {
 	c.last++ /* = main.counter.last */
 }
 
+//go:noinline
+func by_slice(counts []int64, i int) {
+	counts[i]++ /* = counts[] */
+}
+
+// No flow leads from this type to the method that takes one of its locks.
+type stripes []sync.RWMutex
+
+var lockers []sync.Locker
+
+//go:noinline
+func (s stripes) list() {
+	for i := range s {
+		lockers = append(lockers, s[i].RLocker())
+	}
+}
+
 func main() {
+	make(stripes, 2).list()
+	lockers[0].Lock()
 	registry = &shard{}
 	by_argument(registry)
 	by_global()
 	by_result(0, registry)
+	by_slice(make([]int64, 1), 0)
 }

@@ -11,7 +11,10 @@
 
 #define say(fix, ...)	(scnprintf((fix)->text, SHARE_TEXT_SIZE, __VA_ARGS__), (const char *)NULL)
 
+#define PAD_ELEMENTS(array) \
+	"give each thread's element of " array " a line of its own: pad it to %u bytes"
 #define NO_NAMES	"the members have no names here: that takes -g, and at times --heap"
+#define NO_ARRAY	"the array has no name here, but each element needs a line of its own"
 #define NOT_OWN		"what would have to change is a library's"
 
 struct side {
@@ -74,6 +77,13 @@ static const char *brief(const struct mem_name *name, const struct mem_name *oth
 	       name->member : name->text;
 }
 
+/* As it is declared: without a template's arguments. */
+static const char *bare(const struct fix *fix, const char *type)
+{
+	return mem_symbols__text(&fix->share->reader->symbols, "%.*s", (int)strcspn(type, "<"),
+				 type) ?: type;
+}
+
 static bool is_own_type(const struct mem_type *type)
 {
 	return type->kind == MEM_TYPE_STRUCT && type->decl.is_own && *type->name;
@@ -94,7 +104,18 @@ static const char *part_types(struct fix *fix, const struct mem_type *type)
 		return say(fix, "pad %s to %llu bytes%s (%s)", type->name,
 			   (unsigned long long)round_up(type->size, fix->size) +
 			   (type->size < fix->size ? 0 : fix->size), why, where);
-	return say(fix, "align each %s to %u bytes%s (%s)", type->name, fix->size, why, where);
+	return say(fix, "align each %s to %u bytes%s (%s)", bare(fix, type->name), fix->size, why,
+		   where);
+}
+
+/* The line that allocated its block, or NULL. */
+static const char *site_of(const struct fix *fix, const struct side *side)
+{
+	struct mem_symbols *symbols = &fix->share->reader->symbols;
+	const struct mem_heap_object *block = side->spot.heap;
+	const struct heap_origin *origin = block ? mem_heap__origin(symbols, block) : NULL;
+
+	return origin ? origin->site->srcline : NULL;
 }
 
 /* The array is known by the member or the variable that holds it. */
@@ -102,6 +123,7 @@ static const char *part_elements(struct fix *fix, const struct side *side, int h
 {
 	const struct mem_name *name = &side->name;
 	const char *where = find_place(fix, &name->decl), *array = name->object;
+	struct mem_decl decl;
 
 	if (is_own_type(name->hops[hop].type))
 		return part_types(fix, name->hops[hop].type);
@@ -114,14 +136,21 @@ static const char *part_elements(struct fix *fix, const struct side *side, int h
 			array = member->name;
 		}
 	}
-	if (name->reach == MEM_REACH_TYPE && array == name->object)
-		return "the array has no name here, but each element needs a line of its own";
+	/* The code may have only a pointer to one element, or no more than its type. */
+	if (array == name->object && (name->reach == MEM_REACH_TYPE || *array == '*') &&
+	    site_of(fix, side))
+		return say(fix, PAD_ELEMENTS("the block from %s"), site_of(fix, side), fix->size);
+	if (array == name->object && name->reach == MEM_REACH_TYPE) {
+		array = mem_names__only_array(fix->share->names, name->hops[hop].type, &decl);
+		where = array ? find_place(fix, &decl) : NULL;
+		if (!where)
+			return NO_ARRAY;
+	}
 	if (!where)
 		return NOT_OWN;
 
 	array += *array == '*';
-	return say(fix,
-		   "give each thread's element of %.*s a line of its own: pad it to %u bytes (%s)",
+	return say(fix, PAD_ELEMENTS("%.*s") " (%s)",
 		   (int)strlen(array) - (ends_with(array, "[]") ? 2 : 0), array, fix->size, where);
 }
 
@@ -146,7 +175,7 @@ static const char *part_names(struct fix *fix, const char *high, const char *low
 static const char *part_members(struct fix *fix, int low_hop, int high_hop)
 {
 	const struct mem_name *low = &fix->low.name, *high = &fix->high.name;
-	const char *type = high->hops[high_hop - 1].type->name;
+	const char *type = bare(fix, high->hops[high_hop - 1].type->name);
 	const struct mem_member *a = NULL, *b = NULL;
 
 	/* A base class has no name, so go on to the member in it. */
@@ -164,15 +193,12 @@ static const char *part_members(struct fix *fix, int low_hop, int high_hop)
 
 static const char *part_blocks(struct fix *fix)
 {
-	struct mem_symbols *symbols = &fix->share->reader->symbols;
-	const struct heap_origin *low = mem_heap__origin(symbols, fix->low.spot.heap);
-	const struct heap_origin *high = mem_heap__origin(symbols, fix->high.spot.heap);
+	const char *low = site_of(fix, &fix->low), *high = site_of(fix, &fix->high);
 
-	if (!low || !high || !low->site->srcline || !high->site->srcline)
+	if (!low || !high)
 		return NO_NAMES;
-	return say(fix, "align and pad the blocks from %s%s%s to %u bytes", low->site->srcline,
-		   low->site == high->site ? "" : " and ",
-		   low->site == high->site ? "" : high->site->srcline, fix->size);
+	return say(fix, "align and pad the blocks from %s%s%s to %u bytes", low,
+		   strcmp(low, high) ? " and " : "", strcmp(low, high) ? high : "", fix->size);
 }
 
 /* Two blocks that overlap are one that was allocated again. */

@@ -8,9 +8,11 @@
 #include "mem/resolve/names/pointers.h"
 #include "mem/resolve/names/state.h"
 
+#define MAX_AHEAD	64
+
 /* Returns the access of @spot, and in @function all that the function around it does. */
-static const struct pointer_access *access_of(struct mem_names *names, const struct mem_spot *spot,
-					      struct pointer_function *function)
+static struct pointer_access *access_of(struct mem_names *names, const struct mem_spot *spot,
+					struct pointer_function *function)
 {
 	struct code *code = NULL;
 	u64 addr;
@@ -21,14 +23,37 @@ static const struct pointer_access *access_of(struct mem_names *names, const str
 								  NULL;
 }
 
-static bool in_one_loop(const struct pointer_function *function, u64 a, u64 b)
+static bool is_among(const struct code_range *ranges, int nr, u64 addr)
 {
-	for (u32 i = 0; i < function->nr_loops; i++) {
-		if (code_range__has(&function->loops[i], a) &&
-		    code_range__has(&function->loops[i], b))
+	while (nr--) {
+		if (code_range__has(&ranges[nr], addr))
 			return true;
 	}
 	return false;
+}
+
+/* Lists the stretches of code that may run after @from, as far as @max allows. Returns how many. */
+static int list_ahead(const struct pointer_function *function, u64 from, struct code_range *ahead,
+		      int max)
+{
+	const struct pointer_jump *jump, *past = function->jumps + function->nr_jumps;
+	int nr = 1;
+
+	ahead[0].start = from;
+	for (int i = 0; i < nr; i++) {
+		ahead[i].end = ~0ULL;
+		for (jump = function->jumps; jump < past; jump++) {
+			if (jump->is_always && code_range__has(&ahead[i], jump->addr))
+				ahead[i].end = jump->addr + 1;
+		}
+
+		for (jump = function->jumps; jump < past && nr < max; jump++) {
+			if (jump->target && code_range__has(&ahead[i], jump->addr) &&
+			    !is_among(ahead, nr, jump->target))
+				ahead[nr++] = (struct code_range){ jump->target, jump->target + 1 };
+		}
+	}
+	return nr;
 }
 
 static bool is_same_place(const struct pointer_access *a, const struct pointer_access *b)
@@ -47,16 +72,23 @@ static bool is_same_place(const struct pointer_access *a, const struct pointer_a
 bool mem_names__also_stores(struct mem_names *names, const struct mem_spot *spot)
 {
 	struct pointer_function function;
-	const struct pointer_access *load = access_of(names, spot, &function);
+	struct pointer_access *load = access_of(names, spot, &function);
+	struct code_range ahead[MAX_AHEAD];
+	int nr;
 
-	for (u32 i = 0; load && i < function.nr_accesses; i++) {
+	if (!load || load->knows_stores)
+		return load && load->also_stores;
+
+	/* One function may have both ends of a queue in it, of which each thread runs one. */
+	nr = list_ahead(&function, load->addr, ahead, MAX_AHEAD);
+	for (u32 i = 0; i < function.nr_accesses; i++) {
 		const struct pointer_access *other = &function.accesses[i];
 
-		if ((other->op & MEMSAMPLE_STORE) && is_same_place(load, other) &&
-		    (other->addr >= load->addr || in_one_loop(&function, load->addr, other->addr)))
-			return true;
+		load->also_stores |= (other->op & MEMSAMPLE_STORE) && is_same_place(load, other) &&
+				     is_among(ahead, nr, other->addr);
 	}
-	return false;
+	load->knows_stores = true;
+	return load->also_stores;
 }
 
 static bool is_near(const struct pointer_access *access, u64 run, struct place place)

@@ -8,7 +8,7 @@ struct lister {
 	const struct step_arch *arch;
 	u8 frame_base;
 
-	Dwarf_Die *scope, *variable;
+	Dwarf_Die *function, *scope, *variable;
 	const struct mem_type *type;
 	struct code_range range;	/* ends at -1 for the whole scope */
 };
@@ -50,6 +50,11 @@ static void add(struct lister *lister, struct local local)
 		add_range(lister, local, start, end);
 }
 
+static const struct way *way_to_variable(const struct lister *lister)
+{
+	return path__local(lister->types, lister->variable, lister->function);
+}
+
 /* @ops tell where the part of the variable from @offset on is. */
 static void add_piece(struct lister *lister, const Dwarf_Op *ops, size_t nr, u64 offset)
 {
@@ -65,8 +70,13 @@ static void add_piece(struct lister *lister, const Dwarf_Op *ops, size_t nr, u64
 	if (local.reg != NO_REG && lister->type->kind != MEM_TYPE_SCALAR &&
 	    trail__find(&trail, lister->type, offset, 0, sizeof(u64))) {
 		local.type = trail__target(&trail, lister->types);
-		if (local.type && local.type->kind == MEM_TYPE_SCALAR)
-			local.way = path__local(lister->types, lister->variable);
+		if (!local.type)
+			return;
+		if (local.type->kind == MEM_TYPE_SCALAR)
+			local.way = way_to_variable(lister);
+		if (lister->type->is_slice && way_to_variable(lister))
+			local.elements = path__through(lister->types, &trail,
+						       way_to_variable(lister), local.type);
 		add(lister, local);
 	}
 }
@@ -82,7 +92,7 @@ static void add_location(struct lister *lister, const Dwarf_Op *ops, size_t nr)
 			.offset		= ops->number,
 			.in_memory	= true,
 			.type		= lister->type,
-			.way		= path__local(lister->types, lister->variable),
+			.way		= way_to_variable(lister),
 		});
 		return;
 	}
@@ -121,11 +131,13 @@ static void add_variable(struct lister *lister, Dwarf_Die *variable)
 
 static void add_scope(struct lister *lister, Dwarf_Die *scope, int depth)
 {
+	Dwarf_Die *function = dwarf_tag(scope) == DW_TAG_lexical_block ? lister->function : scope;
 	Dwarf_Die die;
 
 	for (int end = dwarf_child(scope, &die); !end; end = die__next(&die)) {
 		int tag = dwarf_tag(&die);
 
+		lister->function = function;
 		lister->scope = scope;
 		if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
 			add_variable(lister, &die);

@@ -17,6 +17,7 @@ struct local {
 	bool in_memory;
 	const struct mem_type *type;	/* of what is at the sum */
 	const struct way *way;		/* to the variable */
+	const struct way *elements;	/* to what it points to, if it is a slice or the like */
 };
 
 /* Adds a struct local to @locals for each place of each variable. */

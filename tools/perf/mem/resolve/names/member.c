@@ -11,7 +11,7 @@
 #include "mem/resolve/names/callers.h"
 #include "mem/resolve/names/handed.h"
 #include "mem/resolve/names/names.h"
-#include "mem/resolve/types/owner.h"
+#include "mem/resolve/types/arrays.h"
 #include "mem/resolve/names/path.h"
 #include "mem/resolve/names/pointers.h"
 #include "mem/resolve/names/state.h"
@@ -210,6 +210,9 @@ static bool in_block(struct query *query, const struct mem_type *type, u64 heade
 			 query->extent.size) ||
 	    (told && trail__record(&query->trail) && !trail__ends_like(&trail, &query->trail)))
 		return false;
+	/* An allocator's bytes say less than whatever the instruction took them for. */
+	if (told && type->size == 1 && query->trail.hops->type->size > 1)
+		return false;
 
 	if (!type->is_open && !type->is_virtual) {
 		trail.hops->is_element = size > type->size;
@@ -339,4 +342,10 @@ bool mem_names__find(struct mem_names *names, const struct mem_spot *spot, struc
 	if (found)
 		path__write(name, names->codes.types, &query.trail, &query.way, spot->vaddr);
 	return found;
+}
+
+const char *mem_names__only_array(struct mem_names *names, const struct mem_type *element,
+				  struct mem_decl *decl)
+{
+	return arrays__find_only(names->codes.types, element, decl);
 }

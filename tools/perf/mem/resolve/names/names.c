@@ -73,16 +73,19 @@ static bool find_loop(struct code *code, u64 addr, struct code_range *loop)
 	return false;
 }
 
-/* A loop that only reads the same bytes waits, unless it counts its rounds with no pause. */
-static bool is_spin(struct code *code, const struct instruction *load)
+/* What a short loop does besides the access at hand. */
+struct round {
+	bool pauses, works, stores;
+	u64 changed, used;		/* registers; the second, those in its sums */
+};
+
+static bool read_round(struct code *code, const struct instruction *access, struct round *round)
 {
-	const struct memsample_operand *operand = load->decoded.operand;
-	bool pauses = false, works = false, stores = false;
+	const struct memsample_operand *operand = access->decoded.operand;
 	struct instruction insn;
 	struct code_range loop;
-	u64 changed = 0;
 
-	if ((operand->op & MEMSAMPLE_STORE) || !find_loop(code, load->addr, &loop))
+	if (!find_loop(code, access->addr, &loop))
 		return false;
 
 	for (u64 addr = loop.start; addr < loop.end; addr += insn.decoded.length) {
@@ -94,20 +97,53 @@ static bool is_spin(struct code *code, const struct instruction *load)
 			callee = code__symbol(code, instruction__target(&insn), NULL);
 			if (!callee || !strstr(callee->name, "yield"))
 				return false;
-			pauses = true;
+			round->pauses = true;
 			continue;
 		}
-		pauses |= insn.step.kind == STEP_PAUSE;
-		works |= insn.effects.moved != NO_REG ||
-			 (insn.step.kind == STEP_SUM && insn.step.to == insn.step.a);
-		stores |= insn.decoded.operand[0].op == MEMSAMPLE_STORE ||
-			  insn.decoded.operand[0].op == MEMSAMPLE_MODIFY ||
-			  insn.step.kind == STEP_COUNT;
-		changed |= insn.effects.clobbered | BIT_ULL(insn.effects.moved);
+		round->pauses |= insn.step.kind == STEP_PAUSE;
+		round->works |= insn.effects.moved != NO_REG ||
+				(insn.step.kind == STEP_SUM && insn.step.to == insn.step.a);
+		round->stores |= insn.decoded.operand[0].op == MEMSAMPLE_STORE ||
+				 insn.decoded.operand[0].op == MEMSAMPLE_MODIFY ||
+				 insn.step.kind == STEP_COUNT;
+		round->changed |= insn.effects.clobbered | BIT_ULL(insn.effects.moved);
+		if (insn.step.kind == STEP_SUM)
+			round->used |= BIT_ULL(insn.step.a) | BIT_ULL(insn.step.b);
 	}
-	changed &= ~BIT_ULL(NO_REG);
-	return !(changed & (BIT_ULL(operand->base) | BIT_ULL(operand->index))) &&
-	       (pauses || !(works || stores));
+	round->changed &= ~BIT_ULL(NO_REG);
+	return !(round->changed & (BIT_ULL(operand->base) | BIT_ULL(operand->index)));
+}
+
+/* A loop that stays on the same bytes waits, unless it counts its rounds with no pause. */
+static void find_spin(struct code *code, const struct instruction *access,
+		      struct mem_extent *extent)
+{
+	struct round round = {};
+
+	if (!read_round(code, access, &round) || (!round.pauses && (round.works || round.stores)))
+		return;
+	extent->in_spin = !(access->decoded.operand[0].op & MEMSAMPLE_STORE);
+	/* If it makes the new value of the old one, it updates data. */
+	extent->takes_spinlock = extent->atomic == MEM_ATOMIC_OTHER &&
+				 !(round.used & round.changed);
+}
+
+static bool is_copied(struct code *code, const struct instruction *load)
+{
+	u8 base = load->decoded.operand[0].base;
+	struct instruction insn = *load;
+
+	if (load->step.kind != STEP_LOAD || load->step.a == NO_REG || base == code->codes->arch->sp)
+		return false;
+
+	while (insn.addr - load->addr < MAX_SPIN && insn.decoded.flow <= MEMSAMPLE_FLOW_BRANCH &&
+	       code__decode(code, insn.addr + insn.decoded.length, &insn)) {
+		if (insn.step.kind == STEP_STORE && insn.step.a == load->step.a)
+			return insn.decoded.operand[0].base == base;
+		if (insn.effects.clobbered & BIT_ULL(load->step.a))
+			break;
+	}
+	return false;
 }
 
 static struct mem_extent extent_at(struct code *code, u64 addr)
@@ -129,7 +165,8 @@ static struct mem_extent extent_at(struct code *code, u64 addr)
 				     insn.decoded.operand[0].base == code->codes->arch->sp);
 	extent.on_stack = insn.decoded.nr_operands == 1 &&
 			  insn.decoded.operand[0].base == code->codes->arch->sp;
-	extent.in_spin = is_spin(code, &insn);
+	extent.is_copied = is_copied(code, &insn);
+	find_spin(code, &insn, &extent);
 	locks__find(code, addr, &extent);
 	return extent;
 }
@@ -164,6 +201,13 @@ bool mem_names__find(struct mem_names *names __maybe_unused,
 		     struct mem_name *name __maybe_unused)
 {
 	return false;
+}
+
+const char *mem_names__only_array(struct mem_names *names __maybe_unused,
+				  const struct mem_type *element __maybe_unused,
+				  struct mem_decl *decl __maybe_unused)
+{
+	return NULL;
 }
 
 bool mem_names__also_stores(struct mem_names *names __maybe_unused,

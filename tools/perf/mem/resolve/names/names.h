@@ -56,6 +56,9 @@ struct mem_extent mem_names__extent(struct mem_names *names, const struct mem_sp
  * and the address modulo MALLOC_ALIGN.
  */
 bool mem_names__find(struct mem_names *names, const struct mem_spot *spot, struct mem_name *name);
+/* See ../types/arrays.h. */
+const char *mem_names__only_array(struct mem_names *names, const struct mem_type *element,
+				  struct mem_decl *decl);
 /* If no line is the user's own, gives the instruction's. */
 struct mem_line mem_names__line(struct mem_names *names, const struct mem_spot *spot);
 /* The user's own lines that led to that one, innermost first. Returns how many. */

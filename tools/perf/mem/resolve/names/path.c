@@ -176,10 +176,11 @@ static const struct way *keep(struct types *types, const struct way *way)
 	return known->data;
 }
 
-const struct way *path__local(struct types *types, Dwarf_Die *variable)
+const struct way *path__local(struct types *types, Dwarf_Die *variable, Dwarf_Die *function)
 {
 	return keep(types, &(struct way){
-		dwarf_diename(variable), MEM_REACH_LOCAL, owner__decl(&types->owners, variable)
+		dwarf_diename(variable), MEM_REACH_LOCAL,
+		owner__local_decl(&types->owners, variable, function)
 	});
 }
 
@@ -218,6 +219,8 @@ const struct way *path__through(struct types *types, const struct trail *trail,
 		types__locate(types, hop->type);
 		if (hop__name(hop) && (hop->member->decl.is_own || !through.decl.is_own))
 			through.decl = hop->member->decl;
+		else if (hop == record && hop->type->is_slice && !is_global)
+			through.decl = hop->type->decl;
 	}
 
 	through.text = mem_symbols__text(types->symbols, "%s",

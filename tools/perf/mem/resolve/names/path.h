@@ -22,7 +22,7 @@ void path__write(struct mem_name *name, struct types *types, const struct trail 
  */
 const struct way *path__through(struct types *types, const struct trail *trail,
 				const struct way *way, const struct mem_type *target);
-const struct way *path__local(struct types *types, Dwarf_Die *variable);
+const struct way *path__local(struct types *types, Dwarf_Die *variable, Dwarf_Die *function);
 /* To what the variable that @local leads to points to. */
 const struct way *path__behind(struct types *types, const struct way *local);
 

@@ -21,11 +21,11 @@ struct function {
 	u64 entry;
 	u32 first_call, nr_calls;
 	u32 first_access, nr_accesses;
-	u32 first_loop, nr_loops;
+	u32 first_jump, nr_jumps;
 };
 
 struct pointers {
-	struct mem_set functions, accesses, calls, loops;
+	struct mem_set functions, accesses, calls, jumps;
 };
 
 struct analysis {
@@ -99,9 +99,14 @@ static void before(struct flow_typing *typing, u64 addr, struct flow_state *stat
 
 	for (u32 i = 0; i < analysis->nr_in_block; i++) {
 		const struct local *local = analysis->in_block[i];
+		struct value *value;
 
-		if (code_range__has(&local->range, addr) && local->reg < NR_REGS)
-			declare(&state->regs[local->reg], local->type, -local->offset);
+		if (!code_range__has(&local->range, addr) || local->reg >= NR_REGS)
+			continue;
+		value = &state->regs[local->reg];
+		declare(value, local->type, -local->offset);
+		if (value->type == local->type && !value->way)
+			value->way = local->elements;
 	}
 }
 
@@ -321,7 +326,6 @@ static void add_access(struct analysis *analysis, const struct instruction *insn
 static void visit(struct flow *flow, const struct instruction *insn, const struct flow_state *state)
 {
 	struct analysis *analysis = container_of(flow, struct analysis, flow);
-	u64 end = insn->addr + insn->decoded.length, target = instruction__target(insn);
 
 	if (insn->addr == flow->run)
 		places__enter(&analysis->places, insn->addr);
@@ -330,8 +334,13 @@ static void visit(struct flow *flow, const struct instruction *insn, const struc
 
 	if (instruction__is_call(insn) || jumps_out(analysis, insn))
 		add_call(analysis, insn, state);
-	else if (target && target <= insn->addr)
-		mem_set__append(&analysis->pointers->loops, &(struct code_range){ target, end });
+	if (insn->decoded.flow != MEMSAMPLE_FLOW_NEXT && !instruction__is_call(insn))
+		mem_set__append(&analysis->pointers->jumps, &(struct pointer_jump){
+			.addr		= insn->addr,
+			.target		= jumps_out(analysis, insn) ? 0 : instruction__target(insn),
+			.is_always	= insn->decoded.flow != MEMSAMPLE_FLOW_BRANCH &&
+					  !insn->effects.computed_jump,
+		});
 	/* A call through a table of functions reads that table. */
 	if (insn->decoded.nr_operands && insn->decoded.flow != MEMSAMPLE_FLOW_CALL)
 		add_access(analysis, insn, state);
@@ -385,7 +394,7 @@ static struct pointers *pointers__new(void)
 	mem_set__init(&pointers->functions, sizeof(struct function), sizeof(u64));
 	mem_set__init(&pointers->accesses, sizeof(struct pointer_access), sizeof(u64));
 	mem_set__init(&pointers->calls, sizeof(struct pointer_call), sizeof(u64));
-	mem_set__init(&pointers->loops, sizeof(struct code_range), sizeof(struct code_range));
+	mem_set__init(&pointers->jumps, sizeof(struct pointer_jump), sizeof(struct pointer_jump));
 	return pointers;
 }
 
@@ -422,16 +431,16 @@ static const struct function *analyse(struct code *code, u64 addr)
 	if (code->pointers->functions.nr > nr) {
 		function->first_call = code->pointers->calls.nr;
 		function->first_access = code->pointers->accesses.nr;
-		function->first_loop = code->pointers->loops.nr;
+		function->first_jump = code->pointers->jumps.nr;
 		follow(&analysis, typed ? &die : NULL);
-		function->nr_loops = code->pointers->loops.nr - function->first_loop;
+		function->nr_jumps = code->pointers->jumps.nr - function->first_jump;
 		function->nr_accesses = code->pointers->accesses.nr - function->first_access;
 		function->nr_calls = code->pointers->calls.nr - function->first_call;
 	}
 	return function;
 }
 
-const struct pointer_access *pointers__access(struct code *code, u64 addr)
+struct pointer_access *pointers__access(struct code *code, u64 addr)
 {
 	return analyse(code, addr) ? mem_set__find(&code->pointers->accesses, &addr) : NULL;
 }
@@ -450,8 +459,8 @@ bool pointers__function(struct code *code, u64 addr, struct pointer_function *fo
 			code,
 			mem_set__entry(&code->pointers->accesses, function->first_access),
 			mem_set__entry(&code->pointers->calls, function->first_call),
-			mem_set__entry(&code->pointers->loops, function->first_loop),
-			function->nr_accesses, function->nr_calls, function->nr_loops,
+			mem_set__entry(&code->pointers->jumps, function->first_jump),
+			function->nr_accesses, function->nr_calls, function->nr_jumps,
 		};
 	return function;
 }
@@ -480,6 +489,6 @@ void pointers__delete(struct pointers *pointers)
 	mem_set__exit(&pointers->functions);
 	mem_set__exit(&pointers->accesses);
 	mem_set__exit(&pointers->calls);
-	mem_set__exit(&pointers->loops);
+	mem_set__exit(&pointers->jumps);
 	free(pointers);
 }

@@ -15,6 +15,8 @@ struct pointer_access {
 	struct place place;
 	u16 size;
 	u8 op;
+	/* Kept by around.c. */
+	bool knows_stores, also_stores;
 };
 
 /* Or a jump into another function. */
@@ -32,17 +34,23 @@ struct pointer_call {
 	s64 passed_offset;
 };
 
+/* A branch, a jump or a return. */
+struct pointer_jump {
+	u64 addr, target;	/* the target is 0 if it is unknown, or in another function */
+	bool is_always;
+};
+
 struct pointer_function {
 	struct code *code;
 	const struct pointer_access *accesses;
 	const struct pointer_call *calls;
-	const struct code_range *loops;
-	u32 nr_accesses, nr_calls, nr_loops;
+	const struct pointer_jump *jumps;
+	u32 nr_accesses, nr_calls, nr_jumps;
 };
 
 #if HAS_LIBDW
 /* The first call for a function follows its flow. Results are valid until that of another. */
-const struct pointer_access *pointers__access(struct code *code, u64 addr);
+struct pointer_access *pointers__access(struct code *code, u64 addr);
 const struct pointer_call *pointers__call(struct code *code, u64 end);
 bool pointers__function(struct code *code, u64 addr, struct pointer_function *function);
 /* Restates a fixed address as one in a global variable, if there is one, and then sets @way. */

@@ -31,6 +31,8 @@ struct mem_extent {
 	bool is_stack_operation;	/* a push, a pop, a call or a return */
 	bool on_stack;			/* it goes by the stack pointer */
 	bool in_spin;			/* a load in a loop that only waits for it to change */
+	bool is_copied;			/* a load whose value is stored in the same object */
+	bool takes_spinlock;		/* an atomic in a loop that only tries it again */
 	bool in_lock;			/* a lock function's access to its lock */
 	u32 lock_offset, lock_size;	/* of the access in the lock; a size of 0 is unknown */
 	const char *lock_type;

@@ -49,6 +49,7 @@ struct mem_type {
 	bool is_open;			/* is, or ends with, an array of any length */
 	bool is_whole;			/* a library's, with nothing of the user's inside */
 	bool is_lock, is_union;
+	bool is_slice;			/* of Go or Rust: a pointer to elements, and their number */
 	bool is_virtual;		/* a pointer to it may be to a larger class */
 	const struct mem_type *element;	/* of an array, or of Rust's Vec */
 	struct mem_member *members;	/* by offset */

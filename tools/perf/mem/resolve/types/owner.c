@@ -11,6 +11,9 @@
 #include "mem/resolve/symbols.h"
 #include "mem/resolve/types/owner.h"
 
+#define DW_AT_GO_KIND	0x2900
+#define GO_KIND_SLICE	23
+
 const char * const reference_count = "(reference count)";
 
 /* From the least to the most the user's. */
@@ -44,6 +47,7 @@ static const char * const counts[] = {
 };
 
 static const char * const atomics[] = { "atomic<*", NULL };
+static const char * const slices[] = { "&\\[*]", "&mut \\[*]", NULL };
 static const char * const tuples[] = { "tuple<*", "_Tuple_impl<*", NULL };
 static const char * const buffers[] = { "__aligned_buffer<*", "__aligned_membuf<*", NULL };
 static const char * const rust_itself[] = { "core", "alloc", "std", "hashbrown", NULL };
@@ -163,6 +167,23 @@ struct mem_decl owner__decl(struct owners *owners, Dwarf_Die *die)
 	return place_of(owners, die, decl);
 }
 
+struct mem_decl owner__local_decl(struct owners *owners, Dwarf_Die *variable, Dwarf_Die *function)
+{
+	struct mem_decl decl;
+	u64 line = 0;
+
+	if (owner__language(variable) != MEM_LANGUAGE_GO)
+		return owner__decl(owners, variable);
+
+	/* Go gives it a line, and only its function a package and a file. */
+	decl = owner__decl(owners, function);
+	if (die__number(variable, DW_AT_decl_line, &line) && line)
+		decl.file = mem_symbols__path(owners->symbols, NULL,
+					      die__file(function, DW_AT_decl_file));
+	decl.line = decl.file ? line : 0;
+	return decl;
+}
+
 struct mem_decl owner__member_decl(struct owners *owners, Dwarf_Die *member,
 				   const struct mem_type *parent)
 {
@@ -187,6 +208,8 @@ const char *owner__member_name(struct owners *owners, Dwarf_Die *member, Dwarf_D
 	/* A tuple's "__0" is written "0". */
 	if (name && language == MEM_LANGUAGE_RUST && strstarts(name, "__") && isdigit(name[2]))
 		name += 2;
+	if (parent->is_slice)
+		return NULL;
 	if (!name || parent->decl.is_own)
 		return name;
 
@@ -222,6 +245,14 @@ void owner__classify(struct mem_type *type, bool is_enum)
 	type->is_whole = is_among(type->name, atomics) ||
 			 !(has_parts(type) || is_enum || is_among(type->name, tuples));
 	type->is_lock = type->is_whole && is_among(type->name, library_locks);
+}
+
+bool owner__is_slice(Dwarf_Die *die)
+{
+	u64 kind;
+
+	return (die__number(die, DW_AT_GO_KIND, &kind) && kind == GO_KIND_SLICE) ||
+	       is_among(dwarf_diename(die), slices);
 }
 
 bool owner__is_lock(const char *alias)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,7 @@ struct search {
 	struct mem_type *type;
 	const char *phrase;	/* "struct Stats", or "shard struct" */
 	int found;
+	struct mem_set paths;	/* that have been read */
 };
 
 static bool in_word(char c)
@@ -48,7 +50,7 @@ static void place_members(struct mem_type *type, const char *text, u32 line)
 static void search_file(struct search *search, const char *path)
 {
 	struct mem_decl *decl = &search->type->decl;
-	FILE *file = path != decl->file && is_regular_file(path) ? fopen(path, "r") : NULL;
+	FILE *file = is_regular_file(path) ? fopen(path, "r") : NULL;
 	bool inside = false;
 	char *text = NULL;
 	size_t size;
@@ -83,8 +85,10 @@ static void search_unit(struct search *search, Dwarf_Die *unit)
 	for (size_t i = 0; i < nr; i++) {
 		const char *path = mem_symbols__path(search->symbols, die__folder(unit),
 						     dwarf_filesrc(files, i, NULL, NULL));
+		u32 known = search->paths.nr;
 
-		if (path && own_code__is_source(path))
+		mem_set__findnew(&search->paths, &(u64){ (uintptr_t)path });
+		if (path && search->paths.nr > known && own_code__is_source(path))
 			search_file(search, path);
 	}
 }
@@ -96,7 +100,9 @@ static void search_package(struct search *search, Dwarf *dwarf, const char *name
 	Dwarf_CU *cu = NULL;
 	Dwarf_Die unit;
 
-	search->phrase = dot ? mem_symbols__text(search->symbols, "%s struct", dot + 1) : NULL;
+	if (dot)
+		search->phrase = mem_symbols__text(search->symbols, search->type->is_slice ?
+						   "type %s" : "%s struct", dot + 1);
 	while (search->phrase && !dwarf_get_units(dwarf, cu, &cu, NULL, NULL, &unit, NULL)) {
 		const char *package = dwarf_diename(&unit) ?: "";
 
@@ -105,19 +111,36 @@ static void search_package(struct search *search, Dwarf *dwarf, const char *name
 	}
 }
 
+/* A unit lists only the files that it has code of, so the type's may be with another. */
+static void search_crates(struct search *search, Dwarf_Die *die)
+{
+	const char *name = search->type->name;
+	Dwarf_CU *cu = NULL;
+	Dwarf_Die unit;
+
+	search->phrase = mem_symbols__text(search->symbols, "struct %.*s", (int)strcspn(name, "<"),
+					   name);
+	if (!search->phrase || !dwarf_diecu(die, &unit, NULL, NULL))
+		return;
+	search_unit(search, &unit);
+	if (search->found)
+		return;
+	while (!dwarf_get_units(dwarf_cu_getdwarf(die->cu), cu, &cu, NULL, NULL, &unit, NULL)) {
+		if (dwarf_srclang(&unit) == DW_LANG_Rust)
+			search_unit(search, &unit);
+	}
+}
+
 void sources__locate(struct mem_symbols *symbols, struct mem_type *type, Dwarf_Die *die)
 {
 	struct search search = { .symbols = symbols, .type = type };
-	Dwarf_Die unit;
 
-	if (type->decl.language == MEM_LANGUAGE_GO) {
+	mem_set__init(&search.paths, sizeof(u64), sizeof(u64));
+	if (type->decl.language == MEM_LANGUAGE_GO)
 		search_package(&search, dwarf_cu_getdwarf(die->cu), dwarf_diename(die) ?: "");
-	} else if (type->decl.language == MEM_LANGUAGE_RUST) {
-		search.phrase = mem_symbols__text(symbols, "struct %.*s",
-						  (int)strcspn(type->name, "<"), type->name);
-		if (search.phrase && dwarf_diecu(die, &unit, NULL, NULL))
-			search_unit(&search, &unit);
-	}
+	else if (type->decl.language == MEM_LANGUAGE_RUST)
+		search_crates(&search, die);
+	mem_set__exit(&search.paths);
 
 	if (search.found < 2)
 		return;

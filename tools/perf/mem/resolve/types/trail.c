@@ -227,7 +227,9 @@ const struct mem_type *trail__target(const struct trail *trail, struct types *ty
 {
 	const struct mem_hop *last = &trail->hops[trail->nr - 1];
 
-	if (last->type->kind != MEM_TYPE_POINTER || last->offset)
+	/* Where Go needs no table for an interface, it keeps the object in that place. */
+	if (last->type->kind != MEM_TYPE_POINTER || last->offset ||
+	    !strcmp(last->type->name, "*runtime.itab"))
 		return NULL;
 
 	/* Rust's Vec<T> keeps a pointer to bytes. */

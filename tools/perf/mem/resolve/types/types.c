@@ -285,6 +285,7 @@ static void read_struct(struct types *types, struct node *node, int depth)
 
 	type->kind = MEM_TYPE_STRUCT;
 	type->is_union = dwarf_tag(&node->die) == DW_TAG_union_type;
+	type->is_slice = owner__is_slice(&node->die);
 	type->decl = owner__decl(&types->owners, &node->die);
 	if (owner__is_buffer(type)) {
 		const struct mem_type *inner = template_argument(types, &node->die, depth);
@@ -397,6 +398,11 @@ const struct mem_type *types__of(struct types *types, Dwarf_Die *die)
 const struct mem_type *types__target(struct types *types, const struct mem_type *pointer)
 {
 	return pointer->kind == MEM_TYPE_POINTER ? find_of(types, &node_of(pointer)->die, 0) : NULL;
+}
+
+Dwarf *types__dwarf(const struct mem_type *type)
+{
+	return dwarf_cu_getdwarf(node_of(type)->die.cu);
 }
 
 void types__locate(struct types *types, const struct mem_type *type)

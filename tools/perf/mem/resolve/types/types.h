@@ -19,6 +19,8 @@ const struct mem_type *types__find(struct types *types, Dwarf_Die *type);
 /* That of a variable, a member or a function's result. */
 const struct mem_type *types__of(struct types *types, Dwarf_Die *die);
 const struct mem_type *types__target(struct types *types, const struct mem_type *pointer);
+/* The debug information that a structure is from. */
+Dwarf *types__dwarf(const struct mem_type *type);
 /* Looks for the lines of @type and its members, if DWARF has none. */
 void types__locate(struct types *types, const struct mem_type *type);
 /* One that no debug information describes. */

@@ -5,7 +5,8 @@ $(BUILD)/tests/share-workload: tests/workloads/share-workload.c
 	@mkdir -p $(@D)
 	@gcc -O2 -g $(WARNINGS) -pthread -o $@ $<
 
-$(BUILD)/tests/share-contention $(BUILD)/tests/share-contention-fixed: tests/workloads/share-contention.cc
+$(BUILD)/tests/share-contention $(BUILD)/tests/share-contention-fixed: \
+		tests/workloads/share-contention.cc tests/workloads/keep-to-cpu.h
 	@mkdir -p $(@D)
 	@g++ -std=c++17 -O2 -g $(WARNINGS) -pthread $(if $(filter %-fixed,$@),-DALIGN=64) -o $@ $<
 

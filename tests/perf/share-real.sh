@@ -6,6 +6,12 @@
 . "$(dirname "$0")/../lib/tap.sh"
 exec </dev/null
 
+# Each case then has about 1,200 ticks, where the gate needs 60 and a verdict about 10.
+record()
+{
+	perf mem record -q -N -e ticks -F 2000 "$@"
+}
+
 json()
 {
 	perf mem share --json "${@:2}" 2>errors | jq -cr "$PLAIN_NUMBERS $1"
@@ -17,8 +23,7 @@ test_contention()
 
 	site=share-contention.cc:$(grep -n 'the vector' "$source" | cut -d: -f1)
 	hit=share-contention.cc:$(grep -n 'the hit' "$source" | cut -d: -f1)
-	if ! perf mem record -q -N -e ticks --heap -o packed.data -- \
-		"$BUILD/tests/share-contention" vector 2>errors; then
+	if ! record --heap -o packed.data -- "$BUILD/tests/share-contention" vector 2>errors; then
 		fail "a program is recorded on this machine" "$(<errors)"
 		return
 	fi
@@ -32,13 +37,12 @@ test_contention()
 	matches "and the fix" 'Fix: align each Stats to 64 bytes, to part hits from misses' "$table"
 	refuses "the gate fails it" "more than 50%" perf mem share -i packed.data --max-false 50
 
-	perf mem record -q -N -e ticks --heap -o perf.data -- \
-		"$BUILD/tests/share-contention-fixed" vector
+	record --heap -o perf.data -- "$BUILD/tests/share-contention-fixed" vector
 	equal "the fix makes it go" "gone Stats.hits" \
 		"$(json '.baseline.changes[0] | "\(.change) \(.member)"' --baseline packed.data)"
 	check "and the gate pass" perf mem share --max-false 5
 
-	perf mem record -q -N -e ticks -o perf.data -- "$BUILD/tests/share-contention" handoff
+	record -o perf.data -- "$BUILD/tests/share-contention" handoff
 	equal "a job that is handed on is no contention" handoff \
 		"$(json '.lines[] | select(.symbol // "" | contains("job")) | .verdict')"
 }
@@ -46,7 +50,7 @@ test_contention()
 # kind NAME CASE PATTERN: the first finding's verdict, what is truly shared, and the fix.
 kind()
 {
-	perf mem record -q -N -e ticks --heap -o perf.data -- "$BUILD/tests/share-contention" "$2"
+	record --heap -o perf.data -- "$BUILD/tests/share-contention" "$2"
 	matches "$1" "^$3" "$(json '.findings[0] | "\(.verdict), \(.shared_kind), \(.fix)"')"
 }
 

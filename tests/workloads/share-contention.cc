@@ -3,21 +3,24 @@
  * usage: share-contention CASE
  *
  * Two threads that share memory as programs do, for recordings of the real CPU.
- * Each works for a fixed amount of its own CPU time, whatever else is running.
+ * Each has a CPU of its own, and they work only while both run, for a fixed time.
+ * So whatever else is running makes this slower, but leaves the samples alike.
  */
+#include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
 #include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
-#include <sched.h>
+#include <sys/random.h>
+#include "keep-to-cpu.h"
 
-#define SECONDS		0.25
-#define SPINS		10000
+#define SECONDS		0.3
+#define ROUND		10000
 
 #ifndef ALIGN
 #define ALIGN		8
@@ -27,42 +30,51 @@ struct alignas(ALIGN) Stats {
 	std::atomic<long> hits, misses;
 };
 
-/* The scheduler may leave two new threads on one CPU for a good part of a short run. */
-static void take_own_cpu(void)
-{
-	static std::atomic<int> nr_threads;
-	int skip = nr_threads++ % 2;
-	cpu_set_t allowed, one;
+static struct alignas(128) {
+	std::atomic<long> beats;
+	std::atomic<bool> is_done;
+} progress[2];
 
-	CPU_ZERO(&one);
-	sched_getaffinity(0, sizeof(allowed), &allowed);
-	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-		if (CPU_ISSET(cpu, &allowed) && !skip--)
-			CPU_SET(cpu, &one);
+/* This waits in the kernel, which is not sampled, and keeps the CPU. */
+static void wait_for_other(int me, long beats)
+{
+	char bytes[4096];
+
+	while (progress[!me].beats == beats && !progress[!me].is_done) {
+		progress[me].beats++;
+		if (getrandom(bytes, sizeof(bytes), 0) < 0)
+			err(1, "getrandom");
 	}
-	sched_setaffinity(0, sizeof(one), &one);
 }
 
-template <typename Step> static void repeat(Step step)
+/* A round counts if the other thread showed a sign of life in it, and for at most a millisecond. */
+template <typename Step> static void repeat(int me, Step step)
 {
-	timespec now;
+	using namespace std::chrono;
 
-	take_own_cpu();
-	do {
-		for (int i = 0; i < SPINS; i++)
+	keep_to_cpu(me);
+	for (double seconds = 0; seconds < SECONDS && !progress[!me].is_done;) {
+		long before = progress[!me].beats;
+		auto start = steady_clock::now();
+
+		for (int i = 0; i < ROUND; i++)
 			step(i);
-		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-	} while (now.tv_sec + now.tv_nsec * 1e-9 < SECONDS);
+		progress[me].beats++;
+		if (progress[!me].beats != before)
+			seconds += std::min(duration<double>(steady_clock::now() - start).count(), 1e-3);
+		wait_for_other(me, before);
+	}
+	progress[me].is_done = true;
 }
 
 static __attribute__((__noipa__)) void serve(Stats *stats)
 {
-	repeat([=](int) { stats->hits++; });		/* the hit */
+	repeat(0, [=](int) { stats->hits++; });		/* the hit */
 }
 
 static __attribute__((__noipa__)) void fetch(Stats *stats)
 {
-	repeat([=](int) { stats->misses++; });
+	repeat(1, [=](int) { stats->misses++; });
 }
 
 /* An allocator aligns to 16 bytes, so two neighbours of these three are in one line. */
@@ -80,13 +92,17 @@ static void handed_on(void)
 {
 	static Stats job;
 
-	std::thread(serve, &job).join();
-	std::thread(fetch, &job).join();
+	for (auto *counter : { &job.hits, &job.misses }) {
+		std::thread([=] {
+			for (int i = 0; i < 20000000; i++)
+				++*counter;
+		}).join();
+	}
 }
 
 template <void (*step)(int me, int i)> static void in_both(void)
 {
-	auto run = [](int me) { repeat([=](int i) { step(me, i); }); };
+	auto run = [](int me) { repeat(me, [=](int i) { step(me, i); }); };
 	std::thread one(run, 0), other(run, 1);
 
 	one.join();
@@ -138,7 +154,7 @@ static void take_turns(void)
 {
 	alignas(64) static std::atomic<int> turn;
 	auto run = [](int me) {
-		take_own_cpu();
+		keep_to_cpu(me);
 		for (int round = 0; round < 100; round++) {
 			while (turn.load(std::memory_order_acquire) != me)
 				;

@@ -86,6 +86,12 @@ test_handoff()
 		accesses 500 2w0; accesses 20 2w0 3w0; accesses 500 3w0)
 	judges "threads with their own counters only lack a second CPU" false < <(
 		CPU=0 accesses 4 "2w0 repeat=50" "3w8 repeat=50")
+	judges "or mostly do" false < <(
+		for turn in {0..9}; do
+			CPU=0 accesses 1 "2w0 repeat=20"
+			CPU=$((turn % 4 == 1)) accesses 1 "3w8 repeat=20"
+		done)
+	equal "which costs nothing" true "$(json '.findings[0].one_cpu')"
 	EVENT=$TIMED judges "unless their turns are phases" handoff < <(
 		CPU=0 accesses 2 "2w0 repeat=50 period=2000000" "3w8 repeat=50 period=2000000")
 	judges "what the hardware saw as a fight is one" true < <(
@@ -153,6 +159,9 @@ test_bursts()
 		accesses 6 "2w0 period=2000000"; accesses 6 "3w0 period=2000000")
 	judges "but a breakpoint's burst is only one look" "true?" < <(
 		accesses 1 "2w0 period=2000000 repeat=6 tick=5000" "3w0 period=2000000 repeat=6")
+	EVENT="$TICKS sample_type=default,raw" judges "and its time is the recorder's choice" false < <(
+		echo "set period=4000000"
+		accesses 40 2w0 4r4096 2w0 4r4096 2w0 4r4096 2w0 "3w8 raw=1 tick=4000000")
 }
 
 address()
@@ -214,7 +223,52 @@ test_sizes()
 		"$(json '.findings | map([.lines, .samples, .advice])')"
 	matches "in one row of the table" "^  false +54 +0 +54 +2 +1  3 lines: slots" "$(perf mem share)"
 	equal "which --all opens up" 6 "$(perf mem share --all | grep -c 'written by 1 thread')"
+
+	BASE=$(address counts)
+	judges "an element that a thread keeps to itself is not hidden by one that is shared" mixed < <(
+		echo "$data"; accesses 30 2w0 3w0; accesses 30 2w0 3w8)
+	BASE=$(address mailbox)
+	judges "what is handed over is not parted from the word that hands it over" true < <(
+		echo "$data"; accesses 2 2w0 3r0 2w24 3w24; accesses 20 2w24 3r0 3r0 3r0 2w24 3w24 2w24)
 	unset BASE
+}
+
+# at FUNCTION PATTERN: the keys for a sample of its first instruction that matches.
+at()
+{
+	echo " exact ip=0x$(objdump -d --no-show-raw-insn --disassemble="$1" sizes |
+		grep -m 1 -E "$2" | sed -E 's/^ *(\w+):.*/\1/')"
+}
+
+# After test_sizes.
+test_code()
+{
+	local code="mmap $PWD/sizes start=0x400000 len=8K prot=rx" load='\(%rdi\)' store
+
+	if [ "$(uname -m)" != x86_64 ]; then
+		skip "what the code says" "needs x86-64"
+		return
+	fi
+	store=$(at either_end '0x1,\(%rdi\)')
+
+	judges "a load stands for the store that follows it" true < <(
+		echo "$code"; accesses 9 {2,3}r0"$(at advance "$load")")
+	judges "but not for one in another branch" read-only < <(
+		echo "$code"; accesses 9 {2,3}r0"$(at either_end "$load")")
+
+	judges "an index that is polled" true < <(
+		echo "$code"; accesses 9 "2w0$store" "3r0$(at either_end "$load")")
+	matches "wants a private copy" "keep a private copy" "$(json '.findings[0].cure')"
+	judges "one that is copied" true < <(
+		echo "$code"; accesses 9 "2w0$store" "3r0$(at refresh "$load")")
+	only "has one already" "spin on while they wait" "private copy" "$(json '.findings[0].cure')"
+
+	judges "a word that is tried again and again" true < <(
+		echo "$code"; accesses 9 {2,3}w0"$(at take xchg.*rdi)")
+	equal "is a lock, whatever its name" lock "$(json '.findings[0].shared_kind')"
+	judges "one whose new value is made of the old" true < <(
+		echo "$code"; accesses 9 {2,3}w0"$(at triple cmpxchg)")
+	equal "is not" data "$(json '.findings[0].shared_kind')"
 }
 
 # Thread 2 and 3 have 40 ms each: a quarter in false sharing, and a tenth in true sharing.
@@ -239,6 +293,11 @@ test_cost()
 		"$(perf mem share)"
 	matches "the CSV has it after its old columns" ',0x0,,,25.00,25.00,0,0,\[anon\],' \
 		"$(perf mem share --csv 2>errors)"
+
+	{ costly && echo "raw 78 u64=0 u64=0 u64=0 hex=$(printf PERFTICK | od -An -tx1 | tr -d ' ')" \
+		"u64=1 u32=1 u32=3 u64=92 u64=368 u64=0"; } | record divisions.data
+	equal "ticks that fell on no access are time too" "[5,2]" \
+		"$(json '[.lines[].time_percent + 0]' -i divisions.data)"
 
 	check "the gate passes at the limit" perf mem share --max-false 25
 	perf mem share --max-false 24.9% --verdict true >table 2>errors
@@ -334,6 +393,7 @@ test_handoff
 test_jobs
 test_bursts
 test_sizes
+test_code
 test_cost
 test_baseline
 test_ibs

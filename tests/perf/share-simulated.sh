@@ -60,6 +60,8 @@ always "handoff 0" relay 3000 30000
 always "handoff 0" relay-neighbours 3000 30000
 always "handoff 0" busy-relay 40000
 
+equal "turns that are little longer than a period, with other work between" "handoff 0" \
+	"$(answer busy-relay 7000 1 251 2 2)"
 equal "blocks that are never sampled twice" "false 2" "$(answer fresh-blocks 100 1 251 2 2)"
 equal "count with all their time" true "$(jq '.false_percent > 75' share.json)"
 

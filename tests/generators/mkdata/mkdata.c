@@ -35,7 +35,7 @@
  *
  * Records take these keys. They hold for their own line, or from a "set" line on:
  *   event=[0] pid=[100] tid=[the pid] cpu=[0] user|kernel|guest
- *   ip= addr= phys= page_size=[4K] code_page_size= period=[1] weight=
+ *   ip= addr= phys= page_size=[4K] code_page_size= period=[1] weight= raw=
  *   data_src=[load,l1,hit] callchain=user,0x401000,...
  *   regs=N:VALUE,...            user registers, by perf's numbers
  *   stack=WORD,...              the top of the user stack
@@ -291,6 +291,7 @@ static void take_fields(struct script *s)
 	sample->code_page_size = take_number(line, "code_page_size", sample->code_page_size);
 	sample->period = take_number(line, "period", sample->period);
 	sample->weight = take_number(line, "weight", sample->weight);
+	sample->raw = take_number(line, "raw", sample->raw);
 	sample->data_src = take_bits(line, "data_src", data_src_names, sample->data_src);
 	take_regs(s);
 	take_stack(s);

@@ -88,7 +88,7 @@ struct origin {
 /* Only the fields in the event's sample_type are written. */
 struct sample {
 	struct origin origin;
-	__u64 ip, addr, period, weight, data_src;
+	__u64 ip, addr, period, weight, data_src, raw;
 	__u64 phys_addr, data_page_size, code_page_size;
 	const __u64 *callchain;
 	unsigned int callchain_depth;

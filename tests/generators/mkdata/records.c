@@ -78,8 +78,8 @@ void record_sample(struct recording *rec, const struct sample *sample)
 		for (unsigned int i = 0; i < sample->callchain_depth; i++)
 			put_u64(buf, sample->callchain[i]);
 	}
+	put_pair(buf, type & PERF_SAMPLE_RAW, 4, sample->raw);
 	/* The fields that struct sample lacks are written empty. */
-	put_pair(buf, type & PERF_SAMPLE_RAW, 4, 0);
 	put_field(buf, type & PERF_SAMPLE_BRANCH_STACK, 0);
 	if (type & PERF_SAMPLE_REGS_USER)
 		put_regs(buf, sample->regs, rec->events[origin->event].attr.sample_regs_user);

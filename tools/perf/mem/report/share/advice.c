@@ -69,12 +69,14 @@ static enum kind kind_of(const struct share_member *member, const struct share *
 {
 	const struct mem_name *name = field_of(member, share)->name;
 	struct mem_spot spot = share_sample__spot(member->example, share);
-	enum mem_atomic atomic = mem_names__extent(share->names, &spot).atomic;
+	struct mem_extent extent = mem_names__extent(share->names, &spot);
+	enum mem_atomic atomic = extent.atomic;
 
-	if (member->example->in_lock ||
+	if (member->example->in_lock || extent.takes_spinlock ||
 	    (atomic && (is_called(name, "lock") || is_called(name, "mutex"))))
 		return LOCK;
-	if (member->spins * 2 >= member->samples)
+	/* A reader that keeps a copy comes back to the original only while it has to wait. */
+	if ((member->spins + (member->is_contested ? 0 : member->copies)) * 2 >= member->samples)
 		return SPIN;
 	if ((name && name->is_reference_count) ||
 	    (atomic && (is_called(name, "refc") || is_called(name, "ref_c") ||
@@ -88,8 +90,15 @@ static void name_member(const struct share_member *member, const struct share *s
 {
 	const struct mem_field *field = field_of(member, share);
 	const struct mem_structure *structure = field->structure;
+	struct mem_spot spot = share_sample__spot(member->example, share);
 	const struct mem_name *name = field->name;
-	const char *where = name ? share__where(&name->decl, share) : NULL;
+	struct mem_name local;
+	const char *where;
+
+	/* A stack is one structure, but the code knows its variables. */
+	if (!name && share->names_members && mem_names__find(share->names, &spot, &local))
+		name = &local;
+	where = name ? share__where(&name->decl, share) : NULL;
 
 	/* The outermost member that is the user's: those inside may be mere wrappers. */
 	for (int i = name ? name->nr_hops - 1 : 0; i > 0; i--) {
@@ -105,7 +114,8 @@ static void name_member(const struct share_member *member, const struct share *s
 	else
 		scnprintf(text, SHARE_TEXT_SIZE, "%s%s",
 			  structure->origin ? "a word in a block from " :
-			  structure->kind == MEM_STRUCTURE_VARIABLE ? "" : "a word in ",
+			  structure->kind == MEM_STRUCTURE_VARIABLE ? "" :
+			  structure->kind == MEM_STRUCTURE_TYPE ? "some " : "a word in ",
 			  structure->name);
 }
 
@@ -164,24 +174,40 @@ static bool is_worthwhile(const struct share *share, double cost)
 	return share__cost_percent(share, cost) >= SHARE_WORTHWHILE;
 }
 
-/* Whether it is in an array of locks or of shards that are not a line each. */
-static bool is_crowded(const struct share_member *member, const struct share *share)
+static bool is_in_packed_element(const struct mem_name *name, const struct share *share)
 {
-	const struct mem_name *name = field_of(member, share)->name;
-
-	for (int i = 0; name && member->is_contested && i < name->nr_hops; i++) {
+	for (int i = 0; name && i < name->nr_hops; i++) {
 		const struct mem_hop *hop = &name->hops[i];
 
 		if (hop->is_element && hop->type->kind == MEM_TYPE_STRUCT &&
 		    (hop->type->is_lock || !hop->type->is_whole) && hop->size % share->line_size)
-			return member->harms >= SHARE_ENOUGH;
+			return true;
 	}
 	return false;
+}
+
+/*
+ * Whether it is an array of locks or of shards, in which neighbours get in each other's
+ * way. Not all code knows that it is in an array, so any contested member may tell.
+ */
+static bool is_crowded(const struct share_finding *finding, const struct share *share)
+{
+	bool is_packed = false;
+	u32 harms = 0;
+
+	share_finding__for_each_member(finding, share, member) {
+		if (!member->is_contested)
+			continue;
+		is_packed |= is_in_packed_element(field_of(member, share)->name, share);
+		harms += member->harms;
+	}
+	return is_packed && harms >= SHARE_ENOUGH;
 }
 
 static void advise_true(const struct share_finding *finding, const struct share_member *member,
 			const struct share *share, struct share_advice *advice)
 {
+	struct mem_spot spot = share_sample__spot(member->example, share);
 	enum kind kind = kind_of(member, share);
 	const char *cure = kinds[kind].cure;
 	char name[SHARE_TEXT_SIZE];
@@ -191,9 +217,10 @@ static void advise_true(const struct share_finding *finding, const struct share_
 	    !is_worthwhile(share, member->cost))
 		return;
 
-	if (is_crowded(member, share))
+	if (member->is_contested && is_crowded(finding, share))
 		cure = CROWDED_CURE;
-	else if (!member->is_contested)
+	else if (!member->is_contested && !member->copies &&
+		 mem_names__line(share->names, &spot).own)
 		cure = POLLED_CURE;
 	name_member(member, share, name);
 	scnprintf(advice->cure, SHARE_TEXT_SIZE, "%.400s is %s: %s", name, kinds[kind].what, cure);
@@ -239,8 +266,9 @@ static void advise_false(const struct share_finding *finding, const struct share
 		add_other_fixes(finding, victim, share, advice->fix);
 
 	/* Its reader would go on taking the line from its writer, and then need two. */
-	advice->may_cost = *advice->fix && (victim->is_shared ||
-					    (harmer->is_shared && victim->writers & harmer->users));
+	advice->may_cost = *advice->fix &&
+			   (victim->is_handed_over ||
+			    (harmer->is_handed_over && victim->writers & harmer->users));
 	len = strlen(advice->fix);
 	if (advice->may_cost)
 		scnprintf(advice->fix + len, SHARE_TEXT_SIZE - len,

@@ -117,6 +117,7 @@ static void count_use(const struct share *share, const struct share_sample *samp
 
 	member->samples++;
 	member->spins += sample->spins;
+	member->copies += sample->copies && !sample->writes;
 	member->cost += sample->cost;
 	member->users |= BIT_ULL(sample->worker % 64);
 	member->writers |= sample->writes ? BIT_ULL(sample->worker % 64) : 0;
@@ -184,15 +185,15 @@ static bool comes_with(const struct share *share, const struct share_sample *sam
 /*
  * A worker that writes a contested member, such as a lock, has fetched the line
  * anyway. What else it uses there comes free, and parting that would add a miss.
- * The exception is a lone hot spot with a member that other code uses, and that
- * takes much time by itself: the line is then often gone again.
+ * The exception is a lone hot spot with a member that is not handed over, that other
+ * code uses, and that takes much time by itself: the line is then often gone again.
  */
 static bool comes_free(const struct share *share, const struct share_finding *finding,
 		       const struct share_member *member, const struct share_member *harmer)
 {
 	if (!harmer->is_contested || !(member->users & harmer->writers))
 		return false;
-	return finding->nr_lines > SHARE_SELDOM ||
+	return member->is_handed_over || finding->nr_lines > SHARE_SELDOM ||
 	       member->cost * (member->harmer->in_lock ? 2 : SHARE_SELDOM) < harmer->cost ||
 	       comes_with(share, member->harmed, member->harmer);
 }
@@ -224,6 +225,8 @@ enum share_verdict share_finding__judge_bytes(struct share_finding *finding,
 	share_finding__for_each_member(finding, share, member) {
 		member->is_shared = member->clashes &&
 				    member->clashes * SHARE_SELDOM >= member->expected;
+		/* A single write, as of a setting, has a sample on either side. */
+		member->is_handed_over = member->is_shared || member->clashes > 2;
 		member->is_contested = member->is_shared &&
 				       member->write_clashes * SHARE_SELDOM >= member->clashes;
 		for_true += member->is_shared ? member->clashes : 0;

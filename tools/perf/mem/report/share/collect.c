@@ -55,6 +55,14 @@ static void learn_machine(struct share *share)
 
 int share__finish(struct share *share)
 {
+	const struct tick_totals *ticks = &share->totals->ticks;
+
+	/* Time that went to no access is the program's too, unless a filter leaves that open. */
+	share->ticks_per_sample = 1;
+	if (ticks->sampled && !share->totals->excluded[MEM_REASON_FILTERED])
+		share->ticks_per_sample += 1.0 * ticks->no_access / (ticks->sampled + ticks->lost);
+	share->cost *= share->ticks_per_sample;
+
 	learn_machine(share);
 	share__stop_collecting(share);
 	return mem_stays__flush(&share->stays);
@@ -76,8 +84,8 @@ static int set_times(struct share_collector *collector, struct share_sample *sam
 	if (realloc_array_as_needed(collector->thread_times, collector->max_threads, thread, NULL))
 		return -ENOMEM;
 	/* Without the recorder's flag, only the short gap tells of a breakpoint. */
-	if (!tick_attr__has_flags(&access->evsel->core.attr) ||
-	    tick_sample__by_breakpoint(access->sample))
+	sample->is_late = tick_sample__by_breakpoint(access->sample);
+	if (sample->is_late || !tick_attr__has_flags(&access->evsel->core.attr))
 		sample->is_repeat = access->time - collector->thread_times[thread] <
 				    min_t(u64, ONE_LOOK, access->period / 2);
 	collector->thread_times[thread] = access->time;

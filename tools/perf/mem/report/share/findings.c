@@ -15,6 +15,7 @@
  * with so many samples can be judged alone, and go only with others in their page.
  */
 #define HOT_LOCK	64
+#define MAX_OWNED	64
 
 /* A member, in whatever finding. Those that belong together make a group. */
 struct node {
@@ -145,17 +146,42 @@ static u32 choose_finding(struct share *share, struct mem_set *nodes, const stru
 	return best->finding - 1;
 }
 
-/* One instruction may serve several nameless members, as a helper does: the offset tells. */
+/* Returns a bit for each offset of @line that has plenty of samples, all of one worker. */
+static u64 find_owned(const struct share *share, const struct share_line *line)
+{
+	u32 owners[MAX_OWNED], looks[MAX_OWNED] = {};
+	u64 often = 0, mingled = 0;
+
+	share_line__for_each_sample(line, share, sample) {
+		u32 at = sample->first % MAX_OWNED;
+
+		if (looks[at] && owners[at] != sample->worker)
+			mingled |= BIT_ULL(at);
+		owners[at] = sample->worker;
+		looks[at] += !sample->is_repeat || !looks[at];
+		often |= looks[at] >= SHARE_PLENTY ? BIT_ULL(at) : 0;
+	}
+	return often & ~mingled;
+}
+
+/*
+ * One instruction may serve several nameless members, as a helper does: the offset
+ * tells. And where an array has elements that workers keep to themselves, those are
+ * one member and the rest another, so that neither hides the other.
+ */
 static int add_members(struct share *share, const struct mem_set *nodes,
 		       const struct share_line *line)
 {
+	u64 owned = find_owned(share, line);
+
 	share_line__for_each_sample(line, share, sample) {
 		const struct node *node = mem_set__entry(nodes, sample->member);
 		const struct mem_field *field = share->structures.fields.items[node->field];
+		bool is_owned = owned & BIT_ULL(sample->first % MAX_OWNED);
 		struct share_member_key key = {
-			.what		= is_one_member(field) ? 0 : node->what + sample->first,
-			.finding	= line->finding,
-			.field		= field->id,
+			.what = is_one_member(field) ? is_owned : node->what + sample->first,
+			.finding = line->finding,
+			.field = field->id,
 		};
 		struct share_member *member = mem_set__findnew(&share->members, &key);
 

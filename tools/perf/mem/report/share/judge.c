@@ -47,8 +47,7 @@ static void judge_written(struct share_finding *finding, const struct share *sha
 
 	finding->verdict = share_finding__judge_bytes(finding, share);
 	finding->support += timing->hitm;
-	finding->on_one_cpu = timing->moves * 2 * SHARE_SELDOM < timing->conflicts &&
-			      (timing->conflicts >= SHARE_ENOUGH || !share->cpu_changes);
+	finding->on_one_cpu = share_timing__is_on_one_cpu(timing, turns, share);
 
 	/* On one CPU all take turns. The layout is worth noting, as a second CPU would show it. */
 	if (finding->on_one_cpu && share_verdict__has_false(finding->verdict) &&

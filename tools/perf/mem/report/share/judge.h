@@ -58,14 +58,18 @@ void share_line__count_bytes(struct share_line *line, const struct share *share,
 enum share_verdict share_finding__judge_bytes(struct share_finding *finding,
 					      const struct share *share);
 
+/* Gaps between two samples that one worker has in a line. */
+struct share_gaps {
+	u32 entered;			/* those that have a rival's sample */
+	double expected;		/* to have one, if all used the line at once */
+};
+
 /* timing.c. Start zeroed, and add the lines of one finding. */
 struct share_timing {
-	/* Of the short gaps between two samples of one worker. */
 	u32 gaps;
-	double expected;		/* to have a rival's sample, if all ran at once */
-	u32 entered;			/* that have one */
-	u32 longest_run;		/* of those, one after the other */
-	u32 overlaps;			/* those that it ran all through */
+	struct share_gaps brief;	/* in which about one rival's sample is due, or less */
+	struct share_gaps abreast;	/* between two successive ticks, while another thread ran */
+	u32 longest_run;		/* of brief gaps that were entered, one after the other */
 	/* Of the conflicts between successive samples. */
 	u32 conflicts, moves, close;	/* all, those of two CPUs, and those within a period */
 	u32 rising;			/* those that are not close, and go to a later worker */
@@ -82,6 +86,8 @@ void share_line__count_timing(const struct share_line *line, const struct share 
 /* How many observations show that the workers take turns: 0 if they don't seem to. */
 double share_timing__turns(const struct share_timing *timing, const struct share_finding *finding,
 			   const struct share *share);
+bool share_timing__is_on_one_cpu(const struct share_timing *timing, bool has_turns,
+				 const struct share *share);
 /* The part of the time in the lines during which a rival was there too. */
 double share_timing__together(const struct share_timing *timing);
 

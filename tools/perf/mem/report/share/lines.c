@@ -134,6 +134,7 @@ static void read_code(struct share_sample *sample, const struct share *share)
 
 	sample->in_lock = extent.in_lock;
 	sample->spins = extent.in_spin;
+	sample->copies = extent.is_copied;
 	/* A page fault is a first touch, which says too little of how the line is used. */
 	if (sample->access.op == MEM_OP_UNKNOWN)
 		return;

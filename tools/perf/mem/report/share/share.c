@@ -78,7 +78,7 @@ const char *share__too_little(const struct share *share, double percent)
 		return "It needs samples that stand for time: use -e ticks or -e memsample.";
 	if (totals->lost > totals->samples || tick_totals__mostly_lost(&totals->ticks))
 		return "Most samples were lost: see what perf mem record said, or try a lower -F.";
-	if (share->samples.nr < needed)
+	if (share->samples.nr * share->ticks_per_sample < needed)
 		return "There are too few samples: record for longer, or with a higher -F.";
 	if (share->one_cpu_online || took_time_slices(share) ||
 	    share__cost_percent(share, share->one_cpu_cost) > fmax(percent, LEAST_PERCENT))

@@ -32,6 +32,8 @@
 
 /* What is seen less than once in so many of the times that it is expected is the exception. */
 #define SHARE_SELDOM	4
+/* Enough observations even of what is seldom. */
+#define SHARE_PLENTY	(SHARE_ENOUGH * SHARE_SELDOM)
 /* Longer than any time slice: such turns are the program's own. */
 #define SHARE_LONG_TURN	(50 * NSEC_PER_MSEC)
 
@@ -61,13 +63,15 @@ struct share_sample {
 	u32 folded_to : 7;		/* see fold.c: 1 + its offset in its block, or 0 */
 	u32 skipped : 6;		/* in a copy for a further line: the bytes before it */
 	u32 own : 1;			/* private, and written since the last fork() */
-	u32 is_repeat : 1;		/* one breakpoint took it and the one before: one look */
+	u32 is_late : 1;		/* a breakpoint took it, whenever the recorder got to run */
+	u32 is_repeat : 1;		/* and the one before it too: they count as one */
 	u32 in_line : 1;
 
 	/* The rest is set once it is in a line. */
 	u32 writes : 1;			/* a store, or the code shows that one comes with it */
 	u32 in_lock : 1;
 	u32 spins : 1;
+	u32 copies : 1;			/* the code keeps the value that it loads */
 	u16 first, past;		/* the bytes of the line that it stands for */
 	u32 member;			/* in share::members; at first, its field */
 };
@@ -94,8 +98,7 @@ struct share_member {
 	const struct share_sample *example;	/* an atomic, or else a write, if any */
 	double cost;
 	u64 users, writers;		/* a bit for each worker, modulo 64 */
-	u32 spins;
-	u32 samples;
+	u32 samples, spins, copies;
 
 	/* Conflicts on its own bytes: those seen, those of two writes, and those expected. */
 	u32 clashes, write_clashes;
@@ -107,7 +110,8 @@ struct share_member {
 	u32 votes;
 
 	bool is_shared;			/* a worker writes bytes of it that another uses */
-	bool is_contested;		/* and several write them */
+	bool is_handed_over;		/* the same, even if that has few of its samples */
+	bool is_contested;		/* several workers write the same bytes */
 	bool is_victim;			/* it would gain from a line of its own */
 };
 
@@ -150,7 +154,8 @@ struct share {
 	bool has_loads, has_hitm, has_weights;
 	bool has_writes;		/* sampled, or seen in the code */
 	bool is_timed;			/* costs are nanoseconds */
-	double cost;
+	double cost;			/* of the whole recording */
+	double ticks_per_sample;	/* over 1 where some fell on no access, as on a division */
 	/* Of all findings, wanted or not: those with enough samples, and the rest. */
 	double false_cost, doubtful_cost;
 	double one_cpu_cost;		/* of those that would be false sharing on two CPUs */

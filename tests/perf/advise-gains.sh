@@ -36,7 +36,8 @@ test_sharing()
 	says "each gain lies in its range" 'all(.actions[]; .gain_low < .gain_percent and .gain_percent < .gain_high)'
 
 	advise -- "$WORKLOAD" spin
-	says "spinning is noticed" '.actions | length > 0 and all(.why_unmeasured | contains("spin while"))'
+	says "spinning is noticed" '.actions + .not_offered |
+		all(.measured | not) and any(.why_unmeasured | contains("spin while"))'
 
 	advise -- "$WORKLOAD" queue
 	says "and padding what is spun on is found, but not offered" \

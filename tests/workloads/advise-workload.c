@@ -126,19 +126,22 @@ static void phase(double ms, void (*step)(int me, long n), int me)
 static void *work(void *second)
 {
 	int me = !!second;
+	long turns;
 
 	pin(me);
+	/* On one CPU a turn takes a time slice. However short that is, perf must give up. */
+	turns = cpus[0] == cpus[1] ? 1000 * TURNS : TURNS;
 	if (!strcmp(mode, "private")) {
 		phase(PHASE_MS, count_own, me);
 	} else if (!strcmp(mode, "spin")) {
-		for (long i = 0; i < TURNS; i++) {
+		for (long i = 0; i < turns; i++) {
 			await(&turn.value, 2 * i + me);
 			turn.value++;
 			spend(TURN_MS, count_packets, me, BATCH / 10);
 		}
 	} else if (!strcmp(mode, "queue")) {
 		/* They take turns to be late, so that both are sure to be sampled as they wait. */
-		for (long i = 0; i < TURNS; i++) {
+		for (long i = 0; i < turns; i++) {
 			await(me ? &packets.sent : &packets.received, i * BATCH / 10);
 			spend(i % 2 == me ? TURN_MS : 0, count_own, me, BATCH / 10);
 			count_packets(me, BATCH / 10);

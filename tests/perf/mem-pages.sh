@@ -308,9 +308,13 @@ test_same_data()
 	record <<<"$slabs sample addr=1G repeat=400 step=40K"
 	equal "small neighbours are one candidate" "[small mappings] candidate 0x41000000" \
 		"$(json "$found" pages)"
+	record <<<"$(seq -f "mmap //anon start=%.0fM len=2M" 1069 -3 1024)
+		$(seq -f "sample addr=%.0fM repeat=25 step=40K" 1024 3 1069)"
+	equal "also with holes that are smaller than they" "[small mappings] candidate 0x42f00000" \
+		"$(json "$found" pages)"
 	record <<<"$(seq -f "mmap //anon start=%.0fM len=1M" 1024 2 1054)
 		$(seq -f "sample addr=%.0fM repeat=25 step=40K" 1024 2 1054)"
-	equal "but not with holes between them" '["small"]' \
+	equal "but not with larger ones" '["small"]' \
 		"$(json '[.mappings[].verdict] | unique' pages)"
 }
 

@@ -3,6 +3,7 @@
  * The reader keeps each mmap() apart, but the kernel merges neighbours that are
  * alike, and a huge page may lie across them. A table in slabs of 1M is one table.
  * So a run of small neighbours is counted as one mapping, as /proc would show it.
+ * It may have small holes, as a block leaves them that grows while the table fills.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@ struct mem_run {
 	u64 start, end;
 };
 
-/* Where a piece starts or ends. */
+/* Where a piece starts or ends. Address 0 stands for the latest piece. */
 struct edge {
 	struct edge_key {
 		u64 space, address;
@@ -70,17 +71,29 @@ static u32 address_space(const struct mem_process *process)
 	return process->id;
 }
 
+static bool is_near(const struct mem_run *run, const struct mem_mapping *piece)
+{
+	u64 size = piece->end - piece->start;
+
+	return run->start - piece->end < size || piece->start - run->end < size;
+}
+
 static int add_piece(struct mem_neighbours *neighbours, const struct mem_mapping *piece)
 {
 	struct edge_key keys[] = {
 		{ address_space(piece->process), piece->start },
 		{ address_space(piece->process), piece->end },
+		{ address_space(piece->process), 0 },
 	};
+	struct edge *latest = mem_set__find(&neighbours->edges, &keys[2]);
 	struct edge *edge = mem_set__find(&neighbours->edges, &keys[1]) ?:
 			    mem_set__find(&neighbours->edges, &keys[0]);
-	u32 number = edge ? edge->run : ++neighbours->nr_runs;
 	struct mem_run *run;
+	u32 number;
 
+	if (!edge && latest && is_near(&neighbours->runs[latest->run], piece))
+		edge = latest;
+	number = edge ? edge->run : ++neighbours->nr_runs;
 	if (realloc_array_as_needed(neighbours->runs, neighbours->max_runs, (size_t)number, NULL) ||
 	    realloc_array_as_needed(neighbours->run_of, neighbours->max_ids, (size_t)piece->id,
 				    NULL))

@@ -41,6 +41,7 @@ test_statistics()
 	withholds hurried "with few rounds, the budget is named" "budget is too small"
 	matches "a lock's range holds a change that does half" "^1000 0 1000 " "$(./estimates partial)"
 	matches "so does that of code that shares other data too" "^1000 0 1000 " "$(./estimates foreign)"
+	matches "and that of a queue's ends, if its slots gain too" "^1000 0 1000 " "$(./estimates queue)"
 	withholds busy "nor does a busy machine" "kept the CPUs busy"
 }
 

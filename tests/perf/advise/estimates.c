@@ -89,6 +89,7 @@ static struct advise_action experiment(void)
 	struct advise_rounds rounds = { plain, trial, 0 };
 
 	actions[0].is_partial = is("partial");
+	actions[1].is_partial = is("queue");
 	actions[0].foreign_part = is("foreign") ? 0.5 : 0;
 	do {
 		plain[rounds.nr] = run(spent[rounds.nr][0], false, rounds.nr);
@@ -105,8 +106,10 @@ int main(int argc, char **argv)
 	double truth;
 
 	name = argv[argc - 1];
-	/* In the last two, the fix removes only half of what the instructions lose. */
-	truth = is("harmless") ? 0 : is("partial") || is("foreign") ? 20 : 40;
+	truth = is("harmless") ? 0 : 40;
+	/* The fix removes only half of what its instructions lose, or the other finding too. */
+	if (is("partial") || is("foreign") || is("queue"))
+		truth = is("queue") ? 60 : 20;
 	srand48(1);
 	for (int i = 0; i < EXPERIMENTS; i++) {
 		struct advise_action action = experiment();

@@ -157,6 +157,18 @@ static double part_of_kernel(const struct advise *advise, size_t index,
 	return advise->actions[index].is_lock ? SUM(rounds, plain->spent[index].at) / locks : 0;
 }
 
+/* The excess at data that is handed over. */
+static double at_hand_overs(const struct advise *advise, const struct advise_rounds *rounds)
+{
+	double sum = 0;
+
+	for (size_t each = 0; each < advise->nr; each++) {
+		if (advise->actions[each].is_partial && !advise->actions[each].is_lock)
+			sum += SUM(rounds, plain->spent[each].at - trial->spent[each].at);
+	}
+	return fmax(sum, 0);
+}
+
 /* How many times the trial's work the plain run did, going by the time outside all sharing. */
 static double work_ratio(const struct advise *advise, const struct advise_timing *plain,
 			 const struct advise_timing *trial)
@@ -248,9 +260,14 @@ static bool estimate_sharing(struct advise *advise, size_t index,
 
 	widen(&gain, at);
 	widen(&gain, spins ? 1.5 * at : at + part * (all - at_all));
-	/* What a thread has to itself need not be atomic or locked, and so may cost nothing. */
+	/*
+	 * What a thread has to itself need not be atomic or locked, and so may cost nothing.
+	 * And once the ends of a queue are parted, they may drift apart and meet less in it.
+	 */
 	if (action->kind == ADVISE_TRUE_SHARING)
 		widen(&gain, gain.percent + SUM(rounds, trial->spent[index].at) / point);
+	else
+		widen(&gain, gain.percent + at_hand_overs(advise, rounds) / point);
 	/* The other data that its instructions touch may be shared too, and would stay so. */
 	widen(&gain, gain.percent * (1 - action->foreign_part));
 	if (action->is_partial)

@@ -94,14 +94,27 @@ static bool is_stack(const struct mem_mapping *mapping)
 	return mapping->use == MEM_USE_THREAD_STACK || !strcmp(mapping->object->name, "[stack]");
 }
 
+/* The stack of a goroutine, or of a thread that was attached to, is in no mapping of its own. */
+static const char *stack_name(struct mem_structures *structures, const struct mem_spot *spot)
+{
+	if (is_stack(spot->mapping))
+		return mem_mapping__label(spot->mapping);
+	if (!structures->splits_stacks || !spot->exact ||
+	    !mem_names__extent(structures->names, spot).on_stack)
+		return NULL;
+	return mem_symbols__is_go(&structures->reader->symbols, spot->code) ? "[goroutine stack]" :
+									      "[thread stack]";
+}
+
 /* @variable and @name may be NULL. */
 static struct mem_structure *find_structure(struct mem_structures *structures,
 					    const struct mem_spot *spot, const char *variable,
 					    const struct mem_name *name)
 {
+	const char *stack = stack_name(structures, spot);
 	struct mem_structure *structure, new = {
-		.kind	= is_stack(spot->mapping) ? MEM_STRUCTURE_STACK : MEM_STRUCTURE_UNNAMED,
-		.name	= mem_mapping__label(spot->mapping),
+		.kind	= stack ? MEM_STRUCTURE_STACK : MEM_STRUCTURE_UNNAMED,
+		.name	= stack ?: mem_mapping__label(spot->mapping),
 	};
 
 	if (name && name->hops->type == &stack_operation) {

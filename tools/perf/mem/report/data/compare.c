@@ -13,7 +13,8 @@
 
 static const char * const suffixes[MEM_SIDES] = { "_before", "_after" };
 
-static int add_side(struct mem_data *now, const struct mem_data *data, enum mem_side side)
+static int add_side(struct mem_data *now, const struct mem_data *data, bool by_type,
+		    enum mem_side side)
 {
 	int err = 0;
 
@@ -26,6 +27,9 @@ static int add_side(struct mem_data *now, const struct mem_data *data, enum mem_
 			.name = structure->name, .part = mem_data_object__type(object),
 		};
 
+		if (by_type && change.part && (structure->kind == MEM_STRUCTURE_SITE ||
+					       structure->kind == MEM_STRUCTURE_TYPE))
+			change.name = change.part;
 		/* An edit moves a site's line, and the compiler may reach a type another way. */
 		change.aliases[0] = function ? mem_change__hash(function, change.part) : 0;
 		if (structure->type && structure->type->decl.is_own)
@@ -42,11 +46,14 @@ static int add_side(struct mem_data *now, const struct mem_data *data, enum mem_
 int mem_data__compare(const struct mem_data *before, struct mem_data *data,
 		      struct mem_changes *changes)
 {
+	/* Where only one recording has sites, the other knows their blocks by type. */
+	bool by_type = before->reader->totals.heap.recorded != data->reader->totals.heap.recorded;
 	int err;
 
 	data->changes = changes;
 	data->in_ms = before->is_timed && data->is_timed;
-	err = add_side(data, before, MEM_BEFORE) ?: add_side(data, data, MEM_AFTER);
+	err = add_side(data, before, by_type, MEM_BEFORE) ?:
+	      add_side(data, data, by_type, MEM_AFTER);
 	changes->min_cost = data->total[MEM_BEFORE] * LEAST_CHANGE;
 	mem_changes__finish(changes);
 	return err;

@@ -41,6 +41,26 @@ construct()
 
 ticks="event clock type=1 config=0"
 
+code()
+{
+	echo "mmap \"$program\" start=$base len=64K prot=rx"
+}
+
+# instruction FUNCTION MEMBER OFFSET: the first there that perf takes for an access to MEMBER
+instruction()
+{
+	local at
+
+	{
+		code
+		for at in $(objdump -d "$program" |
+			awk -F: "/^[0-9a-f]+ <$1[.>]/, /^\$/ { if (/^ /) print \$1 }"); do
+			echo "sample ip=$((base + 0x$at)) addr=$((3 * base + $3)) exact"
+		done
+	} | record
+	json "select(.member == \"$2\").ip" export | head -n 1
+}
+
 test_rows()
 {
 	construct "$ticks"
@@ -87,6 +107,8 @@ test_hardware()
 
 test_baseline()
 {
+	local sample
+
 	construct "$ticks" 11000000
 	mv perf.data before.data
 	construct "$ticks"
@@ -96,6 +118,21 @@ test_baseline()
 	matches "with the totals" "20 ms in the baseline, 10 ms now" \
 		"$(perf mem data --baseline before.data 2>&1)"
 	refuses "one that is missing fails" "nothing.data" perf mem data --baseline nothing.data
+
+	sample="sample ip=$(instruction settle id 0) period=1000000 exact"
+	record <<<"$ticks
+		$(code)
+		$(carried PERFHEAP 1 1,100,1 "3,$(address main)" "4,0,0,$((3 * base)),256,2,100,1")
+		$sample addr=3G repeat=9
+		$sample addr=4G"
+	mv perf.data before.data
+	record <<<"$ticks
+		$(code)
+		$sample addr=3G repeat=5"
+	equal "against a recording without sites, a site counts for its type" \
+		'[["changed","struct account",10,5]]' \
+		"$(json '.changes | map([.change, .name, .before.time_ms, .after.time_ms])' \
+			data --baseline before.data)"
 }
 
 test_browser()
@@ -129,61 +166,115 @@ test_export()
 		"$(go tool pprof -traces data.pb.gz | paste -sd' ')"
 }
 
-# advice PROGRAM NAME: of the heaviest row. Having none for lack of samples is no pass.
+# simulate SIZE ACCESS...: ticks at 4,000 Hz on an array of SIZE-byte elements, which take
+# the ACCESSes in turn. Each is "FUNCTION MEMBER OFFSET [KEY...]". The elements are drawn at
+# random, or else are $stride apart. The same arguments always give the same recording.
+simulate()
+{
+	local access accesses="" function member offset keys
+
+	for access in "${@:2}"; do
+		read -r function member offset keys <<<"$access"
+		accesses+="$offset ip=$(instruction "$function" "$member" "$offset") $keys;"
+	done
+	{
+		lines "${event:-$ticks}" "$(code)" "mmap //anon start=3G len=1G"
+		awk -v size="$1" -v accesses="$accesses" -v start=$((3 * base + ${header:-0})) \
+			-v samples="${samples:-2000}" -v elements="${elements:-500009}" \
+			-v stride="${stride:-0}" 'BEGIN {
+			nr = split(accesses, access, ";") - 1
+			for (i = seed = 1; i <= samples; i++) {
+				seed = seed * 48271 % 2147483647
+				keys = access[i % nr + 1]
+				offset = keys + 0
+				sub(/^[0-9]+/, "", keys)
+				printf "sample time=%.0f period=250000 addr=%.0f exact %s\n", 2e9 + i * 250000,
+					start + (stride ? i * stride : seed) % elements * size + offset, keys
+			}
+		}'
+	} | record
+}
+
+# Of the heaviest row.
 advice()
 {
-	perf mem record -q -N --no-bpf-event -e ticks -F 4000 -o perf.data -- "$1" "$2" \
-		>/dev/null 2>errors
-	json '.objects[0] | "\(.type): \(.advice_kind): \(.advice)" +
-		if .samples < 200 then " (only \(.samples) samples)" else "" end' data
+	json '.objects[0] | "\(.type): \(.advice_kind): \(.advice)"' data
 }
+
+reorder='reorder: struct account \(layouts\.c:[0-9]+\).* order: id, limit, balance, fee\.'
 
 test_advice()
 {
-	local text
+	local settle=("settle id 0" "settle balance 128" "settle fee 192")
 
-	text=$(advice "$program" scattered)
+	simulate 256 "${settle[@]}"
 	matches "members that are used together go together, also one whose miss another takes" \
-		'reorder: struct account \(layouts\.c:[0-9]+\).* order: id, limit, balance, fee\.' "$text"
+		"$reorder" "$(advice)"
 	equal "the JSON has the whole order, and the lines" \
 		'["id limit balance fee owner audit address notes tags",3,1]' \
 		"$(json '.objects[0] | [(.order | join(" ")), .lines_before, .lines_after]' data)"
-	matches "a member has the line that uses it" '^settle .*account->' \
-		"$(json '.objects[0].members | max_by(.samples).lines[0] | "\(.function) \(.source)"' data)"
-	lacks "once that is followed, it is not advised again" reorder \
-		"$(advice "$program-advised" scattered)"
-	equal "what stays in the cache gets none" "struct account: null: null" \
-		"$(advice "$program" cached)"
-
-	matches "a few hot members are split from the cold" \
-		'split: .* 8 of its 128 bytes .* order: x, speed\.' "$(advice "$program" sparse)"
-	matches "elements that straddle lines are padded" 'align: .* Pad it to 64 bytes' \
-		"$(advice "$program" straddling)"
-	equal "and then get none" "struct slot: null: null" "$(advice "$program-advised" straddling)"
-	equal "but not for a scan" "struct slot: null: null" "$(advice "$program" scanned)"
-	only "what another thread writes stays apart" \
-		'order: key, target\. .* keep a line for hits\.' 'split' "$(advice "$program" threaded)"
-	perf mem record -q -N --no-bpf-event -e ticks -F 50 -o perf.data -- "$program" scattered \
-		>/dev/null 2>errors
+	program=$program-advised simulate 256 "settle id 0"
+	lacks "once that is followed, it is not advised again" reorder "$(advice)"
+	elements=64 simulate 256 "${settle[@]}"
+	equal "what stays in the cache gets none" "struct account: null: null" "$(advice)"
+	samples=20 simulate 256 "${settle[@]}"
 	only "too few samples give none, and say so" 'Too few samples to advise on struct account' \
 		'Advice:' "$(perf mem data 2>&1)"
-	equal "first touches give none" '[]' \
-		"$(perf mem record -q -N --no-bpf-event -e faults -o perf.data -- "$program" sparse 1 \
-			>/dev/null 2>errors; json '[.objects[].advice // empty]' data)"
+	event="event faults type=1 config=2" simulate 256 "${settle[@]}"
+	equal "first touches give none" "struct account: null: null" "$(advice)"
+
+	stride=30011 simulate 128 "move speed 4"
+	matches "a few hot members are split from the cold" \
+		'split: .* 8 of its 128 bytes .* order: x, speed\.' "$(advice)"
+
+	header=16 simulate 64 "probe key 0" "probe value 56"
+	matches "elements that straddle lines are aligned" 'align: .* Align it to 64 bytes' "$(advice)"
+	matches "advise offers that too" 'Align it to 64 bytes' \
+		"$(json '.. | strings' advise -i perf.data)"
+	simulate 64 "probe key 0"
+	equal "and then they get none" "struct slot: null: null" "$(advice)"
+	header=16 stride=30011 simulate 64 "sum key 0" "sum value 56"
+	equal "nor do they in a scan" "struct slot: null: null" "$(advice)"
+	simulate 48 "visit x 0" "visit dz 40"
+	equal "or if they would have to grow" "struct point: null: null" "$(advice)"
+
+	simulate 256 "look_up key 0" "look_up target 192" "count_hits hits 64 tid=101"
+	only "what another thread writes stays apart" \
+		'order: key, target\. .* keep a line for hits\.' 'split' "$(advice)"
+}
+
+# Advice takes about 130 samples. This gives over 1,000 even if a miss takes only 25 ns.
+test_recorded_advice()
+{
+	perf mem record -q -N --no-bpf-event -e ticks -F 4000 -o perf.data -- \
+		"$program" scattered 10000000 >/dev/null 2>errors
+	matches "real ticks give that advice too" "$reorder" "$(advice)"
+	matches "and a member has the line that uses it" '^settle .*account->' \
+		"$(json '.objects[0].members | max_by(.samples).lines[0] | "\(.function) \(.source)"' data)"
 }
 
 # The recording of a thread that was attached to doesn't say which mapping is its stack.
 test_stack_operations()
 {
-	local save
+	local save spill
+
 
 	save=$(objdump -d --disassemble=main "$program" |
 		awk '$0 ~ /\t(push +%|stp\t.*\]!)/ { sub(":", "", $1); print $1; exit }')
-	record <<<"mmap \"$program\" start=$base len=64K prot=rx
+	record <<<"$(code)
 		mmap //anon start=3G len=1M
 		sample ip=$((base + 0x$save)) addr=3G exact"
-	equal "a saved register is on a stack, whatever the mapping" '["stack","(stack operation)"]' \
-		"$(json '.objects[0] | [.kind, .type]' data)"
+	equal "a saved register is on a stack, whatever the mapping" \
+		'["[thread stack]","stack","(stack operation)"]' \
+		"$(json '.objects[0] | [.name, .kind, .type]' data)"
+
+	spill=$(objdump -d --disassemble=threaded "$program" |
+		awk '$0 ~ /\t(mov .*\(%rsp\)|ldr\t.*\[sp)/ { sub(":", "", $1); print $1; exit }')
+	record <<<"$(code)
+		mmap //anon start=3G len=1M
+		sample ip=$((base + 0x$spill)) addr=3G exact"
+	equal "so is all else that goes by the stack pointer" '["[thread stack]","stack"]' \
+		"$(json '.objects[0] | [.name, .kind]' data)"
 }
 
 test_changed_source()
@@ -193,7 +284,7 @@ test_changed_source()
 	lines "int hits = 1;" "int main(void) { return hits; }" >edited.c
 	gcc -g -o edited edited.c
 	program=$PWD/edited
-	record <<<"mmap \"$program\" start=$base len=64K prot=rx
+	record <<<"$(code)
 		sample ip=$(address main) addr=$(address hits)"
 	equal "a line has its text" "int main(void) { return hits; }" "$(json "$source" data)"
 	touch -d '1 hour' edited.c
@@ -206,5 +297,6 @@ test_baseline
 test_browser
 test_export
 test_advice
+test_recorded_advice
 test_stack_operations
 test_changed_source

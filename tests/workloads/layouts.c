@@ -106,16 +106,20 @@ static long sparse(void)
 }
 
 struct slot {
-	long key, left, right, low, high, value;
-#ifdef ADVISED
-} __aligned(64);
-#else
+	long key, left, right, low, high, first, last, value;
 };
+
+/* As malloc() leaves a large block. */
+#ifdef ADVISED
+#define HEADER	0
+#else
+#define HEADER	16
 #endif
 
 static long weigh(const struct slot *slot)
 {
-	return slot->key + slot->left + slot->right + slot->low + slot->high + slot->value;
+	return slot->key + slot->left + slot->right + slot->low + slot->high + slot->first +
+	       slot->last + slot->value;
 }
 
 static noinline long probe(struct slot *slots)
@@ -129,10 +133,10 @@ static noinline long probe(struct slot *slots)
 
 static long straddling(void)
 {
-	return probe(allocate(2 * COUNT * sizeof(struct slot)));
+	return probe(allocate(2 * COUNT * sizeof(struct slot) + HEADER) + HEADER);
 }
 
-/* Padding would only give this one more to fetch. */
+/* This one needs every line, wherever the slots start. */
 static noinline long sum(struct slot *slots)
 {
 	long total = 0;
@@ -146,7 +150,29 @@ static noinline long sum(struct slot *slots)
 
 static long scanned(void)
 {
-	return sum(allocate(COUNT / 4 * sizeof(struct slot)));
+	return sum(allocate(COUNT / 4 * sizeof(struct slot) + HEADER) + HEADER);
+}
+
+/* These straddle lines too, but would have to grow by a third not to. */
+struct point {
+	long x, y, z, dx, dy, dz;
+};
+
+static noinline long visit(struct point *points)
+{
+	unsigned long state = 1;
+
+	for (unsigned long i = 0; i < rounds; i++) {
+		struct point *at = &points[pick(state, 2 * COUNT)];
+
+		state = next(state) + at->x + at->y + at->z + at->dx + at->dy + at->dz;
+	}
+	return state;
+}
+
+static long uneven(void)
+{
+	return visit(allocate(2 * COUNT * sizeof(struct point)));
 }
 
 /* One thread reads "key" and "target", and another counts in "hits". */
@@ -225,7 +251,7 @@ int main(int argc, char **argv)
 	} programs[] = {
 		{ "scattered", scattered }, { "cached", cached }, { "sparse", sparse },
 		{ "straddling", straddling }, { "scanned", scanned }, { "threaded", threaded },
-		{}
+		{ "uneven", uneven }, {}
 	};
 
 	if (argc > 2)

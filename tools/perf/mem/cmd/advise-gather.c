@@ -139,8 +139,7 @@ static int gather_layout(struct advise *advise, struct mem_data *data)
 		const struct mem_data_object *object = &data->objects[i];
 		struct advise_action *action;
 
-		/* Where it was tried, aligning alone saved nothing. */
-		if (!object->advice.text || object->advice.kind == LAYOUT_ALIGN)
+		if (!object->advice.text)
 			continue;
 		action = advise__add(advise, ADVISE_LAYOUT, object->advice.text,
 				     object->structure->name, object->advice_percent);

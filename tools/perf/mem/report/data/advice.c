@@ -14,8 +14,6 @@
 
 /* A change must leave at most this share of the lines that are fetched. */
 #define WORTHWHILE	0.8
-/* Padding makes all elements larger, which costs room in the cache. */
-#define MAX_GROWTH	1.6
 /* The second line of a straddling element comes along cheaply, so many must straddle. */
 #define WORTH_ALIGNING	0.72
 #define MAX_COLD_SHARE	0.15
@@ -47,7 +45,10 @@ static bool is_open_ended(const struct layout_evidence *evidence)
 	return evidence->fields[evidence->nr_fields - 1].is_last;
 }
 
-/* A scan fetches the rest of a straddled line for the next element anyway. */
+/*
+ * A scan fetches the rest of a straddled line for the next element anyway. And
+ * elements are never padded: the room in the cache costs what the line saves.
+ */
 static void try_aligning(struct choice *choice)
 {
 	const struct layout_evidence *evidence = choice->evidence;
@@ -55,9 +56,8 @@ static void try_aligning(struct choice *choice)
 	u32 align = min_t(u32, roundup_pow_of_two(plan->size), LAYOUT_LINE);
 	double lines = layout_plan__lines(plan, evidence, align);
 
-	if (evidence->is_scanned || is_open_ended(evidence) ||
-	    lines > choice->after * WORTH_ALIGNING ||
-	    roundup(plan->size, align) > evidence->size * MAX_GROWTH)
+	if (evidence->is_scanned || is_open_ended(evidence) || plan->size % align ||
+	    lines > choice->after * WORTH_ALIGNING)
 		return;
 	choice->align = align;
 	choice->after = lines;
@@ -158,27 +158,18 @@ static void print_apart(const struct choice *choice, FILE *out)
 		fputc('.', out);
 }
 
-static void print_alignment(const struct choice *choice, FILE *out)
+static void print_alignment(enum mem_language language, u32 align, FILE *out)
 {
-	u32 size = plan_of(choice)->size, align = choice->align, padded = roundup(size, align);
-
-	if (choice->evidence->decl.language == MEM_LANGUAGE_GO) {
-		/* Its allocator aligns what has such a size. */
-		if (padded > size)
-			fprintf(out, " Pad it to %u bytes, with _ [%u]byte at its end.", padded,
-				padded - size);
-		else
-			fputs(" Allocate it by itself or in a slice, with nothing before it.", out);
+	/* Go's allocator aligns what has such a size. */
+	if (language == MEM_LANGUAGE_GO) {
+		fputs(" Allocate it by itself or in a slice, with nothing before it.", out);
 		return;
 	}
 
-	if (padded > size)
-		fprintf(out, " Pad it to %u bytes and align it: ", padded);
-	else
-		fprintf(out, " Align it to %u bytes: ", align);
-	if (choice->evidence->decl.language == MEM_LANGUAGE_RUST)
+	fprintf(out, " Align it to %u bytes: ", align);
+	if (language == MEM_LANGUAGE_RUST)
 		fprintf(out, "#[repr(align(%u))].", align);
-	else if (choice->evidence->decl.language == MEM_LANGUAGE_CXX)
+	else if (language == MEM_LANGUAGE_CXX)
 		fprintf(out, "alignas(%u). On the heap, allocate many at once.", align);
 	else
 		fprintf(out, "_Alignas(%u) on its first member, and %s.", align,
@@ -215,9 +206,7 @@ static void print_advice(const struct choice *choice, FILE *out)
 	}
 
 	if (choice->align && (choice->reorders || !choice->splits))
-		print_alignment(choice, out);
-	if (!choice->reorders && !choice->splits)
-		fputs(" Time it before you keep it: the second line often comes almost free.", out);
+		print_alignment(evidence->decl.language, choice->align, out);
 	if (choice->reorders && choice->splits)
 		fprintf(out, " They are only %u of its %u bytes, so a split may gain more.",
 			choice->new.hot_bytes, evidence->size);

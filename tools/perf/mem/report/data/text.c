@@ -183,7 +183,7 @@ static void note_undecided(const struct mem_data *data, FILE *out)
 	fputs("# Too few samples to advise on ", out);
 	mem_view__text(out, *data->undecided->name ? data->undecided->name : "a struct",
 		       -MEM_NAME_SIZE);
-	fputs(". Record for longer, or with -F 2000.\n", out);
+	fputs(". Record for longer, or with a higher -F.\n", out);
 }
 
 static void print_head(void *priv, FILE *out)
@@ -223,7 +223,7 @@ static void print_legend(void *priv __maybe_unused, FILE *out)
 	      "Size     Of one element, in bytes.\n"
 	      "Advice   reorder: members that are used together lie on different lines.\n"
 	      "         split: a few hot members are in a large cold struct.\n"
-	      "         align: elements straddle cache lines.\n"
+	      "         align: elements straddle cache lines, as they start amid one.\n"
 	      "Sharing  written or read: two threads were seen on one element's member.\n"
 	      "         apart: several threads, each seen on other elements. none: one thread.\n"
 	      "         \"perf mem share\" says what sharing costs.\n", out);

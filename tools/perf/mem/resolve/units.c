@@ -7,7 +7,7 @@
 #include <linux/string.h>
 #include <linux/unaligned.h>
 #include <linux/zalloc.h>
-#include "util/base/array.h"
+#include "util/base/set.h"
 #include "util/debuginfo.h"
 #include "util/dso.h"
 #include "util/symbol.h"
@@ -35,7 +35,7 @@ struct spans {
 struct unit {
 	struct unit *next;
 	Dwarf_Die die;
-	bool is_read;
+	bool is_listed, is_read;
 	struct spans functions, variables;
 };
 
@@ -144,26 +144,61 @@ static struct unit *read_unit(struct units *units, struct unit *unit)
 	return unit;
 }
 
-/* .debug_aranges would be quicker, but clang leaves its units out of it. */
+/* Asking a unit for its ranges reads all its abbreviations. This table is far quicker. */
+static void list_aranges(struct units *units, const struct mem_set *by_offset)
+{
+	Dwarf_Aranges *table;
+	size_t nr;
+
+	if (dwarf_getaranges(units->dwarf, &table, &nr))
+		return;
+
+	for (size_t i = 0; i < nr; i++) {
+		Dwarf_Off offset = 0;
+		Dwarf_Addr start;
+		Dwarf_Word size;
+		struct unit *unit;
+
+		dwarf_getarangeinfo(dwarf_onearange(table, i), &start, &size, &offset);
+		unit = mem_kept__data(by_offset, offset);
+		if (unit && size) {
+			spans__add(&units->by_code,
+				   (struct span){ start, start + size, .unit = unit });
+			unit->is_listed = true;
+		}
+	}
+}
+
 static void list_units(struct units *units)
 {
+	struct mem_set by_offset = {};
 	Dwarf_CU *cu = NULL;
+	struct unit *unit;
 	Dwarf_Die die;
 	u8 type;
 
 	while (!dwarf_get_units(units->dwarf, cu, &cu, NULL, &type, &die, NULL)) {
-		struct unit *unit;
+		struct mem_kept *kept;
 
 		if (type != DW_UT_compile && type != DW_UT_skeleton)
 			continue;
-		unit = zalloc(sizeof(*unit));
+		kept = mem_kept__findnew(&by_offset, dwarf_dieoffset(&die));
+		unit = kept ? zalloc(sizeof(*unit)) : NULL;
 		if (!unit)
 			break;
 		unit->die = die;
 		unit->next = units->first;
 		units->first = unit;
-		spans__add_code(&units->by_code, &die, (struct span){ .unit = unit });
+		kept->data = unit;
 	}
+	list_aranges(units, &by_offset);
+	/* clang and Go leave their units out of it. */
+	for (u32 i = 0; i < by_offset.nr; i++) {
+		unit = ((struct mem_kept *)by_offset.entries)[i].data;
+		if (unit && !unit->is_listed)
+			spans__add_code(&units->by_code, &unit->die, (struct span){ .unit = unit });
+	}
+	mem_set__exit(&by_offset);
 	spans__sort(&units->by_code);
 }
 

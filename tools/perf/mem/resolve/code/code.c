@@ -155,7 +155,7 @@ size_t code__read(struct code *code, u64 addr, u8 *bytes, size_t size)
 	return got > 0 ? got : 0;
 }
 
-bool code__decode(struct code *code, u64 addr, struct instruction *insn)
+static bool decode(struct code *code, u64 addr, struct instruction *insn)
 {
 	const struct codes *codes = code->codes;
 	u8 bytes[MEMSAMPLE_INSN_MAX];
@@ -174,6 +174,19 @@ bool code__decode(struct code *code, u64 addr, struct instruction *insn)
 		insn->effects.clobbered = codes->arch->syscall_clobbers;
 		insn->decoded.flow = MEMSAMPLE_FLOW_NEXT;
 	}
+	return true;
+}
+
+bool code__decode(struct code *code, u64 addr, struct instruction *insn)
+{
+	struct instruction *recent = &code->recent[addr / 2 % NR_RECENT];
+
+	if (recent->addr == addr && recent->decoded.length)
+		*insn = *recent;
+	else if (decode(code, addr, insn))
+		*recent = *insn;
+	else
+		return false;
 	return true;
 }
 

@@ -36,6 +36,15 @@ struct codes {
 	struct types *types;			/* of all of them; made at its first use */
 };
 
+struct instruction {
+	u64 addr;
+	struct memsample_insn decoded;
+	struct memsample_effects effects;
+	struct memsample_step step;
+};
+
+#define NR_RECENT	1024
+
 struct code {
 	struct code *next;
 	struct codes *codes;
@@ -48,13 +57,8 @@ struct code {
 	struct locks *locks;
 	struct pointers *pointers;
 	struct unwinder *unwinder;
-};
-
-struct instruction {
-	u64 addr;
-	struct memsample_insn decoded;
-	struct memsample_effects effects;
-	struct memsample_step step;
+	/* By address. Several searches go over the code around each sample. */
+	struct instruction recent[NR_RECENT];
 };
 
 struct code_range {

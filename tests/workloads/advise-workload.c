@@ -30,6 +30,7 @@
 
 #define PENALTY		3
 #define PHASE_MS	100.0
+#define PARTS		4
 /* Reading the clock takes far less than so many steps, and they far less than a phase. */
 #define BATCH		10000
 #define TURNS		1500
@@ -147,12 +148,14 @@ static void *work(void *second)
 			count_packets(me, BATCH / 10);
 		}
 	} else {
-		phase(PHASE_MS, count_packets, me);
-	}
-
-	if (!strcmp(mode, "several")) {
-		phase(PHASE_MS / 3, count_lookups, me);
-		phase(PHASE_MS / 3, count_total, me);
+		/* In parts, as a host may hold one CPU up for as long as the other has work. */
+		for (int i = 0; i < PARTS; i++) {
+			phase(PHASE_MS / PARTS, count_packets, me);
+			if (strcmp(mode, "several"))
+				continue;
+			phase(PHASE_MS / PARTS / 3, count_lookups, me);
+			phase(PHASE_MS / PARTS / 3, count_total, me);
+		}
 	}
 	return NULL;
 }

@@ -229,7 +229,7 @@ test_sizes()
 		echo "$data"; accesses 30 2w0 3w0; accesses 30 2w0 3w8)
 	BASE=$(address mailbox)
 	judges "what is handed over is not parted from the word that hands it over" true < <(
-		echo "$data"; accesses 2 2w0 3r0 2w24 3w24; accesses 20 2w24 3r0 3r0 3r0 2w24 3w24 2w24)
+		echo "$data"; accesses 3 2w0 2w24; accesses 20 2w24 3r0 3r0 3r0 2w24 3w24 2w24)
 	unset BASE
 }
 
@@ -328,6 +328,9 @@ test_cost()
 		'[["false",25,25],["mixed",30,10],35]' \
 		"$(json '[(.findings[] | [.verdict, .time_percent + 0, .false_percent + 0]), .false_percent + 0]')"
 	matches "the table says how much is false" "in it takes 10.0% of the time" "$(perf mem share)"
+	EVENT=$TIMED judges "a counter that has a visitor now and then" false < <(
+		echo "set period=1000000 tick=500000"; accesses 10 "2w0 repeat=19" 3r8)
+	equal "costs a few times what the visits do" 20 "$(json '.false_percent + 0')"
 	EVENT=$TIMED judges "a setting beside a lock" mixed < <(
 		echo "set period=1000000"; accesses 10 2w0 3w0 2w0 3w0 4r40)
 	equal "costs its readers' time, and the lock as much again" 40 "$(json '.false_percent + 0')"

@@ -16,6 +16,7 @@
 #include <mutex>
 #include <thread>
 #include <vector>
+#include <unistd.h>
 #include <sys/random.h>
 #include "keep-to-cpu.h"
 
@@ -180,6 +181,8 @@ static const struct {
 
 int main(int argc, char **argv)
 {
+	/* Two CPUs that never run at once would keep the threads waiting for ever. */
+	alarm(120);
 	for (const auto &one : cases) {
 		if (argc == 2 && !strcmp(argv[1], one.name)) {
 			one.run();

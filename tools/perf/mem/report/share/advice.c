@@ -103,7 +103,8 @@ static void name_member(const struct share_member *member, const struct share *s
 	/* The outermost member that is the user's: those inside may be mere wrappers. */
 	for (int i = name ? name->nr_hops - 1 : 0; i > 0; i--) {
 		if (name->hops[i].member)
-			where = share__where(&name->hops[i].member->decl, share) ?: where;
+			where = share__where(&name->hops[i].member->decl, share) ?:
+				share__where(&name->hops[i - 1].type->decl, share) ?: where;
 	}
 
 	if (name && *name->key && (where || !structure->origin))
@@ -140,7 +141,7 @@ static int by_cost(const void *left, const void *right)
 {
 	const struct share_user *a = left, *b = right;
 
-	return (a->cost < b->cost) - (a->cost > b->cost) ?: strcmp(a->text, b->text);
+	return share_cost__compare(a->cost, b->cost) ?: strcmp(a->text, b->text);
 }
 
 static void find_users(const struct share_finding *finding, const struct share_member *member,
@@ -281,13 +282,7 @@ void share_finding__advise(const struct share_finding *finding, const struct sha
 	const struct share_member *victim = NULL, *shared = NULL, *top = NULL;
 	const struct share_line *line = &share->lines[finding->line];
 
-	advice->fix[0] = '\0';
-	advice->cure[0] = '\0';
-	advice->why_no_fix = NULL;
-	advice->kind = NULL;
-	advice->may_cost = false;
-	advice->nr_users = 0;
-
+	memset(advice, 0, offsetof(struct share_advice, users));
 	share_finding__for_each_member(finding, share, member) {
 		if (member->is_victim && (!victim || member->cost > victim->cost))
 			victim = member;
@@ -296,7 +291,6 @@ void share_finding__advise(const struct share_finding *finding, const struct sha
 		top = top && top->cost >= member->cost ? top : member;
 	}
 
-	advice->name[0] = '\0';
 	if (top)
 		name_member(victim ?: shared ?: top, share, advice->name);
 	if (line->doubt || !share_verdict__is_contended(finding->verdict))

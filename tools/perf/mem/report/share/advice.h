@@ -28,8 +28,8 @@ struct share_advice {
 	/* For the true sharing. */
 	const char *kind;		/* "lock", "counter", ...; or NULL */
 	char cure[SHARE_TEXT_SIZE];
-	struct share_user users[SHARE_MAX_USERS];
 	int nr_users;
+	struct share_user users[SHARE_MAX_USERS];
 };
 
 /* This reads debug information. */

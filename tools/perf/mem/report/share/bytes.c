@@ -116,6 +116,7 @@ static void count_use(const struct share *share, const struct share_sample *samp
 	struct share_member *member = share__member(share, sample->member);
 
 	member->samples++;
+	member->writes += sample->writes;
 	member->spins += sample->spins;
 	member->copies += sample->copies && !sample->writes;
 	member->cost += sample->cost;
@@ -225,8 +226,9 @@ enum share_verdict share_finding__judge_bytes(struct share_finding *finding,
 	share_finding__for_each_member(finding, share, member) {
 		member->is_shared = member->clashes &&
 				    member->clashes * SHARE_SELDOM >= member->expected;
-		/* A single write, as of a setting, has a sample on either side. */
-		member->is_handed_over = member->is_shared || member->clashes > 2;
+		/* A setting is written too, but that is not sampled again and again. */
+		member->is_handed_over = member->is_shared ||
+					 (member->clashes && member->writes > 2);
 		member->is_contested = member->is_shared &&
 				       member->write_clashes * SHARE_SELDOM >= member->clashes;
 		for_true += member->is_shared ? member->clashes : 0;

@@ -10,11 +10,9 @@
 #include "perf.h"
 #include "util/env.h"
 #include "util/evsel.h"
-#include "util/mem/compat.h"
 #include "util/mem/format/layout.h"
 #include "util/session.h"
 #include "util/util.h"
-#include "mem/report/share/results.h"
 #include "mem/report/share/share.h"
 
 #define USUAL_LINE_SIZE	64
@@ -48,7 +46,6 @@ static void learn_machine(struct share *share)
 {
 	struct perf_env *env = &share->reader->session->header.env;
 
-	share->job_regs = mem_job_regs__find(env);
 	share->line_size = share->line_size ?: recorded_line_size(env);
 	share->one_cpu_online = env->nr_cpus_online == 1;
 }
@@ -96,7 +93,7 @@ static int keep(struct share *share, const struct mem_access *access, float cost
 {
 	struct share_sample *sample = mem_set__extend(&share->samples);
 	const struct mem_thread *thread = access->thread;
-	int job = 0;
+	int job = mem_jobs__find(&share->jobs, access);
 
 	if (IS_ERR(sample))
 		return PTR_ERR(sample);
@@ -108,9 +105,6 @@ static int keep(struct share *share, const struct mem_access *access, float cost
 	mem_sample__init(&sample->access, access, share->reader, share->names);
 	sample->access.vaddr = round_down(access->vaddr, MEM_SMALL_PAGE) +
 			       (access->paddr ?: access->vaddr) % MEM_SMALL_PAGE;
-	if (perf_sample__regs(access->sample))
-		job = share__find_job(share, access,
-				      mem_reader__mapping(share->reader, sample->access.code));
 	if (job < 0 || set_times(share->collector, sample, access))
 		return job < 0 ? job : -ENOMEM;
 	sample->worker = job;

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include "mem/output/columns.h"
-#include "mem/report/share/compare.h"
+#include "mem/report/share/print.h"
 
 #define TOP_CHANGES	20
 

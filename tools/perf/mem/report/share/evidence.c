@@ -126,36 +126,19 @@ static void print_field(const struct share_row *row, const struct share_field *f
 	fprintf(out, "%s%s\n", name[0] ? ": " : "", sum);
 }
 
-/* Written fields and those that are only read have a turn each, so that neither kind hides. */
-static void choose_fields(const struct share_row *row, const struct share_field *chosen[TOP_FIELDS])
+/* Written fields and those that are only read have half the room each, so that neither hides. */
+static bool is_chosen(const struct share_row *row, const struct share_field *field)
 {
-	for (int n = 0; n < TOP_FIELDS; n++) {
-		bool written = !(n % 2), best_fits = false;
+	int ahead = 0, others = 0;
 
-		chosen[n] = NULL;
-		for (struct share_field *f = row->fields; f < row->fields + row->nr_fields; f++) {
-			bool taken = false, fits = !!f->writer == written;
-
-			for (int i = 0; i < n; i++)
-				taken |= chosen[i] == f;
-			if (taken || fits < best_fits)
-				continue;
-			if (!chosen[n] || fits > best_fits ||
-			    f->counts.cost > chosen[n]->counts.cost) {
-				chosen[n] = f;
-				best_fits = fits;
-			}
-		}
+	for (const struct share_field *f = row->fields; f < row->fields + row->nr_fields; f++) {
+		if (!f->writer != !field->writer)
+			others++;
+		else
+			ahead += (share_cost__compare(f->counts.cost, field->counts.cost) ?:
+				  f - field) < 0;
 	}
-}
-
-static bool is_chosen(const struct share_field *field, const struct share_field *chosen[TOP_FIELDS])
-{
-	for (int i = 0; i < TOP_FIELDS; i++) {
-		if (chosen[i] == field)
-			return true;
-	}
-	return false;
+	return ahead + min(others, TOP_FIELDS / 2) < TOP_FIELDS;
 }
 
 /* The costliest use of another thread than the field's main one; a reader's if there is one. */
@@ -176,16 +159,13 @@ static const struct share_use *second_use(const struct share_field *field)
 
 static void print_fields(const struct share_table *table, bool all, FILE *out)
 {
-	const struct share_field *chosen[TOP_FIELDS];
 	const struct share_row *row = table->row;
 
 	all |= row->nr_uses <= TOP_USES;
-	choose_fields(row, chosen);
-
 	for (const struct share_field *f = row->fields; f < row->fields + row->nr_fields; f++) {
 		const struct share_use *second = second_use(f);
 
-		if (!all && !is_chosen(f, chosen))
+		if (!all && !is_chosen(row, f))
 			continue;
 		if (f->name.text[0] || f->name.is_lock || (!all && f->nr_uses > 1))
 			print_field(row, f, out);

@@ -147,7 +147,7 @@ static void line_columns(struct mem_row *out, void *priv, const void *entry)
 	MEM_COLUMN(out, "offset", mem_if(row->has_offset, mem_hex(row->object_offset)));
 	MEM_COLUMN(out, "symbol", mem_text(share_row__symbol(row, name)));
 	if (line->doubt || !json)
-		MEM_COLUMN(out, "doubt", mem_text(share_doubt__name(line->doubt)));
+		MEM_COLUMN(out, "doubt", mem_text(mem_doubt__name(line->doubt)));
 	cost_columns(out, share, line->cost);
 	MEM_COLUMN(out, "few_samples",
 		   mem_bool(share_finding__has_few_samples(&share->findings[line->finding])));

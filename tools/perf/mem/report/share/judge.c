@@ -5,6 +5,21 @@
 #include <linux/kernel.h>
 #include "mem/report/share/judge.h"
 
+const struct share_verdict_words share_verdicts[SHARE_VERDICT_MAX] = {
+	[SHARE_FALSE] = {
+		"false", "a thread's bytes are beside those that another writes: part them" },
+	[SHARE_MIXED] = {
+		"mixed", "both false and true, as with a lock beside per-thread counters" },
+	[SHARE_TRUE] = {
+		"true", "a thread writes bytes that another uses: padding won't help" },
+	[SHARE_READ_ONLY] = {
+		"read-only", "no store was sampled, and the code that reads it has none" },
+	[SHARE_UNKNOWN] = {
+		"unknown", "the samples don't tell loads from stores, as with page faults" },
+	[SHARE_HANDOFF] = {
+		"handoff", "written, but threads have it one after the other: no contention" },
+};
+
 static void judge_unwritten(struct share_finding *finding, const struct share *share)
 {
 	finding->verdict = SHARE_READ_ONLY;
@@ -15,6 +30,28 @@ static void judge_unwritten(struct share_finding *finding, const struct share *s
 				finding->verdict = SHARE_UNKNOWN;
 		}
 	}
+}
+
+/*
+ * A worker that has a line nearly to itself misses it only after a guest's visit, and
+ * about as long as the guest did. The rest of its time it would spend anyway. But a
+ * guest's plain store waits in a buffer, and so its samples tell nothing.
+ */
+static double most_that_guests_cost(const struct share_line *line, const struct share *share)
+{
+	u32 host = 0, votes = 0;
+	double guests = 0;
+
+	share_line__for_each_sample(line, share, sample) {
+		host = votes ? host : sample->worker;
+		votes += sample->worker == host ? 1 : -1;
+	}
+	share_line__for_each_sample(line, share, sample) {
+		if (sample->worker == host)
+			continue;
+		guests += sample->writes && !sample->access.atomic ? INFINITY : sample->cost;
+	}
+	return SHARE_SELDOM * guests;
 }
 
 /*
@@ -29,7 +66,7 @@ static double false_cost(const struct share_line *line, const struct share *shar
 	if (!line->has_conflict || line->doubt)
 		return 0;
 	if (line->verdict == SHARE_FALSE)
-		return line->cost;
+		return fmin(line->cost, most_that_guests_cost(line, share));
 
 	share_line__for_each_sample(line, share, sample) {
 		if (share_sample__is_victim(sample, share))

@@ -13,22 +13,16 @@
 /* The largest lock of the C library, for those whose size is unknown. */
 #define MAX_LOCK_SIZE	56
 
-/* Each round offers the samples that are not yet in a line to one kind of group. */
-enum round {
-	ROUND_COMMON,
-	ROUND_PAGE,
-	ROUND_SUSPECT,
-};
-
+/* The samples that are not yet in a line are matched in one way after the other. */
 struct finder {
 	struct share *share;
-	enum round round;
+	enum mem_match match;
 };
 
-static bool may_be_shared(const struct mem_identity *identity)
+static const struct mem_identity *identity_of(const struct share_sample *sample,
+					      const struct share *share)
 {
-	return identity->met || identity->grouped || identity->common != MEM_NONE ||
-	       identity->suspect != MEM_NONE;
+	return &share->stays.identities[sample->stay];
 }
 
 /* Gives an access a copy in each further line that it reaches into, within its page. */
@@ -40,7 +34,7 @@ static int copy_crossings(struct share *share)
 		struct mem_spot spot;
 
 		if (!sample->access.exact || skipped >= MAX_ACCESS_SIZE ||
-		    !may_be_shared(&share->stays.identities[sample->stay]))
+		    !mem_identity__may_be_shared(identity_of(sample, share)))
 			continue;
 
 		spot = share_sample__spot(sample, share);
@@ -58,24 +52,6 @@ static int copy_crossings(struct share *share)
 	return 0;
 }
 
-static u32 group_in_round(const struct mem_identity *identity,
-			  const struct share_sample *sample, enum round round)
-{
-	/* What is read of a merged page may be anybody's, so no claim rests on it. */
-	bool merged = identity->doubt == MEM_DOUBT_MERGED && sample->access.op != MEM_OP_STORE;
-
-	switch (round) {
-	case ROUND_COMMON:
-		return sample->own || merged ? MEM_NONE : identity->common;
-	case ROUND_PAGE:
-		return merged || !may_be_shared(identity) ? MEM_NONE : identity->page;
-	case ROUND_SUSPECT:
-	default:
-		return identity->doubt == MEM_DOUBT_MERGED && !merged ? MEM_NONE :
-									  identity->suspect;
-	}
-}
-
 static u32 line_in_page(const struct share_sample *sample, const struct share *share)
 {
 	return (sample->access.vaddr + sample->skipped) % MEM_SMALL_PAGE & -share->line_size;
@@ -87,26 +63,10 @@ static bool line_key(void *priv, const void *entry, struct mem_group_key *key)
 	const struct finder *finder = priv;
 	const struct share *share = finder->share;
 
-	key->high = group_in_round(&share->stays.identities[sample->stay], sample, finder->round);
+	key->high = mem_identity__group(identity_of(sample, share), finder->match, sample->own,
+					sample->access.op == MEM_OP_STORE);
 	key->low = line_in_page(sample, share);
 	return !sample->in_line && key->high != MEM_NONE;
-}
-
-static enum mem_doubt doubt_of_page(const struct share *share, u32 page, bool two_processes)
-{
-	const struct mem_stay_key *key = &share__stay(share, page)->key;
-
-	if (key->space == MEM_SPACE_PHYSICAL)
-		return MEM_DOUBT_NO_MAPPING;
-	if (key->space == MEM_SPACE_KERNEL)
-		return mem_symbols__is_static(&share->reader->symbols,
-					      key->index << MEM_SMALL_SHIFT) ?
-		       MEM_PROVEN : MEM_DOUBT_KERNEL;
-	if (two_processes && !share__stay(share, page)->confirmed)
-		return MEM_DOUBT_LOST;
-	if (share->stays.identities[page].moved && !share->stays.identities[page].met)
-		return MEM_DOUBT_MOVED;
-	return MEM_PROVEN;
 }
 
 /* Adds the @size bytes from @before bytes ahead of the access to those that it stands for. */
@@ -204,7 +164,6 @@ static int add_line(struct share *share, struct share_sample **samples, u32 nr,
 
 	share->lines[share->nr_lines++] = line;
 	share->max_in_line = max_t(size_t, share->max_in_line, nr);
-	share->nr_proven += !line.doubt;
 	share->has_writes |= line.is_written;
 	return err;
 }
@@ -246,7 +205,7 @@ static int consider_line(void *priv, void **members, u32 nr)
 	struct share_sample **samples = (struct share_sample **)members;
 	const struct finder *finder = priv;
 	struct share *share = finder->share;
-	const struct mem_identity *identity = &share->stays.identities[samples[0]->stay];
+	const struct mem_identity *identity = identity_of(samples[0], share);
 	const struct mem_process *process = share_sample__thread(samples[0], share)->process;
 	bool two_processes = false, two_pages = false;
 	enum mem_doubt doubt = identity->doubt;
@@ -255,16 +214,16 @@ static int consider_line(void *priv, void **members, u32 nr)
 		return 0;
 
 	for (u32 i = 1; i < nr; i++) {
-		const struct mem_identity *other = &share->stays.identities[samples[i]->stay];
+		const struct mem_identity *other = identity_of(samples[i], share);
 
 		two_processes |= share_sample__thread(samples[i], share)->process != process;
 		two_pages |= other->page != identity->page;
 		doubt = min_t(u8, doubt, other->doubt);
 	}
 
-	if (finder->round == ROUND_PAGE)
-		doubt = doubt_of_page(share, identity->page, two_processes);
-	if (finder->round != ROUND_COMMON)
+	if (finder->match == MEM_MATCH_PAGE)
+		doubt = mem_stays__doubt(&share->stays, identity->page, two_processes);
+	if (finder->match != MEM_MATCH_COMMON)
 		return share__add_lines(share, samples, nr, doubt);
 	/* A line of just one of the pages is better judged with its stores. */
 	return two_pages ? share__add_lines(share, samples, nr, MEM_PROVEN) : 0;
@@ -274,28 +233,23 @@ void share__count_left_out(struct share *share)
 {
 	for (u32 i = 0; i < share->samples.nr; i++) {
 		const struct share_sample *sample = share__sample(share, i);
-		const struct mem_identity *identity = &share->stays.identities[sample->stay];
-		enum mem_reason reason = MEM_REASON_NOT_SHARED;
+		enum mem_reason reason = mem_identity__why_alone(identity_of(sample, share),
+								 sample->own);
 
-		if (identity->reused)
-			reason = MEM_REASON_FRAME_REUSED;
-		else if (identity->copied & sample->own)
-			reason = MEM_REASON_PRIVATE_COPY;
 		share->totals->excluded[reason] += !sample->in_line && !sample->skipped;
 	}
 }
 
 int share__find_lines(struct share *share)
 {
-	bool needed[ROUND_SUSPECT + 1] = { [ROUND_PAGE] = true };
 	struct finder finder = { .share = share };
 	int err;
 
 	for (u32 i = 0; i < share->samples.nr; i++) {
 		struct share_sample *sample = share__sample(share, i);
 
-		sample->worker = share__worker(share, share_sample__thread(sample, share),
-					       sample->worker);
+		sample->worker = mem_jobs__worker(&share->jobs, share_sample__thread(sample, share),
+						  sample->worker);
 	}
 
 	err = copy_crossings(share);
@@ -306,12 +260,8 @@ int share__find_lines(struct share *share)
 	if (!share->in_order || !share->lines || !share->thread_in)
 		return -ENOMEM;
 
-	for (u32 i = 0; i < share->stays.all.nr; i++) {
-		needed[ROUND_COMMON] |= share->stays.identities[i].common != MEM_NONE;
-		needed[ROUND_SUSPECT] |= share->stays.identities[i].suspect != MEM_NONE;
-	}
-	for (; finder.round <= ROUND_SUSPECT && !err; finder.round++) {
-		if (needed[finder.round])
+	for (; finder.match < MEM_MATCH_MAX && !err; finder.match++) {
+		if (mem_stays__have(&share->stays, finder.match))
 			err = mem_set__visit_by_key(&share->samples, line_key, consider_line,
 						    &finder);
 	}

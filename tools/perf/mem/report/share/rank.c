@@ -1,82 +1,55 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Puts lines and findings in order: the proven first, then by verdict, evidence and cost. */
-#include <errno.h>
-#include <string.h>
+#include <stdlib.h>
 #include <linux/kernel.h>
-#include "util/base/radix.h"
 #include "mem/report/share/share.h"
 
-struct ranking {
-	const struct share *share;
-	struct mem_item *order, *spare;
-	size_t nr;
-};
-
-/* The bits of a float that is not negative sort as the number does. */
-static u64 merit(const struct share *share, const struct share_line *line, float cost)
+/* The higher, the earlier, whatever the cost. */
+static u8 class_of(const struct share_line *line, const struct share_finding *finding)
 {
-	const struct share_finding *finding = &share->findings[line->finding];
 	bool is_contended = share_verdict__is_contended(line->verdict);
 	bool is_sure = !share_finding__has_few_samples(finding) && !finding->on_one_cpu;
-	u64 class = !line->doubt << 3 | is_contended << 2 | (is_contended && is_sure) << 1 |
-		    (line->verdict != SHARE_HANDOFF);
-	u32 bits;
 
-	memcpy(&bits, &cost, sizeof(bits));
-	return ~(class << 32 | bits);
+	return !line->doubt << 3 | is_contended << 2 | (is_contended && is_sure) << 1 |
+	       (line->verdict != SHARE_HANDOFF);
 }
 
-static u64 address_key(const struct share *share, u32 line)
+static int line_order(const void *left, const void *right)
 {
-	return share->lines[line].paddr;
-}
+	const struct share_line *a = left, *b = right;
 
-static u64 line_key(const struct share *share, u32 line)
-{
-	return merit(share, &share->lines[line], share->lines[line].cost);
-}
-
-static u64 top_line_key(const struct share *share, u32 finding)
-{
-	return share->findings[finding].line;
+	return b->class - a->class ?: share_cost__compare(a->cost, b->cost) ?:
+	       mem_compare(a->paddr, b->paddr) ?: mem_compare(a->first, b->first);
 }
 
 /* A mixed finding is two faults with two cures, and ranks as the greater. */
-static u64 finding_key(const struct share *share, u32 index)
+static float greater_part(const struct share_finding *finding)
 {
-	const struct share_finding *finding = &share->findings[index];
 	double part = finding->verdict == SHARE_MIXED ? finding->false_cost : 0;
 
-	return merit(share, &share->lines[finding->line], max(part, finding->cost - part));
+	return max(part, finding->cost - part);
 }
 
-/* Stable. */
-static void sort_by(struct ranking *r, u64 (*key_of)(const struct share *share, u32 index))
+static int finding_order(const void *left, const void *right, void *priv)
 {
-	for (size_t i = 0; i < r->nr; i++)
-		r->order[i].key = key_of(r->share, r->order[i].index);
-	mem_radix__sort(r->order, r->spare, r->nr);
+	const struct share_finding *a = left, *b = right;
+	const struct share_line *lines = priv;
 
-	for (size_t i = 0; i < r->nr; i++)
-		r->spare[i].key = key_of(r->share, r->spare[i].index) >> 32;
-	mem_radix__sort(r->spare, r->order, r->nr);
+	return lines[b->line].class - lines[a->line].class ?:
+	       share_cost__compare(greater_part(a), greater_part(b)) ?:
+	       mem_compare(a->line, b->line);
 }
 
-static bool is_wanted(const struct share *share, const struct share_line *line)
-{
-	return !share->verdicts ||
-	       share->verdicts & (line->doubt ? SHARE_WANT_UNPROVEN : BIT(line->verdict));
-}
-
-void share__filter_lines(struct share *share)
+static void keep_wanted_lines(struct share *share)
 {
 	size_t kept = 0;
 
-	share->nr_proven = 0;
 	for (size_t i = 0; i < share->nr_lines; i++) {
-		const struct share_line *line = &share->lines[i];
+		struct share_line *line = &share->lines[i];
+		unsigned int bit = line->doubt ? SHARE_WANT_UNPROVEN : BIT(line->verdict);
 
-		if (is_wanted(share, line)) {
+		line->class = class_of(line, &share->findings[line->finding]);
+		if (!share->verdicts || share->verdicts & bit) {
 			share->nr_proven += !line->doubt;
 			share->lines[kept++] = *line;
 		} else {
@@ -86,65 +59,23 @@ void share__filter_lines(struct share *share)
 	share->nr_lines = kept;
 }
 
-static int rank_lines(struct share *share, struct ranking *r)
+void share__rank(struct share *share)
 {
-	struct share_line *ranked = mem_array__new(share->nr_lines, sizeof(*ranked));
+	size_t kept = 0;
 
-	if (!ranked)
-		return -ENOMEM;
-
-	for (r->nr = 0; r->nr < share->nr_lines; r->nr++)
-		r->order[r->nr].index = r->nr;
-	sort_by(r, address_key);
-	sort_by(r, line_key);
-	for (size_t i = 0; i < r->nr; i++)
-		ranked[i] = share->lines[r->order[i].index];
-
-	mem_array__free(share->lines);
-	share->lines = ranked;
-	return 0;
-}
-
-static int rank_findings(struct share *share, struct ranking *r)
-{
-	struct share_finding *ranked = mem_array__new(share->nr_findings, sizeof(*ranked));
-
-	if (!ranked)
-		return -ENOMEM;
-
+	keep_wanted_lines(share);
+	qsort(share->lines, share->nr_lines, sizeof(*share->lines), line_order);
 	share__chain_lines(share);
-	r->nr = 0;
+
 	for (size_t i = 0; i < share->nr_findings; i++) {
 		if (share->findings[i].nr_lines)
-			r->order[r->nr++].index = i;
+			share->findings[kept++] = share->findings[i];
 	}
-	sort_by(r, top_line_key);
-	sort_by(r, finding_key);
+	share->nr_findings = kept;
+	qsort_r(share->findings, kept, sizeof(*share->findings), finding_order, share->lines);
 
-	for (size_t i = 0; i < r->nr; i++) {
-		ranked[i] = share->findings[r->order[i].index];
-		share_finding__for_each_line(&ranked[i], share, line)
+	for (size_t i = 0; i < kept; i++) {
+		share_finding__for_each_line(&share->findings[i], share, line)
 			line->finding = i;
 	}
-	mem_array__free(share->findings);
-	share->findings = ranked;
-	share->nr_findings = r->nr;
-	return 0;
-}
-
-int share__rank(struct share *share)
-{
-	struct ranking r = {
-		.share	= share,
-		.order	= mem_array__new(share->nr_lines, 2 * sizeof(*r.order)),
-	};
-	int err;
-
-	if (!r.order)
-		return -ENOMEM;
-
-	r.spare = r.order + share->nr_lines;
-	err = rank_lines(share, &r) ?: rank_findings(share, &r);
-	mem_array__free(r.order);
-	return err;
 }

@@ -6,25 +6,13 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "mem/report/share/advice.h"
-#include "mem/report/share/results.h"
 
 /* A recording that can't show so much false sharing, in percent, shows too little. */
 #define NOTABLE		5
 
-/* What share__new() allocates. */
-struct owner {
-	struct share share;
-	struct share_results results;
-};
-
-static struct share_results *results_of(struct share *share)
-{
-	return &((struct owner *)share)->results;
-}
-
 struct share *share__new(struct mem_reader *reader)
 {
-	struct share *share = zalloc(sizeof(struct owner));
+	struct share *share = zalloc(sizeof(*share));
 
 	if (!share)
 		return NULL;
@@ -40,12 +28,9 @@ void share__delete(struct share *share)
 	if (!share)
 		return;
 
-	for (size_t i = 0; i < results_of(share)->nr; i++) {
-		free(results_of(share)->all[i].advice);
-		free(results_of(share)->all[i].where);
-		mem_array__free(results_of(share)->all[i].instructions);
-	}
-	free(results_of(share)->all);
+	for (size_t i = 0; i < share->results.nr; i++)
+		mem_array__free(share->results.all[i].instructions);
+	free(share->results.all);
 	share__exit(share);
 	free(share);
 }
@@ -63,9 +48,10 @@ static bool is_in_false_part(const struct share_sample *sample,
 static int add_result(struct share *share, const struct share_finding *finding,
 		      const struct share_advice *advice, bool is_false)
 {
-	struct share_result *result = &results_of(share)->all[results_of(share)->nr++];
+	struct share_result *result = &share->results.all[share->results.nr++];
 	const char *text = is_false ? advice->fix : advice->cure;
 	double cost = is_false ? finding->false_cost : finding->cost - finding->false_cost;
+	struct mem_symbols *symbols = &share->reader->symbols;
 	struct mem_set codes;
 
 	*result = (struct share_result){
@@ -75,8 +61,8 @@ static int add_result(struct share *share, const struct share_finding *finding,
 		.kind		= is_false ? NULL : advice->kind,
 		.may_cost	= is_false && advice->may_cost,
 		.few_samples	= share_finding__has_few_samples(finding),
-		.advice		= *text ? strdup(text) : NULL,
-		.where		= strdup(advice->name),
+		.advice		= *text ? mem_symbols__text(symbols, "%s", text) : NULL,
+		.where		= mem_symbols__text(symbols, "%s", advice->name),
 		.time_percent	= share__cost_percent(share, cost),
 	};
 	if (!result->where || (*text && !result->advice))
@@ -111,7 +97,7 @@ static int by_time(const void *left, const void *right)
 {
 	const struct share_result *a = left, *b = right;
 
-	return (a->time_percent < b->time_percent) - (a->time_percent > b->time_percent);
+	return share_cost__compare(a->time_percent, b->time_percent);
 }
 
 int share__results(struct share *share, const struct share_results **results)
@@ -121,13 +107,13 @@ int share__results(struct share *share, const struct share_results **results)
 
 	if (err)
 		return err;
-	*results = results_of(share);
+	*results = &share->results;
 	if (share->is_timed)
-		results_of(share)->too_little = share__too_little(share, NOTABLE);
+		share->results.too_little = share__too_little(share, NOTABLE);
 	else if (!share->has_writes)
-		results_of(share)->too_little = "No store was sampled.";
-	results_of(share)->all = calloc(2 * share->nr_findings + 1, sizeof(struct share_result));
-	if (!results_of(share)->all)
+		share->results.too_little = "No store was sampled.";
+	share->results.all = calloc(2 * share->nr_findings + 1, sizeof(struct share_result));
+	if (!share->results.all)
 		return -ENOMEM;
 
 	for (size_t i = 0; i < share__nr_proven_findings(share) && !err; i++) {
@@ -141,7 +127,6 @@ int share__results(struct share *share, const struct share_results **results)
 		if (finding->verdict & SHARE_TRUE)
 			err = err ?: add_result(share, finding, &advice, false);
 	}
-	qsort(results_of(share)->all, results_of(share)->nr, sizeof(struct share_result),
-	      by_time);
+	qsort(share->results.all, share->results.nr, sizeof(struct share_result), by_time);
 	return err;
 }

@@ -20,10 +20,10 @@ struct share_result {
 	bool is_lock;
 	bool may_cost;			/* following the advice may make the program slower */
 	bool few_samples;
-	char *advice;			/* NULL if there is none that can be followed */
+	const char *advice;		/* NULL if there is none that can be followed */
 	const char *why_no_fix;		/* for false sharing without advice; may be NULL */
 	const char *kind;		/* of true sharing: "lock", "spin", "data", ...; or NULL */
-	char *where;			/* "stats (server.c:41)"; never NULL */
+	const char *where;		/* "stats (server.c:41)"; never NULL */
 	double time_percent;		/* of a PMU's samples, by their latency */
 	struct share_code *instructions;
 	size_t nr_instructions;

@@ -24,7 +24,7 @@ int share__start(struct share *share, struct mem_reader *reader)
 	mem_set__init(&share->samples, sizeof(struct share_sample), sizeof(u64));
 	mem_set__init(&share->members, sizeof(struct share_member),
 		      sizeof(struct share_member_key));
-	share__init_jobs(share);
+	mem_jobs__init(&share->jobs, reader);
 	return share->names ? share__start_collecting(share) : -ENOMEM;
 }
 
@@ -47,8 +47,8 @@ int share__analyse(struct share *share)
 			share->one_cpu_cost += f->cost;
 	}
 	share__count_left_out(share);
-	share__filter_lines(share);
-	return share__find_pairs(share) ?: share__rank(share);
+	share__rank(share);
+	return share__find_pairs(share);
 }
 
 static bool samples_only_loads(const struct share *share)
@@ -99,7 +99,7 @@ void share__exit(struct share *share)
 	mem_names__delete(share->names);
 	mem_set__exit(&share->samples);
 	mem_stays__exit(&share->stays);
-	mem_set__exit(&share->jobs);
+	mem_jobs__exit(&share->jobs);
 	mem_set__exit(&share->members);
 	mem_array__free(share->in_order);
 	mem_array__free(share->lines);

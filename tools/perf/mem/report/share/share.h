@@ -5,14 +5,19 @@
  *
  *   collect.c	keeps the samples, and read/stays.h tells which are in the same page;
  *   lines.c	gathers them into the cache lines that two threads use;
- *   fold.c	adds those of blocks that were too short-lived to show that;
+ *   reuse.c	keeps apart the objects that had one line in turn;
+ *   fold.c	adds the blocks that were too short-lived to be sampled twice;
  *   findings.c	joins the lines that hold the same members into a finding;
  *   bytes.c	asks of a finding: do the threads use the same bytes, or neighbours?
  *   timing.c	asks: do they do so at the same time, on different CPUs?
- *   judge.c	makes a verdict and a cost of the two answers;
- *   advice.c	says what to change.
+ *   judge.c	makes a verdict and a cost of the two answers, and rank.c an order;
+ *   advice.c	says what to change, with fix.c for false sharing.
+ *
+ * The rest only presents that: see print.h, and results.h for perf mem advise.
  *
  * A worker is a thread, or a goroutine or fiber that moves between threads.
+ * A conflict is two successive samples in a line, of two workers, with a write.
+ * It is a clash if they are on the same bytes, and else a harm to the other bytes.
  */
 #ifndef __PERF_MEM_SHARE_H
 #define __PERF_MEM_SHARE_H
@@ -21,7 +26,9 @@
 #include <stdio.h>
 #include <linux/log2.h>
 #include <linux/time64.h>
-#include "mem/read/stays.h"
+#include "mem/read/doubts.h"
+#include "mem/read/jobs.h"
+#include "mem/report/share/results.h"
 #include "mem/structures/structures.h"
 
 /*
@@ -47,6 +54,11 @@ enum share_verdict {
 	SHARE_VERDICT_MAX,
 };
 
+extern const struct share_verdict_words {
+	const char *name, *text;
+} share_verdicts[SHARE_VERDICT_MAX];
+
+#define share_verdict__name(verdict)	(share_verdicts[verdict].name)
 #define SHARE_WANT_UNPROVEN	BIT(SHARE_VERDICT_MAX)
 
 #define SHARE_MAX_FOLDED	64U
@@ -83,6 +95,7 @@ struct share_line {
 	u32 first, nr;			/* in share::in_order, by time */
 	u32 finding, next;		/* the finding's next line, or MEM_NONE */
 	u8 verdict, doubt;
+	u8 class;			/* see rank.c */
 	bool is_written;
 	bool is_folded;			/* it stands for many blocks: see fold.c */
 	bool is_named;			/* false if it is too little used to be worth that */
@@ -98,12 +111,12 @@ struct share_member {
 	const struct share_sample *example;	/* an atomic, or else a write, if any */
 	double cost;
 	u64 users, writers;		/* a bit for each worker, modulo 64 */
-	u32 samples, spins, copies;
+	u32 samples, writes, spins, copies;
 
-	/* Conflicts on its own bytes: those seen, those of two writes, and those expected. */
+	/* Those seen, those of two writes, and those expected if all used it alike. */
 	u32 clashes, write_clashes;
 	float expected;
-	/* Conflicts with a write to other bytes: all, those of a write, those within a period. */
+	/* Those that it suffers: all, those to a write, and those within a period. */
 	u32 harms, write_harms, close_harms;
 	/* The commonest kind of those, by a majority vote. */
 	const struct share_sample *harmed, *harmer;
@@ -146,7 +159,6 @@ struct share {
 	struct mem_names *names;
 	struct mem_structures structures;	/* of the samples in lines */
 	struct share_collector *collector;
-	const struct mem_job_regs *job_regs;
 
 	/* How often a sample is of another thread than the one before; and of another CPU too. */
 	u64 thread_changes, cpu_changes;
@@ -160,7 +172,8 @@ struct share {
 	double false_cost, doubtful_cost;
 	double one_cpu_cost;		/* of those that would be false sharing on two CPUs */
 
-	struct mem_set samples, jobs, members;
+	struct mem_set samples, members;
+	struct mem_jobs jobs;
 	struct mem_stays stays;
 
 	struct share_line *lines;	/* once ranked, the proven ones first */
@@ -174,6 +187,7 @@ struct share {
 	struct share_pair *pairs;
 	size_t nr_pairs;
 	size_t nr_unpaired;		/* processes past SHARE_MAX_PAIRED */
+	struct share_results results;
 };
 
 #define SHARE_MIN_LINE_SIZE	8
@@ -302,6 +316,12 @@ static inline bool share_finding__has_few_samples(const struct share_finding *fi
 	return finding->support < SHARE_ENOUGH;
 }
 
+/* For qsort(): the greater comes first. */
+static inline int share_cost__compare(double a, double b)
+{
+	return (a < b) - (a > b);
+}
+
 static inline double share__cost_percent(const struct share *share, double cost)
 {
 	return share->cost ? fmin(100 * cost / share->cost, 100) : 0;
@@ -324,13 +344,6 @@ const char *share__too_little(const struct share *share, double percent);
 int share__start_collecting(struct share *share);
 int share__finish(struct share *share);
 void share__stop_collecting(struct share *share);
-
-/* jobs.c. A job is 0 if there is none. The second returns the job, or an error. */
-void share__init_jobs(struct share *share);
-int share__find_job(struct share *share, const struct mem_access *access,
-		    const struct mem_mapping *code);
-u32 share__worker(const struct share *share, const struct mem_thread *thread, u32 job);
-u32 share__nr_workers(const struct share *share);
 
 /* lines.c */
 int share__find_lines(struct share *share);
@@ -356,18 +369,11 @@ void share__chain_lines(struct share *share);
 /* judge.c */
 int share__judge(struct share *share);
 
-/* words.c */
-const char *share_verdict__name(enum share_verdict verdict);
-const char *share_verdict__text(enum share_verdict verdict);
-const char *share_doubt__name(enum mem_doubt doubt);
-const char *share_doubt__text(enum mem_doubt doubt);
-
 /* pairs.c: pairs grow with the square, so only the busiest processes have them. */
 #define SHARE_MAX_PAIRED	512
 int share__find_pairs(struct share *share);
 
 /* rank.c */
-void share__filter_lines(struct share *share);
-int share__rank(struct share *share);
+void share__rank(struct share *share);
 
 #endif /* __PERF_MEM_SHARE_H */

@@ -73,7 +73,7 @@ static void finding_columns(struct mem_row *out, void *priv, const void *entry)
 			   "Physical", -14);
 	MEM_COLUMN(out, NULL, mem_text(share_verdict__name(finding->verdict)), "Verdict", -9);
 	if (table->is_unproven)
-		MEM_COLUMN(out, NULL, mem_text(share_doubt__name(row->line->doubt)), "Doubt", -8);
+		MEM_COLUMN(out, NULL, mem_text(mem_doubt__name(row->line->doubt)), "Doubt", -8);
 	MEM_COLUMN(out, NULL, mem_real(finding->cost), .order = "Time, or latency");
 	MEM_COLUMN(out, NULL, mem_uint(row->sum.samples), "Samples", 7, .order = "Samples");
 	MEM_COLUMN(out, NULL, mem_uint(row->sum.loads), "Loads", 7);
@@ -200,7 +200,7 @@ static void print_foot(void *priv, FILE *out)
 	for (int i = 0; i < MEM_DOUBT_MAX; i++) {
 		if (samples[i])
 			fprintf(out, "# %10" PRIu64 "  %-8s  %s\n", samples[i],
-				share_doubt__name(i), share_doubt__text(i));
+				mem_doubt__name(i), mem_doubt__text(i));
 	}
 	mem_totals__print_excluded(share->totals, out);
 }
@@ -210,11 +210,11 @@ static void print_legend(void *priv __maybe_unused, FILE *out)
 	fprintf(out, "Verdicts\n");
 	for (size_t i = 0; i < ARRAY_SIZE(verdict_order); i++)
 		fprintf(out, "%-10s %s\n", share_verdict__name(verdict_order[i]),
-			share_verdict__text(verdict_order[i]));
+			share_verdicts[verdict_order[i]].text);
 
 	fprintf(out, "\nDoubts: why memory may not be the same\n");
 	for (int i = MEM_PROVEN + 1; i < MEM_DOUBT_MAX; i++)
-		fprintf(out, "%-8s %s\n", share_doubt__name(i), share_doubt__text(i));
+		fprintf(out, "%-8s %s\n", mem_doubt__name(i), mem_doubt__text(i));
 }
 
 int share__show(struct share_row *row, const struct share_comparison *comparison,

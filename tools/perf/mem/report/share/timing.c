@@ -31,7 +31,7 @@ struct share_worker {
 
 struct share_worker *share_workers__new(const struct share *share)
 {
-	return calloc(share__nr_workers(share) + 1, sizeof(struct share_worker));
+	return calloc(mem_jobs__nr_workers(&share->jobs) + 1, sizeof(struct share_worker));
 }
 
 static void add_gap(struct share_gaps *gaps, bool entered, double due)

@@ -13,6 +13,7 @@
 #include "util/mem/format/layout.h"
 #include "util/session.h"
 #include "util/util.h"
+#include "mem/report/share/results.h"
 #include "mem/report/share/share.h"
 
 #define USUAL_LINE_SIZE	64

@@ -6,6 +6,7 @@
 #include <linux/kernel.h>
 #include <linux/zalloc.h>
 #include "mem/report/share/advice.h"
+#include "mem/report/share/results.h"
 
 /* A recording that can't show so much false sharing, in percent, shows too little. */
 #define NOTABLE		5
@@ -17,6 +18,11 @@ struct share *share__new(struct mem_reader *reader)
 	if (!share)
 		return NULL;
 	share->names_members = true;
+	share->results = zalloc(sizeof(*share->results));
+	if (!share->results) {
+		free(share);
+		return NULL;
+	}
 	if (!share__start(share, reader))
 		return share;
 	share__delete(share);
@@ -28,9 +34,10 @@ void share__delete(struct share *share)
 	if (!share)
 		return;
 
-	for (size_t i = 0; i < share->results.nr; i++)
-		mem_array__free(share->results.all[i].instructions);
-	free(share->results.all);
+	for (size_t i = 0; i < share->results->nr; i++)
+		mem_array__free(share->results->all[i].instructions);
+	free(share->results->all);
+	free(share->results);
 	share__exit(share);
 	free(share);
 }
@@ -48,7 +55,7 @@ static bool is_in_false_part(const struct share_sample *sample,
 static int add_result(struct share *share, const struct share_finding *finding,
 		      const struct share_advice *advice, bool is_false)
 {
-	struct share_result *result = &share->results.all[share->results.nr++];
+	struct share_result *result = &share->results->all[share->results->nr++];
 	const char *text = is_false ? advice->fix : advice->cure;
 	double cost = is_false ? finding->false_cost : finding->cost - finding->false_cost;
 	struct mem_symbols *symbols = &share->reader->symbols;
@@ -107,13 +114,13 @@ int share__results(struct share *share, const struct share_results **results)
 
 	if (err)
 		return err;
-	*results = &share->results;
+	*results = share->results;
 	if (share->is_timed)
-		share->results.too_little = share__too_little(share, NOTABLE);
+		share->results->too_little = share__too_little(share, NOTABLE);
 	else if (!share->has_writes)
-		share->results.too_little = "No store was sampled.";
-	share->results.all = calloc(2 * share->nr_findings + 1, sizeof(struct share_result));
-	if (!share->results.all)
+		share->results->too_little = "No store was sampled.";
+	share->results->all = calloc(2 * share->nr_findings + 1, sizeof(struct share_result));
+	if (!share->results->all)
 		return -ENOMEM;
 
 	for (size_t i = 0; i < share__nr_proven_findings(share) && !err; i++) {
@@ -127,6 +134,6 @@ int share__results(struct share *share, const struct share_results **results)
 		if (finding->verdict & SHARE_TRUE)
 			err = err ?: add_result(share, finding, &advice, false);
 	}
-	qsort(share->results.all, share->results.nr, sizeof(struct share_result), by_time);
+	qsort(share->results->all, share->results->nr, sizeof(struct share_result), by_time);
 	return err;
 }

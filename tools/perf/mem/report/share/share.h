@@ -28,7 +28,6 @@
 #include <linux/time64.h>
 #include "mem/read/doubts.h"
 #include "mem/read/jobs.h"
-#include "mem/report/share/results.h"
 #include "mem/structures/structures.h"
 
 /*
@@ -187,7 +186,7 @@ struct share {
 	struct share_pair *pairs;
 	size_t nr_pairs;
 	size_t nr_unpaired;		/* processes past SHARE_MAX_PAIRED */
-	struct share_results results;
+	struct share_results *results;	/* after share__results() */
 };
 
 #define SHARE_MIN_LINE_SIZE	8

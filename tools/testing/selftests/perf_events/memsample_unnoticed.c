@@ -168,13 +168,47 @@ TEST_F(unnoticed, a_cpu_with_no_register_left_is_refused)
 	expect_samples(_metadata, record(_metadata, self->attr, -1, self->cpu), work, getpid());
 }
 
+#ifdef __x86_64__
+#include <asm/processor-flags.h>
+
+static long interrupted_flags;
+
+static void note_flags(int signal, siginfo_t *info, void *context)
+{
+	interrupted_flags = ((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL];
+}
+
+/* QEMU 10 sets the resume flag at any interrupt, which takes the next instruction's trap away. */
+static bool interrupts_skip_breakpoints(void)
+{
+	struct sigaction action = { .sa_sigaction = note_flags, .sa_flags = SA_SIGINFO };
+	struct itimerval soon = { .it_value.tv_usec = 20000 };
+
+	sigaction(SIGVTALRM, &action, NULL);
+	setitimer(ITIMER_VIRTUAL, &soon, NULL);
+	while (!__atomic_load_n(&interrupted_flags, __ATOMIC_RELAXED))
+		;
+	return interrupted_flags & X86_EFLAGS_RF;
+}
+#else
+static bool interrupts_skip_breakpoints(void)
+{
+	return false;
+}
+#endif
+
 TEST_F(unnoticed, a_breakpoint_on_the_sampled_instruction_counts_exactly)
 {
-	struct sampler *sampler = record(_metadata, memsample_attr(LOADS, 0), 0, -1);
-	int fd = open_breakpoint(the_load, 0, -1), seen = 0;
+	struct sampler *sampler;
 	struct sample sample;
 	long runs, hits;
+	int fd, seen = 0;
 
+	if (interrupts_skip_breakpoints())
+		SKIP(return, "on this machine any interrupt can cost a breakpoint a hit");
+
+	sampler = record(_metadata, memsample_attr(LOADS, 0), 0, -1);
+	fd = open_breakpoint(the_load, 0, -1);
 	for (runs = 0; seen < 5; runs += 10 * SHORT_ROUND) {
 		copy(&stored, &loaded, 10 * SHORT_ROUND);
 		while (sampler_next(sampler, &sample))

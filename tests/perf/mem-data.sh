@@ -258,7 +258,6 @@ test_stack_operations()
 {
 	local save spill
 
-
 	save=$(objdump -d --disassemble=main "$program" |
 		awk '$0 ~ /\t(push +%|stp\t.*\]!)/ { sub(":", "", $1); print $1; exit }')
 	record <<<"$(code)

@@ -17,7 +17,7 @@
 #include <thread>
 #include <vector>
 #include <unistd.h>
-#include <sys/random.h>
+#include <sys/syscall.h>
 #include "keep-to-cpu.h"
 
 #define SECONDS		0.3
@@ -36,14 +36,14 @@ static struct alignas(128) {
 	std::atomic<bool> is_done;
 } progress[2];
 
-/* This waits in the kernel, which is not sampled, and keeps the CPU. */
+/* This keeps the CPU, in the kernel, which is not sampled. getrandom() may stay out of it. */
 static void wait_for_other(int me, long beats)
 {
 	char bytes[4096];
 
 	while (progress[!me].beats == beats && !progress[!me].is_done) {
 		progress[me].beats++;
-		if (getrandom(bytes, sizeof(bytes), 0) < 0)
+		if (syscall(SYS_getrandom, bytes, sizeof(bytes), 0) < 0)
 			err(1, "getrandom");
 	}
 }

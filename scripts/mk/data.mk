@@ -5,8 +5,10 @@
 
 DATA_PROGRAMS := $(BUILD)/tests/layouts $(BUILD)/tests/layouts-advised
 
+# The tests look for each member's own instruction, and a vector would load several.
 $(DATA_PROGRAMS): tests/workloads/layouts.c
 	@mkdir -p $(@D)
-	@gcc -O2 -g $(WARNINGS) -pthread $(if $(filter %-advised,$@),-DADVISED) -o $@ $<
+	@gcc -O2 -fno-tree-vectorize -g $(WARNINGS) -pthread \
+		$(if $(filter %-advised,$@),-DADVISED) -o $@ $<
 
 data-programs test-programs: $(DATA_PROGRAMS)

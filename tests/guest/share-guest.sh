@@ -31,7 +31,7 @@ check "the guest records" "$ROOT/scripts/vm" --numa --memory 768 --timeout 900 -
 # The guest sees our files under other inode numbers, so --symfs has to vouch for them.
 for name in cases copies kernel sampled faults user; do
 	perf mem share --symfs / -f -i $name.data --json >$name.json 2>$name.err
-	fields=comm,pid,addr
+	fields=comm,pid,addr,ip,sym
 	[ $name = user ] || fields+=,phys_addr
 	perf script -f -i $name.data -F $fields >$name.raw 2>/dev/null
 	equal "$name: every sample is accounted for" \
@@ -48,10 +48,12 @@ rows()
 }
 
 # frames RECORDING CASE MOST: how many frames of its line had samples of at least MOST processes.
+# The function is needed to tell that line, as a stack may start at the same place in a page.
 frames()
 {
-	awk -v case="$2" -v most="$3" '$1 == case && $3 ~ /7c[08]$/ && $4 != "0" {
-			frame = substr($4, 1, length($4) - 3)
+	awk -v case="$2" -v most="$3" '$1 == case && $3 ~ /7c[08]$/ && $NF != "0" &&
+		$(NF - 1) ~ /^(produce|consume|peek)$/ {
+			frame = substr($NF, 1, length($NF) - 3)
 			if (!seen[frame, $2]++ && ++pids[frame] == most) n++
 		} END { print n + 0 }' "$1.raw"
 }

@@ -37,7 +37,7 @@ test_sharing()
 
 	advise -- "$WORKLOAD" spin
 	says "spinning is noticed" '.actions + .not_offered |
-		all(.measured | not) and any(.why_unmeasured | contains("spin while"))'
+		length > 0 and all((.measured | not) and (.why_unmeasured | contains("spin while")))'
 
 	advise -- "$WORKLOAD" queue
 	says "and padding what is spun on is found, but not offered" \

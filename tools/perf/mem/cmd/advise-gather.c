@@ -21,6 +21,8 @@
 #define NEEDS_ROOT	"it takes a setting of root's to try"
 #define UNNAMED_FIX	\
 	"give what each thread writes there a cache line of its own. The evidence has the lines of source"
+/* A tick comes after the instruction that stalled, by at most so many bytes of code. */
+#define MAX_SKID	24
 
 struct instruction {
 	u64 ip;
@@ -73,8 +75,19 @@ static bool is_partial(const struct share_result *result)
 	return !result->is_false && (!result->kind || strcmp(result->kind, "counter"));
 }
 
+/* No tick slips into the function that happens to lie next. */
+static u32 skid_of(struct mem_symbols *symbols, const struct share_code *at)
+{
+	const char *function = mem_symbols__function(symbols, at->code, at->ip);
+	u32 skid = MAX_SKID;
+
+	while (skid && mem_symbols__function(symbols, at->code, at->ip + skid) != function)
+		skid--;
+	return skid;
+}
+
 static int add_sharing(struct advise *advise, const struct share_result *result,
-		       const struct mem_set *instructions)
+		       const struct reports *all)
 {
 	const char *fallback = result->is_false && !result->few_samples ? UNNAMED_FIX : NULL;
 	struct advise_action *action =
@@ -93,7 +106,7 @@ static int add_sharing(struct advise *advise, const struct share_result *result,
 
 	for (size_t i = 0; !err && i < result->nr_instructions; i++) {
 		const struct share_code *at = &result->instructions[i];
-		const struct instruction *seen = mem_set__find(instructions, &at->ip);
+		const struct instruction *seen = mem_set__find(&all->instructions, &at->ip);
 
 		if (!seen || !at->code || at->code->object->kind == MEM_OBJECT_KERNEL)
 			continue;
@@ -101,7 +114,7 @@ static int add_sharing(struct advise *advise, const struct share_result *result,
 		foreign += at->time_percent * (seen->samples - seen->in_findings) / seen->samples;
 		err = advise__add_instruction(advise, at->code->object->path,
 					      mem_mapping__offset(at->code, at->ip),
-					      at->time_percent);
+					      skid_of(&all->reader->symbols, at), at->time_percent);
 	}
 	action->is_atomic = atomic >= result->time_percent / 2;
 	action->foreign_part = foreign ? foreign / result->time_percent : 0;
@@ -127,7 +140,7 @@ static int gather_sharing(struct advise *advise, struct reports *all)
 	for (size_t i = 0; !err && i < results->nr; i++)
 		count_in_findings(&all->instructions, &results->all[i]);
 	for (size_t i = 0; !err && i < results->nr; i++)
-		err = add_sharing(advise, &results->all[i], &all->instructions);
+		err = add_sharing(advise, &results->all[i], all);
 	return err ?: note_gap(advise, ADVISE_FALSE_SHARING, results->too_little);
 }
 

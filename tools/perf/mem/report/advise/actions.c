@@ -37,7 +37,8 @@ const char *advise__file_name(const char *path)
 	return strrchr(path, '/') + 1;
 }
 
-int advise__add_instruction(struct advise *advise, const char *path, u64 offset, double weight)
+int advise__add_instruction(struct advise *advise, const char *path, u64 offset, u32 skid,
+			    double weight)
 {
 	char *file = strdup(advise__file_name(path));
 
@@ -48,7 +49,7 @@ int advise__add_instruction(struct advise *advise, const char *path, u64 offset,
 	}
 	/* Generated code lies elsewhere in each run, so it all counts as one instruction. */
 	advise->instructions[advise->nr_instructions++] = (struct advise_instruction){
-		file, *file ? offset : 0, advise->nr - 1, weight
+		file, *file ? offset : 0, skid, advise->nr - 1, weight
 	};
 	return 0;
 }

@@ -55,6 +55,7 @@ struct advise_action {
 struct advise_instruction {
 	char *file;			/* without its folder; "" for generated code */
 	u64 offset;
+	u32 skid;			/* a tick up to so many bytes later is its own */
 	u32 action;			/* an index */
 	double weight;			/* shares it out, if it is in several actions */
 };
@@ -83,7 +84,8 @@ struct advise {
 struct advise_action *advise__add(struct advise *advise, enum advise_kind kind, const char *advice,
 				  const char *where, double time_percent);
 /* To the latest action. @path is NULL for generated code. */
-int advise__add_instruction(struct advise *advise, const char *path, u64 offset, double weight);
+int advise__add_instruction(struct advise *advise, const char *path, u64 offset, u32 skid,
+			    double weight);
 void advise__drop_latest(struct advise *advise);
 void advise__exit(struct advise *advise);
 

@@ -22,9 +22,7 @@
 /* A prime, so as to be out of step with the program. */
 #define FREQUENCY	1499
 #define RING_PAGES	32
-/* A tick comes after the instruction that stalled. In bytes of code: */
-#define SKID		24
-/* A store that misses holds up later instructions, anywhere in its loop. */
+/* A store that misses holds up later instructions, anywhere in its loop. In bytes of code: */
 #define LOOP		512
 
 struct tick {
@@ -182,6 +180,7 @@ static void count_tick(struct profile *profile, const struct code *code, u64 ip)
 {
 	const struct advise_instruction *next = code->first;
 	u64 offset = ip - code->start + code->offset, back, ahead;
+	bool is_skid;
 
 	if (!*next->file) {
 		charge(profile, code, 0, true);
@@ -192,9 +191,10 @@ static void count_tick(struct profile *profile, const struct code *code, u64 ip)
 		next++;
 	back = next > code->first ? offset - next[-1].offset : ~0ULL;
 	ahead = next < code->past ? next->offset - offset : ~0ULL;
+	is_skid = next > code->first && back <= next[-1].skid;
 
-	if (back <= SKID || (back <= ahead && back <= LOOP))
-		charge(profile, code, offset - back, back <= SKID);
+	if (is_skid || (back <= ahead && back <= LOOP))
+		charge(profile, code, offset - back, is_skid);
 	else if (ahead <= LOOP)
 		charge(profile, code, offset + ahead, !ahead);
 }

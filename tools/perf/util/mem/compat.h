@@ -40,7 +40,12 @@
 #if __has_include("util/sample.c")
 #define perf_sample__regs(sample)		((sample)->user_regs)
 #else
-#define perf_sample__regs(sample)		((struct regs_dump *)&(sample)->user_regs)
+/* A function, so that no compiler calls a test of its result needless. */
+static inline struct regs_dump *perf_sample__regs(const struct perf_sample *sample)
+{
+	return (struct regs_dump *)&sample->user_regs;
+}
+
 #define perf_sample__init(sample, all)		((void)(all), *(sample) = (struct perf_sample){})
 #define perf_sample__exit(sample)		((void)(sample))
 #endif

@@ -3,6 +3,7 @@
 #include <setjmp.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 
 #include "mappings.h"
 #include "memsample_test.h"
@@ -256,6 +257,14 @@ TEST_F(events, throttling_stops_the_samples_for_a_while)
 		next_sample(_metadata, sampler, work);
 }
 
+/* Before Linux 6.16 a tick releases only the leader. A sibling waits for a context switch. */
+static bool throttles_whole_groups(void)
+{
+	struct utsname kernel;
+
+	return !uname(&kernel) && strverscmp(kernel.release, "6.16") >= 0;
+}
+
 /* A kernel may throttle the whole group when one member is too fast. */
 TEST_F(events, a_throttled_group_comes_back_whole)
 {
@@ -272,6 +281,8 @@ TEST_F(events, a_throttled_group_comes_back_whole)
 		bool store = next_sample(_metadata, sampler, work).ip == (unsigned long)the_store;
 
 		seen[store] += sampler->throttles > 0;
+		if (!throttles_whole_groups())
+			nap();
 	}
 }
 
